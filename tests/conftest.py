@@ -33,3 +33,22 @@ def own_home(tmp_path_factory, monkeypatch):
 def repo(tmp_path):
     """An empty git repository."""
     return Repo.create(tmp_path / "repo")
+
+
+@pytest.fixture
+def billing(repo):
+    """A rule for everything, and one each for two folders."""
+    repo.write("AGENTS.md", "# Rules\n\nKeep diffs small.\n")
+    repo.guidance("cents", scope=["billing"])
+    repo.guidance("grams", scope=["shipping"])
+    repo.write("billing/refunds.py", "def refund_total(amount):\n    return amount\n")
+    repo.write("shipping/rates.py", "def parcel_rate(weight):\n    return weight\n")
+    repo.commit()
+    return repo
+
+
+@pytest.fixture
+def conflict(billing):
+    for name in ("up", "down"):
+        billing.guidance(name, scope=["billing"], target="Rounding")
+    return billing

@@ -9,11 +9,11 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from recall.compiler import compile_briefing
 from recall.model.task import Request, Task
+from recall.pipeline.compiler import compile_briefing
+from recall.pipeline.render.bundle import Rendering
 from recall.project.layout import Project
 from recall.project.reader import Reader
-from recall.render.bundle import Rendering
 from recall_workbench.cli import main
 from recall_workbench.samples import copy_sample
 

@@ -4,8 +4,8 @@ import io
 import json
 from types import SimpleNamespace
 
-from recall.commands import calls, just, make
-from recall.decisions import index, library
+from recall.sources.commands import calls, just, make
+from recall.sources.decisions import index, library
 from recall.sources.instructions import front_matter
 from recall.text import globs, markdown, sanitise, secrets, shell, templates
 from recall.text.tokens import estimate_tokens

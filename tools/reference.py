@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from recall.schemas import FORMATS, json_schema
+from recall.formats.schemas import FORMATS, json_schema
 from recall_workbench.cli import COMMANDS, parser_of
 
 PAGE = Path(__file__).resolve().parent.parent / "docs/commands.md"

@@ -7,11 +7,11 @@ import sys
 import tomllib
 from pathlib import Path
 
-from recall.decisions.loading import load
-from recall.decisions.topics import Depth, by_topic
 from recall.project.layout import Project
 from recall.project.reader import Reader
-from recall.sources.decision_library import read_library
+from recall.sources.decisions.loading import load
+from recall.sources.decisions.reading import read_library
+from recall.sources.decisions.topics import Depth, by_topic
 
 
 def main(clone, name="frozen", mode="default"):

@@ -11,13 +11,13 @@ import tomllib
 from datetime import UTC, datetime
 from pathlib import Path
 
-from recall.memory import store
-from recall.memory.command import DEFAULT_TIMEOUT, ModelError, model_command
-from recall.memory.distiller import open_distiller
-from recall.memory.notes import note_from
-from recall.memory.prompt import VERSION
 from recall.model.errors import RecallError
 from recall.project.layout import Project
+from recall.sources.memories import store
+from recall.sources.memories.command import DEFAULT_TIMEOUT, ModelError, model_command
+from recall.sources.memories.distiller import open_distiller
+from recall.sources.memories.notes import note_from
+from recall.sources.memories.prompt import VERSION
 from recall.transcripts.reading import open_transcript
 
 CASES = tomllib.loads(Path(__file__).with_name("memory_cases.toml").read_text("utf-8"))["case"]

@@ -1,22 +1,21 @@
 """The user's own theme, keys and model command. A repository never supplies them."""
 
 import os
-from dataclasses import field, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any
 
-from recall.frozen import frozen
 from recall.model.errors import InputError, Location
+from recall.project import atomic
 from recall.project.decoding import decode, line_of
 from recall.project.reader import TextFile
 from recall.project.settings import parse_toml
 from recall.project.shapes import Name, Version, near_misses, validate, whole_number
-from recall.store import atomic
 
 DEFAULT_THEME = "recall-dark"
 
 
-@frozen
+@dataclass(frozen=True)
 class UserConfig:
     schema_version: Version = "1.0"
     theme: Name = DEFAULT_THEME

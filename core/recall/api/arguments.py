@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from recall.formats.task_record import RecordFile, record_json
 from recall.model.errors import InputError, Location
 from recall.model.task import INLINE, RecipeChoice, Request, Task
 from recall.project.layout import Project
 from recall.project.shapes import validate
-from recall.tasks.record import RecordFile, record_json
 
 StrPath = str | os.PathLike[str]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 def bundled_recipes() -> Path:
     """The manifest of the bundled recipes. Their metadata lies beside it."""
-    from recall.recipes.catalogue import BUNDLED
+    from recall.sources.recipes.catalogue import BUNDLED
 
     return BUNDLED
 

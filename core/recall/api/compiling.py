@@ -1,28 +1,27 @@
 """Compiling, with or without writing."""
 
 from collections.abc import Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from recall.api.arguments import StrPath, checked, moment, project_at
 from recall.api.own_sources import OwnSource, adapted
-from recall.compiler import compile_in
-from recall.frozen import frozen
 from recall.handoff.write import hand_off, hand_off_new
 from recall.model import artifacts
 from recall.model.briefing import Briefing
 from recall.model.task import Request
+from recall.pipeline.compiler import compile_in
+from recall.pipeline.render.bundle import Rendering
+from recall.pipeline.task_input import new_task_id
 from recall.project.reader import Reader
-from recall.render.bundle import Rendering
 from recall.sources.workspace import Workspace
-from recall.tasks.ids import new_task_id
 
 _UNHASHED = (artifacts.META, artifacts.RECEIPT, artifacts.DRAFT, artifacts.FEEDBACK_DRAFT)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Rendered:
     task_id: str
     bundle_sha256: str
@@ -33,7 +32,7 @@ class Rendered:
     briefing: Briefing = field(repr=False)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Compilation(Rendered):
     id: str
     folder: Path

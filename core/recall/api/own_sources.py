@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import KW_ONLY, asdict
+from dataclasses import KW_ONLY, asdict, dataclass
 from functools import partial
 
-from recall.frozen import frozen
 from recall.model.errors import InputError, Location, RecallError
-from recall.model.item import Item, Provider
+from recall.model.item import Item, SourceResult
 from recall.model.kinds import FOLLOW, PROJECT_SKILL, Authority, Kind, Section
 from recall.model.task import Task
 from recall.project.shapes import Name, validate
@@ -22,7 +21,7 @@ class SourceError(RecallError):
     """A caller's source raised an exception, which is the `__cause__`, or gave a bad value."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Contribution:
     """One candidate for the briefing. With no scope it applies to every task."""
 
@@ -63,7 +62,7 @@ def adapted(sources: Mapping[str, OwnSource]) -> tuple[Source, ...]:
     return tuple(partial(_read, name, sources[name]) for name in sorted(sources))
 
 
-def _read(name: str, source: OwnSource, workspace: Workspace) -> Iterator[Provider]:
+def _read(name: str, source: OwnSource, workspace: Workspace) -> Iterator[SourceResult]:
     try:
         given = list(source(SourceContext(workspace)))
     except RecallError:
@@ -75,7 +74,7 @@ def _read(name: str, source: OwnSource, workspace: Workspace) -> Iterator[Provid
         item = _item(name, _sound(name, each))
         if items.setdefault(item.id, item) is not item:
             raise SourceError(f"the source '{name}' gave the id '{each.id}' twice")
-    yield Provider(f"source.{name}", tuple(items.values()))
+    yield SourceResult(f"source.{name}", tuple(items.values()))
 
 
 def _sound(name: str, given: object) -> Contribution:

@@ -3,18 +3,19 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 
+from msgspec import Struct
+
 from recall.code.index import CodeIndex, left_out, words
-from recall.code.outline import CALLABLES, Definition, Kind, Outline
+from recall.code.outline import CALLABLES, Definition, DefinitionKind, Outline
 from recall.code.parse import parse
 from recall.code.search import Hit, search, tests_of
 from recall.code.targets import EditContext, edit_context, outline_text
 from recall.code.targets.context import Slice, SourceText
 from recall.code.targets.lines import Lines
 from recall.code.targets.outlines import listed
-from recall.frozen import frozen
 from recall.model import artifacts
 from recall.model.errors import InputError
 from recall.model.kinds import FILE_PREFIX
@@ -25,24 +26,23 @@ from recall.text import paths
 from recall.text.secrets import mask
 from recall.text.tokens import estimate_tokens
 
-MOST_FILES = 24
+MAX_FILES = 24
 """Of a task's files, those whose code is shown."""
 WHOLE_FILE_TOKENS = 700
-MOST_EXCERPTS = 3
-LONGEST_EXCERPT = 120
+MAX_EXCERPTS = 3
+MAX_EXCERPT_LENGTH = 120
 """In lines. A longer definition is left to the outline."""
-MOST_TESTS = 2
-MOST_LEADS = 6
+MAX_TESTS = 2
+MAX_LEADS = 6
 _WEAKEST_LEAD = 0.4
 _WEAKEST_EXCERPT = 0.5
 """Each as a part of the best score."""
-TOO_MANY = f"only the first {MOST_FILES} task files are shown"
+TOO_MANY = f"only the first {MAX_FILES} task files are shown"
 _UNLISTED = "git ignores it"
 _last_search: dict[object, list[Hit]] = {}
 
 
-@frozen
-class Excerpt:
+class CodeExcerpt(Struct, frozen=True):
     """A definition that has the task's words."""
 
     symbol: str
@@ -52,27 +52,25 @@ class Excerpt:
     words: tuple[str, ...]
 
 
-@frozen
+@dataclass(frozen=True)
 class FileView:
     path: str
     text: str = ""
     """Masked. Empty if the file may not be shown."""
     outline: str = ""
-    excerpts: tuple[Excerpt, ...] = ()
+    excerpts: tuple[CodeExcerpt, ...] = ()
     left_out: str = ""
     """Why it is not shown."""
     comes_whole: bool = False
 
 
-@frozen
-class Lead:
+class Lead(Struct, frozen=True):
     hit: Hit
     symbols: tuple[str, ...]
     """The definitions that its best lines are in."""
 
 
-@frozen
-class Gathered:
+class Gathered(Struct, frozen=True):
     contexts: tuple[EditContext, ...] = ()
     files: tuple[FileView, ...] = ()
     """Task files and pinned files."""
@@ -91,20 +89,20 @@ def gather(
     own = distinct(map(paths.normal, task.files))
     sentence = "\n".join([task.description, *task.acceptance_criteria, *task.targets]).strip()
     pinned = [name.removeprefix(FILE_PREFIX) for name in task.pins]
-    wanted = distinct([*own[:MOST_FILES], *pinned])
+    wanted = distinct([*own[:MAX_FILES], *pinned])
     files = [view for path in wanted if (view := _view(index, reader, path, sentence, slices))]
     shown = {*own, *wanted, *(piece.path for piece in slices)}
     tests = []
     for path in (view.path for view in files if view.path in own):
-        for test in islice(_tests(index, path), MOST_TESTS):
+        for test in islice(_tests(index, path), MAX_TESTS):
             if test not in shown and (view := _view(index, reader, test, "", ())):
                 shown.add(test)
                 tests.append((view, path))
     files += (FileView(p, left_out=TOO_MANY) for p in own if p not in wanted and p in index)
     seeds = (*own, *(context.target.region.path for context in contexts))
     skipped = {*shown, *not_leads} - set(seeds)
-    hits = _search(index, sentence, seeds, MOST_LEADS + sum(path in index for path in skipped))
-    best = [hit for hit in hits if hit.path not in skipped and hit.signals][:MOST_LEADS]
+    hits = _search(index, sentence, seeds, MAX_LEADS + sum(path in index for path in skipped))
+    best = [hit for hit in hits if hit.path not in skipped and hit.signals][:MAX_LEADS]
     leads = (_lead(index, hit) for hit in best if hit.score >= _WEAKEST_LEAD * best[0].score)
     return Gathered(contexts, tuple(files), tuple(tests), tuple(leads))
 
@@ -146,7 +144,7 @@ def _view(
     reason = index.left_out(path) or left_out.by_path(path)
     is_path = path == paths.normal(path) and not paths.holds("..", path)
     if (
-        reason == left_out.Reason.GUIDANCE
+        reason == left_out.LeftOutReason.GUIDANCE
         or not is_path
         or not reader.is_file(reader.project.root / path)
     ):
@@ -180,10 +178,10 @@ def _is_our_output(reader: Reader, path: str) -> bool:
 
 def _unindexed(reader: Reader, path: str, reason: str | None) -> tuple[str, str]:
     """A person may still pin an ignored or vendored file; never a key."""
-    pinnable = (None, left_out.Reason.VENDORED, left_out.Reason.GENERATED)
+    pinnable = (None, left_out.LeftOutReason.VENDORED, left_out.LeftOutReason.GENERATED)
     place = reader.project.root / path
     if reason not in pinnable or place.is_symlink():
-        return "", reason or left_out.Reason.LINK
+        return "", reason or left_out.LeftOutReason.LINK
     try:
         with reader.opened(place, left_out.MAX_SIZE) as file:
             text, found = left_out.examine(path, file.read() if file else b"")
@@ -192,7 +190,7 @@ def _unindexed(reader: Reader, path: str, reason: str | None) -> tuple[str, str]
     return text, found or reason or _UNLISTED
 
 
-def _excerpts(text: str, outline: Outline, sentence: str) -> Iterator[Excerpt]:
+def _excerpts(text: str, outline: Outline, sentence: str) -> Iterator[CodeExcerpt]:
     """The definitions that hold most of the task's rarer words, above all in their names."""
     typed = {
         part: token.lower()
@@ -203,7 +201,8 @@ def _excerpts(text: str, outline: Outline, sentence: str) -> Iterator[Excerpt]:
     candidates = [
         found
         for _, found in listed(outline)
-        if found.kind in (*CALLABLES, Kind.TEST) and found.end_line - found.line < LONGEST_EXCERPT
+        if found.kind in (*CALLABLES, DefinitionKind.TEST)
+        and found.end_line - found.line < MAX_EXCERPT_LENGTH
     ]
     held = [
         typed.keys() & words.words("\n".join(source[d.line - 1 : d.end_line])) for d in candidates
@@ -223,7 +222,7 @@ def _excerpts(text: str, outline: Outline, sentence: str) -> Iterator[Excerpt]:
     )
     chosen = [
         n
-        for worth, _, n in ranked[:MOST_EXCERPTS]
+        for worth, _, n in ranked[:MAX_EXCERPTS]
         if worth and worth >= _WEAKEST_EXCERPT * ranked[0][0]
     ]
     lines, reached = Lines(SourceText(text, "")), 0
@@ -232,7 +231,7 @@ def _excerpts(text: str, outline: Outline, sentence: str) -> Iterator[Excerpt]:
         if found.line > reached:
             start, reached = lines.grown(found.line, found.end_line)
             shared = _as_typed(held[number], typed, spread)
-            yield Excerpt(found.qualified, start, reached, lines.text(start, reached), shared)
+            yield CodeExcerpt(found.qualified, start, reached, lines.text(start, reached), shared)
 
 
 def _as_typed(

@@ -11,7 +11,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from recall.frozen import frozen
+from msgspec import Struct
 
 UNKNOWN = "?"
 LITERAL = '"'
@@ -53,7 +53,7 @@ def _version() -> str:
 OUTLINE_VERSION = _version()
 
 
-class Kind(StrEnum):
+class DefinitionKind(StrEnum):
     CLASS = "class"
     INTERFACE = "interface"
     ENUM = "enum"
@@ -76,18 +76,35 @@ class Kind(StrEnum):
     """Another name for something, as `export default` and `require` make."""
 
 
-TYPES = frozenset({Kind.CLASS, Kind.INTERFACE, Kind.ENUM, Kind.TYPE})
-CALLABLES = frozenset({Kind.FUNCTION, Kind.METHOD, Kind.PROPERTY, Kind.PROTOTYPE})
-UNLISTED = frozenset({Kind.IMPL, Kind.SHAPE, Kind.TEST, Kind.FIELD, Kind.ALIAS})
+TYPES = frozenset(
+    {DefinitionKind.CLASS, DefinitionKind.INTERFACE, DefinitionKind.ENUM, DefinitionKind.TYPE}
+)
+CALLABLES = frozenset(
+    {
+        DefinitionKind.FUNCTION,
+        DefinitionKind.METHOD,
+        DefinitionKind.PROPERTY,
+        DefinitionKind.PROTOTYPE,
+    }
+)
+UNLISTED = frozenset(
+    {
+        DefinitionKind.IMPL,
+        DefinitionKind.SHAPE,
+        DefinitionKind.TEST,
+        DefinitionKind.FIELD,
+        DefinitionKind.ALIAS,
+    }
+)
 """Nobody would look these up by name."""
-_KINDS = {kind.value: kind for kind in Kind}
+_KINDS = {kind.value: kind for kind in DefinitionKind}
 
 
 class Definition(NamedTuple):
     name: str
     qualified: str
     """With the definitions around it, as in `Refunds.issue`."""
-    kind: Kind
+    kind: DefinitionKind
     line: int
     end_line: int
     signature: str
@@ -120,8 +137,7 @@ class Call(NamedTuple):
     """The innermost definition around it."""
 
 
-@frozen
-class Outline:
+class Outline(Struct, frozen=True):
     language: str
     definitions: tuple[Definition, ...] = ()
     imports: tuple[Import, ...] = ()
@@ -144,9 +160,9 @@ class Outline:
         for definition in self.definitions:
             if definition.bases:
                 names.update(map(last_step, definition.bases.split()))
-            if definition.kind is Kind.IMPL:
+            if definition.kind is DefinitionKind.IMPL:
                 names.add(definition.name)
-            elif definition.kind in (Kind.ALIAS, Kind.VARIABLE):
+            elif definition.kind in (DefinitionKind.ALIAS, DefinitionKind.VARIABLE):
                 names.add(last_step(definition.value))
         return frozenset(filter(is_name, names))
 

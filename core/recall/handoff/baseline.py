@@ -12,7 +12,7 @@ from recall.project.reader import ABSENT, MIB
 from recall.text.canonical import JsonObject, sha256
 from recall.text.paths import enters_git
 
-MOST_HASHED = 200
+MAX_HASHED = 200
 """Every compile pays for these. Further files, and those over 1 MiB, go by size and time."""
 HASH = "sha256:"
 
@@ -24,7 +24,7 @@ def baseline(project: Project, untracked: Sequence[str]) -> JsonObject:
     except InputError:
         dirty = ()
     # A stash or a rebase rewrites tracked files and leaves their content, so they come first.
-    hashed = set(sorted(dirty, key=set(untracked).__contains__)[:MOST_HASHED])
+    hashed = set(sorted(dirty, key=set(untracked).__contains__)[:MAX_HASHED])
     disk = Disk(project)
     return {
         "commit": git.commit(project),

@@ -5,14 +5,14 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
+from recall.formats.task_record import record_bytes
 from recall.handoff.folder import write_files
 from recall.handoff.read import stored_request
 from recall.model import artifacts
 from recall.model.task import Request
+from recall.pipeline.task_input import task_ids
+from recall.project import atomic
 from recall.project.layout import Project
-from recall.store import atomic
-from recall.tasks.ids import task_ids
-from recall.tasks.record import record_bytes
 
 
 def keep_drafted(project: Project, folder: Path, request: Request) -> None:

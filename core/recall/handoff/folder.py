@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from recall.project import atomic
 from recall.project.layout import Project
-from recall.store import atomic
 
 
 def write_files(

@@ -3,24 +3,25 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from recall.frozen import frozen
+from msgspec import Struct
+
+from recall.formats.page import Page
+from recall.formats.task_record import confined, read_record
+from recall.history.summaries import logged_compilations
 from recall.model import artifacts
 from recall.model.errors import InputError
 from recall.model.task import Request, Task
 from recall.outcomes.draft import Draft
 from recall.outcomes.draft_file import draft_bytes, read_draft
+from recall.project import atomic
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.project.shapes import validate
-from recall.render.page import Page
-from recall.store import atomic
-from recall.store.summaries import logged_compilations
-from recall.tasks.record import confined, read_record
 from recall.text.canonical import JsonObject
 
 
@@ -30,15 +31,14 @@ class Stage(StrEnum):
     LOGGED = "logged"
 
 
-@frozen
-class StoredTask:
+class StoredTask(Struct, frozen=True):
     folder: Path
     request: Request
     stage: Stage
     modified: float
 
 
-@frozen
+@dataclass(frozen=True)
 class Handoff:
     folder: Path
     draft: Draft

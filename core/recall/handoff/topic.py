@@ -4,18 +4,18 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
+from recall.formats.task_brief import resolve_task
 from recall.handoff.read import stored_tasks
 from recall.model.errors import InputError
 from recall.project.layout import Project
 from recall.project.reader import Reader
-from recall.tasks.brief import resolve_task
 from recall.text.secrets import mask
 from recall.transcripts.model import Message, Speaker
 from recall.transcripts.reading import open_transcript
 
 _LAST_MESSAGES = 3
 """The very last is often no more than "go on"."""
-_LONGEST_MESSAGE = 2000
+_MAX_MESSAGE_LENGTH = 2000
 
 
 def latest_topic(project: Project) -> str:
@@ -32,4 +32,4 @@ def conversation_topic(transcript: Path) -> str:
     with open_transcript(transcript) as opened:
         messages = (entry for entry in opened.entries() if isinstance(entry, Message))
         typed = deque((m.text for m in messages if m.speaker is Speaker.PERSON), _LAST_MESSAGES)
-    return "\n".join(mask(text)[:_LONGEST_MESSAGE] for text in typed).strip()
+    return "\n".join(mask(text)[:_MAX_MESSAGE_LENGTH] for text in typed).strip()

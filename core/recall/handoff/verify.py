@@ -1,23 +1,23 @@
 """Is a hand-off still what was compiled, and is it still current?"""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
-from recall.frozen import frozen
+from recall.formats.page import Page
+from recall.formats.task_record import confined, read_record
 from recall.model import artifacts
 from recall.model.briefing import Input, InputKind
 from recall.model.errors import InputError, Location
+from recall.pipeline.render.system import system_md
 from recall.project import git
 from recall.project.decoding import decode, parse_json
 from recall.project.fingerprints import fingerprint
 from recall.project.layout import Project
 from recall.project.reader import ABSENT, Reader, names_fingerprint
 from recall.project.shapes import OBJECT, Flag, Name, Version, validate
-from recall.render.page import Page
-from recall.render.system import system_md
-from recall.tasks.record import confined, read_record
 from recall.text.canonical import JsonObject, digest, file_form, sha256, utf8
 
 _ALWAYS = set(artifacts.HASHED) - {artifacts.VERIFICATION_PLAN, artifacts.VERIFICATION_KEY}
@@ -36,20 +36,20 @@ class Drift(StrEnum):
     OUTSIDE = "outside the repository, so not checked"
 
 
-@frozen
+@dataclass(frozen=True)
 class Flaw:
     artifact: str
     problem: str
 
 
-@frozen
+@dataclass(frozen=True)
 class ChangedInput:
     path: str
     kind: InputKind
     change: Drift
 
 
-@frozen
+@dataclass(frozen=True)
 class Audit:
     compilation_id: str
     bundle_sha256: str
@@ -61,7 +61,7 @@ class Audit:
     """None if the receipt lists no inputs."""
 
 
-@frozen
+@dataclass(frozen=True)
 class _Meta:
     schema_version: Version
     compilation_id: Name
@@ -73,7 +73,7 @@ class _Meta:
     output_hashes: Annotated[dict[str, str] | None, OBJECT] = None
 
 
-@frozen
+@dataclass(frozen=True)
 class _Receipt:
     compilation_id: Name
     bundle_sha256: Name

@@ -4,24 +4,24 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from recall.frozen import frozen
+from msgspec import Struct
+
+from recall.formats.page import Entry, Page
 from recall.handoff.read import json_field, logged_ids, stored_request, written_at
 from recall.model import artifacts
 from recall.model.errors import InputError
 from recall.model.kinds import Section
+from recall.pipeline.render.system import system_md
 from recall.project import git
 from recall.project.layout import Project
 from recall.project.reader import Reader
-from recall.render.page import Entry, Page
-from recall.render.system import system_md
 
 LAPSES_AFTER = timedelta(days=7)
 INJECTED_BY = "injected_by"
 """The field of a receipt that marks a hook's own hand-off."""
 
 
-@frozen
-class Waiting:
+class Waiting(Struct, frozen=True):
     folder: Path
     text: str
     """Of system.md."""
@@ -31,7 +31,7 @@ class Waiting:
 
 def waiting_handoff(project: Project, now: datetime) -> Waiting | None:
     """Only the branch's latest counts, so logging it does not bring an older one back."""
-    reader, branch = Reader(project), git.meanwhile(lambda: git.branch(project))
+    reader, branch = Reader(project), git.run_in_background(lambda: git.branch(project))
     for folder in _recent(reader, now):
         receipt = folder / artifacts.RECEIPT
         state = json_field(reader, receipt, "git")

@@ -8,33 +8,33 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from recall.compiler import compile_in
-from recall.frozen import frozen
+from msgspec import Struct
+
+from recall.formats.task_record import is_record, record_bytes
 from recall.handoff.baseline import baseline
 from recall.handoff.feedback import feedback_files
 from recall.handoff.folder import hide_from_git, write_files
+from recall.history import event_log, tallies
+from recall.history.summaries import logged_compilations
 from recall.model import artifacts
 from recall.model.errors import Blocked, InputError, RecallError
 from recall.model.task import Request, Task
 from recall.outcomes.draft import Draft, new_draft
 from recall.outcomes.draft_file import draft_bytes, read_draft
-from recall.project import git
+from recall.pipeline.compiler import compile_in
+from recall.pipeline.render.bundle import Rendering, blocked_meta
+from recall.pipeline.task_input import new_task_id
+from recall.project import atomic, git
 from recall.project.layout import Project
 from recall.project.reader import Reader
-from recall.render.bundle import Rendering, blocked_meta
 from recall.sources.workspace import Source, Workspace
-from recall.store import atomic, history, tallies
-from recall.store.summaries import logged_compilations
-from recall.tasks.ids import new_task_id
-from recall.tasks.record import is_record, record_bytes
 from recall.text.canonical import JsonObject, file_form, sha256
 
-MOST_BLANK_DRAFTS = 50
+MAX_BLANK_DRAFTS = 50
 _BLANK_DRAFTS = "blank-drafts"
 
 
-@frozen
-class Written:
+class Written(Struct, frozen=True):
     folder: Path
     compilation_id: str
     rendering: Rendering
@@ -65,7 +65,7 @@ def hand_off(
     folder = project.output_dir(request, task.id)
     compilation_id = compilation_id or new_compilation_id(task.id, now)
     untracked = reader.file_list().untracked
-    git_state = git.meanwhile(lambda: began or baseline(project, untracked))
+    git_state = git.run_in_background(lambda: began or baseline(project, untracked))
     try:
         rendering = Rendering(compile_in(workspace))
     except Blocked as block:
@@ -202,15 +202,15 @@ def _blank_drafts(workspace: Workspace) -> list[str]:
 
 def _note_blank_draft(workspace: Workspace, data: bytes) -> None:
     hashes = [sha256(data), *_blank_drafts(workspace)]
-    workspace.reader.memos.keep(_BLANK_DRAFTS, hashes[:MOST_BLANK_DRAFTS])
+    workspace.reader.memos.keep(_BLANK_DRAFTS, hashes[:MAX_BLANK_DRAFTS])
 
 
 def _all_recorded(draft: Draft, reader: Reader, log: Path) -> bool:
     """A draft can be edited after it was logged, and a compilation id can be used again."""
     recorded = {
-        (each.item_id, each.outcome, history.text_field(each.event, "comment"))
+        (each.item_id, each.outcome, event_log.text_field(each.event, "comment"))
         for each in tallies.judgements(reader, log)
-        if history.text_field(each.event, "compilation_id") == draft.compilation_id
+        if event_log.text_field(each.event, "compilation_id") == draft.compilation_id
     }
     return all(
         (row.item_id, row.judgement.outcome, row.judgement.comment) in recorded

@@ -15,13 +15,13 @@ from recall.health.checks import (
     weight,
 )
 from recall.health.finding import Finding, Severity
-from recall.health.survey import Survey, take_survey
+from recall.health.inventory import RuleInventory, take_survey
 from recall.model.errors import Location
 from recall.model.task import Request
 from recall.project.reader import Reader
 from recall.text.secrets import mask
 
-CHECKS: tuple[Callable[[Survey], Iterable[Finding]], ...] = (
+CHECKS: tuple[Callable[[RuleInventory], Iterable[Finding]], ...] = (
     reading.check,
     misplaced.check,
     patterns.check,

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 
-from recall.frozen import frozen
+from msgspec import Struct
+
 from recall.model.errors import Diagnostic
 from recall.model.item import Item
 from recall.sources.workspace import Workspace
@@ -16,15 +17,13 @@ class Severity(StrEnum):
     NOTE = "note"
 
 
-@frozen
-class Finding:
+class Finding(Struct, frozen=True):
     severity: Severity
     diagnostic: Diagnostic
     """Its hint is the mend."""
 
 
-@frozen
-class Checkup:
+class Checkup(Struct, frozen=True):
     workspace: Workspace
     items: tuple[Item, ...]
     """Every item in the repository, whatever its scope."""

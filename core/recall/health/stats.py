@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from recall.compiler import read_sources
-from recall.frozen import frozen
+from msgspec import Struct
+
+from recall.history import event_log
+from recall.history.event_log import list_field, text_field
+from recall.history.tallies import RecordedOutcome, judgements
 from recall.model.errors import Location
 from recall.model.evidence import Outcome
 from recall.model.kinds import (
@@ -19,12 +22,10 @@ from recall.model.kinds import (
     RETIRED,
 )
 from recall.model.task import Request, Task
+from recall.pipeline.compiler import read_sources
 from recall.project.reader import Reader
-from recall.recipes.catalogue import catalogue, read_manifests
+from recall.sources.recipes.catalogue import catalogue, read_manifests
 from recall.sources.workspace import Workspace
-from recall.store import history
-from recall.store.history import list_field, text_field
-from recall.store.tallies import RecordedOutcome, judgements
 from recall.text.canonical import JsonObject, digest, sha256
 from recall.text.secrets import mask
 from recall.text.tokens import estimate_tokens
@@ -40,7 +41,7 @@ MARKS = {
 TREND_LEGEND = "  ".join(f"{mark} {o.replace('_', ' ')}" for o, mark in MARKS.items())
 
 
-@frozen
+@dataclass(frozen=True)
 class RuleStats:
     id: str
     kind: str
@@ -60,8 +61,8 @@ class RuleStats:
     """Since it was last selected. None if there is no hash, or no text, to compare."""
 
 
-@frozen
-class _Rule:
+@dataclass(frozen=True)
+class _CurrentRule:
     """An item as it is today."""
 
     kind: str
@@ -73,8 +74,7 @@ class _Rule:
     """Whether it gets a row even with no history."""
 
 
-@frozen
-class _Use:
+class _LoggedUse(Struct, frozen=True):
     """One item in one logged briefing."""
 
     fields: JsonObject
@@ -107,7 +107,7 @@ def trend_marks(trend: Iterable[Outcome]) -> str:
     return "".join(MARKS[outcome] for outcome in trend)
 
 
-def _row(name: str, rule: _Rule, uses: list[_Use]) -> RuleStats:
+def _row(name: str, rule: _CurrentRule, uses: list[_LoggedUse]) -> RuleStats:
     verdicts = [use.verdict for use in uses if use.verdict]
     # A recipe's content changes with its arguments, and its template does not.
     field = "template_sha256" if name.startswith(RECIPE_PREFIX) else "content_sha256"
@@ -129,52 +129,56 @@ def _row(name: str, rule: _Rule, uses: list[_Use]) -> RuleStats:
     )
 
 
-def _rules(workspace: Workspace) -> Iterator[tuple[str, _Rule]]:
+def _rules(workspace: Workspace) -> Iterator[tuple[str, _CurrentRule]]:
     items = [item for provider in read_sources(workspace) for item in provider.items]
     # History knows these by the id that they had as guidance. An active one, below, wins.
     for item in items:
         if item.kind in (REJECTION, RETIRED):
-            rule = _Rule(item.kind.label, item.title, item.source, listed=False)
+            rule = _CurrentRule(item.kind.label, item.title, item.source, listed=False)
             yield GUIDANCE_PREFIX + item.name, rule
     for whole in items:
         if whole.kind.judged or whole.kind in (GUIDANCE, CONSTRAINT):
             for item in (whole, *whole.parts):
-                tokens = estimate_tokens(item.lead) + estimate_tokens(item.content)
-                rule = _Rule(item.kind.label, item.title, item.source, tokens, item.content_sha256)
+                tokens = estimate_tokens(item.preamble) + estimate_tokens(item.content)
+                rule = _CurrentRule(
+                    item.kind.label, item.title, item.source, tokens, item.content_sha256
+                )
                 yield item.id, replace(rule, listed=not item.parts)
     own = read_manifests(workspace.reader, workspace.recipe_manifests)
     for name, recipe in catalogue(own).items():
         size, hashed = estimate_tokens(recipe.template), sha256(recipe.template)
-        rule = _Rule(RECIPE.label, name, recipe.source, size, hashed)
+        rule = _CurrentRule(RECIPE.label, name, recipe.source, size, hashed)
         yield RECIPE_PREFIX + name, replace(rule, listed=name in own)
 
 
-def _gone(name: str, last: _Use) -> _Rule:
+def _gone(name: str, last: _LoggedUse) -> _CurrentRule:
     title = text_field(last.fields, "title") or name.partition(":")[2] or name
     if name.startswith(GUIDANCE_PREFIX):
         is_constraint = text_field(last.fields, "guidance_type") == "constraint"
-        return _Rule((CONSTRAINT if is_constraint else GUIDANCE).label, title)
+        return _CurrentRule((CONSTRAINT if is_constraint else GUIDANCE).label, title)
     fallback = RECIPE.label if name.startswith(RECIPE_PREFIX) else name.partition(":")[0]
-    return _Rule(text_field(last.fields, "kind") or fallback, title)
+    return _CurrentRule(text_field(last.fields, "kind") or fallback, title)
 
 
-def _uses(workspace: Workspace) -> dict[str, list[_Use]]:
+def _uses(workspace: Workspace) -> dict[str, list[_LoggedUse]]:
     """By item id, oldest first. A selection and its verdict are one use."""
     reader, folder = workspace.reader, workspace.learning_root.history
-    found: defaultdict[str, dict[str, _Use]] = defaultdict(dict)
+    found: defaultdict[str, dict[str, _LoggedUse]] = defaultdict(dict)
     selections = (
         event
-        for _, event in history.events(reader, folder / history.SELECTIONS)
+        for _, event in event_log.events(reader, folder / event_log.SELECTIONS)
         if event.get("selected") is True and text_field(event, "guidance_id")
     )
     for event in sorted(selections, key=_order):
-        found[GUIDANCE_PREFIX + text_field(event, "guidance_id")][_briefing(event)] = _Use(event)
+        found[GUIDANCE_PREFIX + text_field(event, "guidance_id")][_briefing(event)] = _LoggedUse(
+            event
+        )
     for judgement in sorted(judgements(reader, folder), key=lambda each: _order(each.event)):
         uses, key = found[judgement.item_id], _briefing(judgement.event)
         fields = (uses[key].fields if key in uses else {}) | judgement.event
         if key in uses and "outcome" in uses[key].fields:
             key = digest(judgement.event)  # Judged on two branches: both count, as in a briefing.
-        uses[key] = _Use(fields, judgement.selected, judgement.applied, _verdict(judgement))
+        uses[key] = _LoggedUse(fields, judgement.selected, judgement.applied, _verdict(judgement))
     return {
         name: sorted(uses.values(), key=lambda use: _order(use.fields))
         for name, uses in found.items()

@@ -1,14 +1,13 @@
 """The result of a compile: every candidate, each with its decision."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from recall.frozen import frozen
 from recall.model.errors import Diagnostic
 from recall.model.evidence import Tally
-from recall.model.item import Fact, Item, Provider
+from recall.model.item import Fact, Item, SourceResult
 from recall.model.kinds import Kind
 from recall.model.task import DEFAULT_BUDGET, Task
 
@@ -50,7 +49,7 @@ _SELECTING = frozenset(
 )
 
 
-@frozen
+@dataclass(frozen=True)
 class Decision:
     item: Item
     reason: Reason
@@ -78,7 +77,7 @@ class Decision:
         return self.item.content if self.stand_in is None else self.stand_in
 
 
-@frozen
+@dataclass(frozen=True)
 class FactDecision:
     conflict_key: str
     selected_id: str
@@ -98,7 +97,7 @@ class InputKind(StrEnum):
     """The content of every file in the code index."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Input:
     path: str
     kind: InputKind
@@ -106,13 +105,13 @@ class Input:
     """A hash of what was found, or `absent`."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Briefing:
     task: Task
     decisions: tuple[Decision, ...]
     facts: tuple[Fact, ...] = ()
     fact_decisions: tuple[FactDecision, ...] = ()
-    providers: tuple[Provider, ...] = ()
+    providers: tuple[SourceResult, ...] = ()
     tallies: Mapping[str, Tally] = field(default_factory=dict)
     """By item id."""
     new_files: tuple[str, ...] = ()

@@ -1,9 +1,9 @@
 """What can go wrong: errors stop the work, diagnostics do not."""
 
-from recall.frozen import frozen
+from dataclasses import dataclass
 
 
-@frozen
+@dataclass(frozen=True)
 class Location:
     file: str
     line: int | None = None
@@ -18,7 +18,7 @@ def _sentence(location: Location | None, problem: str, hint: str) -> str:
     return f"{place}{problem}{stop} {hint}".replace(" \n", "\n").rstrip()
 
 
-@frozen
+@dataclass(frozen=True)
 class Diagnostic:
     code: str
     message: str

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from recall.frozen import frozen
+from msgspec import Struct
 
 
 class Outcome(StrEnum):
@@ -17,8 +17,7 @@ class Outcome(StrEnum):
 _VERDICTS = [(o, o.replace("_", " ")) for o in Outcome if o is not Outcome.UNKNOWN]
 
 
-@frozen(order=True)
-class Harm:
+class Harm(Struct, frozen=True, order=True):
     recorded_at: str
     task_id: str
     comment: str

@@ -1,9 +1,11 @@
 """The one type of candidate for a briefing."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from recall.frozen import frozen
+from msgspec import Struct
+
 from recall.model.errors import Location, RecallError
 from recall.model.kinds import Authority, Kind, Section, State, Use
 from recall.model.scope import Trigger
@@ -17,7 +19,7 @@ class GuidanceType(StrEnum):
     CONSTRAINT = "constraint"
 
 
-@frozen
+@dataclass(frozen=True)
 class Fact:
     """An entry of facts.json."""
 
@@ -32,8 +34,11 @@ class Fact:
     lifecycle: str = "active"
 
 
-@frozen
-class Home:
+CAPABILITIES_FACT = "project_capabilities"
+"""The type of the fact that lists a project's declared tools and commands."""
+
+
+class Home(Struct, frozen=True):
     """A file, at one exact version, whose text holds guidance."""
 
     type: str
@@ -41,8 +46,7 @@ class Home:
     sha256: str
 
 
-@frozen
-class Learning:
+class Learning(Struct, frozen=True):
     """What the learning root says of a proposal or constraint, beyond its text."""
 
     type: GuidanceType = GuidanceType.SKILL
@@ -54,7 +58,7 @@ class Learning:
     source_proposal: str = ""
 
 
-@frozen
+@dataclass(frozen=True)
 class Inactive:
     """Why an item stays out even where it applies. Only a pin overrides it."""
 
@@ -63,7 +67,7 @@ class Inactive:
     remedy: str
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Item:
     id: str
     """`prefix:name`, stable across edits elsewhere."""
@@ -83,7 +87,7 @@ class Item:
     section: Section
     heading: str = ""
     """Its `###` heading. Neighbours with the same one share it."""
-    lead: str = ""
+    preamble: str = ""
     """Our own Markdown, between the heading and the content."""
     content: str = ""
     """The repository's text."""
@@ -122,11 +126,11 @@ class Item:
     @cached_property
     def content_sha256(self) -> str:
         """Changes when what the agent reads does."""
-        return sha256(f"{self.lead}\n{self.content}" if self.lead else self.content)
+        return sha256(f"{self.preamble}\n{self.content}" if self.preamble else self.content)
 
     @cached_property
     def tokens(self) -> int:
-        return estimate_tokens(self.lead) + estimate_tokens(self.content)
+        return estimate_tokens(self.preamble) + estimate_tokens(self.content)
 
     def __getstate__(self) -> dict[str, object]:
         """Every compile needs these of every item, so they go into the cache with it."""
@@ -138,8 +142,7 @@ def names_item(name: str, item_id: str) -> bool:
     return name in (item_id, item_id.partition(":")[2])
 
 
-@frozen
-class Provider:
+class SourceResult(Struct, frozen=True):
     """What one source found. Items are in the order in which the agent should read them."""
 
     id: str

@@ -1,8 +1,9 @@
 """The vocabulary that describes an item. A source may define more of each."""
 
+from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
-from recall.frozen import frozen
+from msgspec import Struct
 
 
 class Section(StrEnum):
@@ -55,7 +56,7 @@ class State(StrEnum):
     UNKNOWN = "unknown"
 
 
-@frozen
+@dataclass(frozen=True)
 class Kind:
     label: str
     """One short word for people."""
@@ -73,15 +74,13 @@ class Kind:
         return self.label.upper()
 
 
-@frozen
-class Authority:
+class Authority(Struct, frozen=True):
     name: str
     rank: int
     phrase: str
 
 
-@frozen
-class Use:
+class Use(Struct, frozen=True):
     name: str
     verb: str
     """As system.md puts it, in a word or two."""

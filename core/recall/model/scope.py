@@ -1,31 +1,25 @@
 """When an item applies. Sources state triggers; only the selector tests them."""
 
-from dataclasses import field
-
-from recall.frozen import frozen
+from msgspec import Struct
 
 
-@frozen
-class _Trigger:
-    folder: str = field(default="", kw_only=True)
+class _Trigger(Struct, frozen=True, kw_only=True):
+    folder: str = ""
     """Holds only for tasks with a file in this folder. The root admits every task."""
 
 
-@frozen
-class Always(_Trigger):
+class Always(_Trigger, frozen=True):
     because: str
     """A clause about this item, such as `its scope is "/"`."""
 
 
-@frozen
-class Chosen(_Trigger):
+class Chosen(_Trigger, frozen=True):
     """The task asks for the item by name."""
 
     what: str
 
 
-@frozen
-class Related(_Trigger):
+class Related(_Trigger, frozen=True):
     """The source came to the item from the task itself, and says by which way."""
 
     brief: str
@@ -34,8 +28,7 @@ class Related(_Trigger):
     nearness: int
 
 
-@frozen
-class Paths(_Trigger):
+class Paths(_Trigger, frozen=True):
     """Files, folders or globs, as the learning root and document manifests write them."""
 
     entries: tuple[str, ...]
@@ -45,26 +38,22 @@ class Paths(_Trigger):
     """A task folder does not reach the entries below it."""
 
 
-@frozen
-class Pattern:
+class Pattern(Struct, frozen=True):
     written: str
     readings: tuple[str, ...]
     """Root-relative globs. The pattern matches when one of them does."""
     negated: bool = False
 
 
-@frozen
-class Patterns(_Trigger):
+class Patterns(_Trigger, frozen=True):
     patterns: tuple[Pattern, ...]
 
 
-@frozen
-class Tags(_Trigger):
+class Tags(_Trigger, frozen=True):
     tags: tuple[str, ...]
 
 
-@frozen
-class Topic(_Trigger):
+class Topic(_Trigger, frozen=True):
     """The task's words are close to the item's."""
 
     name: str
@@ -73,22 +62,19 @@ class Topic(_Trigger):
     """A second name, tried if the first is not close."""
 
 
-@frozen
-class Mention(_Trigger):
+class Mention(_Trigger, frozen=True):
     """The task says `@name`, `#name` or `/name`."""
 
     name: str
 
 
-@frozen
-class Cites(_Trigger):
+class Cites(_Trigger, frozen=True):
     """The text holds the path of a task file."""
 
     text: str
 
 
-@frozen
-class Follows(_Trigger):
+class Follows(_Trigger, frozen=True):
     """This item is selected, or a constraint that was made from it."""
 
     item_id: str

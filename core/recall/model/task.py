@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import KW_ONLY, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 
-from recall.frozen import frozen
 from recall.model.errors import InputError
 from recall.text.secrets import mask, mask_all
 
@@ -15,13 +14,13 @@ AGENTS = ("claude", "cline", "codex", "copilot", "cursor", "gemini", "kiro", "wi
 ArgumentValue = bool | int | str
 
 
-@frozen
+@dataclass(frozen=True)
 class RecipeChoice:
     id: str
     arguments: dict[str, ArgumentValue] = field(default_factory=dict)
 
 
-@frozen
+@dataclass(frozen=True)
 class GovernedRun:
     """Ties a task to one approved revision of its Contract."""
 
@@ -32,7 +31,7 @@ class GovernedRun:
     contract_sha256: str
 
 
-@frozen
+@dataclass(frozen=True)
 class Task:
     """Everything here enters the digest. Paths are relative to the repository root."""
 
@@ -76,7 +75,7 @@ class Task:
         )
 
 
-@frozen
+@dataclass(frozen=True)
 class Request:
     """A task and where to read from. Paths are absolute, or relative to the repository root."""
 

@@ -1,8 +1,10 @@
 """How an edit to one target can be checked: questions with known answers, and a checklist."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 
-from recall.frozen import frozen
+from msgspec import Struct
+
 from recall.text.canonical import JsonObject
 
 
@@ -16,7 +18,7 @@ class ProbeKind(StrEnum):
     OUTGOING_CALL = "outgoing_call"
 
 
-@frozen
+@dataclass(frozen=True)
 class Probe:
     """All that the agent may see of a question."""
 
@@ -28,7 +30,7 @@ class Probe:
     provenance: JsonObject
 
 
-@frozen
+@dataclass(frozen=True)
 class ProbeAnswer:
     accepted_answers: tuple[str, ...]
     evidence_ids: tuple[str, ...]
@@ -36,7 +38,7 @@ class ProbeAnswer:
     source_hashes: tuple[str, ...]
 
 
-@frozen
+@dataclass(frozen=True)
 class OmittedProbe:
     kind: ProbeKind
     evidence_ids: tuple[str, ...]
@@ -44,7 +46,7 @@ class OmittedProbe:
     reason: str
 
 
-@frozen
+@dataclass(frozen=True)
 class ChecklistEntry:
     id: str
     statement: str
@@ -53,8 +55,7 @@ class ChecklistEntry:
     provenance: JsonObject
 
 
-@frozen
-class Verification:
+class Verification(Struct, frozen=True):
     target: str
     """Its symbol id."""
     map_digest: str

@@ -1,20 +1,19 @@
 """The outcome draft: one row for each thing that the agent was given."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 
-from recall.frozen import frozen
 from recall.model.artifacts import SCHEMA_VERSION
 from recall.model.briefing import Decision
 from recall.model.evidence import Outcome
 from recall.model.item import Fact, names_item
 from recall.model.kinds import CONSTRAINT, GUIDANCE, GUIDANCE_PREFIX, RECIPE, RECIPE_PREFIX
 from recall.model.task import distinct
-from recall.render.bundle import Rendering
-from recall.render.explain import tokens_of
-from recall.render.shared import evaluated
+from recall.pipeline.render.bundle import Rendering
+from recall.pipeline.render.explain import tokens_of
+from recall.pipeline.render.shared import evaluated
 from recall.text.canonical import JsonObject, digest
 from recall.text.secrets import mask
 
@@ -51,7 +50,7 @@ class RowKind(StrEnum):
         return {"GUIDANCE": GUIDANCE_PREFIX, "RECIPE": RECIPE_PREFIX, "CONTEXT": ""}[self.name]
 
 
-@frozen
+@dataclass(frozen=True)
 class Judgement:
     outcome: Outcome = Outcome.UNKNOWN
     applied: bool = False
@@ -64,7 +63,7 @@ class Judgement:
         return replace(self, withheld=False) == Judgement()
 
 
-@frozen
+@dataclass(frozen=True)
 class Row:
     kind: RowKind
     name: str
@@ -96,7 +95,7 @@ class Row:
         return replace(self.judgement, applied=applied, withheld=False)
 
 
-@frozen
+@dataclass(frozen=True)
 class Draft:
     compilation_id: str
     task_id: str

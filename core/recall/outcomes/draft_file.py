@@ -2,93 +2,20 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from recall.frozen import frozen
+from recall.formats.outcome_draft import (
+    DraftFile,
+    _RowEntry,
+)
 from recall.model.errors import InputError, Location
-from recall.model.evidence import Outcome
-from recall.model.item import GuidanceType
 from recall.model.task import distinct
 from recall.outcomes.draft import Draft, Judgement, Row, RowKind
 from recall.project.reader import Reader, TextFile
-from recall.project.shapes import OBJECT, Flag, Name, Version, one_of, validate, whole_number
+from recall.project.shapes import validate
 from recall.text.canonical import JsonObject, file_form
 
-_SELECTION_REASONS = (
-    *("global", "scope_overlap", "tag_overlap", "constraint_scope", "explicit"),
-    *("required_validation", "rejected_guidance_warning", "outcome_warning"),
-)
-_EXCLUSION_REASONS = (
-    *("no_scope_overlap", "inactive", "canonical_home_loaded", "stale", "superseded"),
-    *("conflicting", "rejected", "invalid_schema"),
-)
 _WITHHELD_REASON = "guidance_outcomes_withheld_reason"
-_GuidanceType = Annotated[str, one_of(GuidanceType)]
-_Tokens = Annotated[int, whole_number(0)]
-
-
-@frozen
-class Evaluation:
-    guidance_id: Name
-    guidance_type: _GuidanceType
-    eligible: Flag
-    selected: Flag
-    selection_reason: Annotated[str | None, one_of(_SELECTION_REASONS)] = None
-    exclusion_reason: Annotated[str | None, one_of(_EXCLUSION_REASONS)] = None
-    task_files: tuple[str, ...] = ()
-    source_proposal: str | None = None
-
-
-@frozen(kw_only=True)
-class _RowEntry:
-    selected: Flag = True
-    applied: Flag
-    outcome: Annotated[Outcome, one_of(Outcome)]
-    comment: str = ""
-    evidence: tuple[str, ...] = ()
-    withheld: Flag = False
-
-
-@frozen(kw_only=True)
-class _GuidanceEntry(_RowEntry):
-    guidance_id: Name
-    guidance_type: _GuidanceType | None = None
-
-
-@frozen(kw_only=True)
-class _RecipeEntry(_RowEntry):
-    prompt_id: Name
-    arguments_sha256: Name
-    template_sha256: str | None = None
-
-
-@frozen(kw_only=True)
-class _ContextEntry(_RowEntry):
-    item_id: Name
-    content_sha256: Name
-    kind: str = ""
-    title: str = ""
-    tokens: _Tokens = 0
-
-
-@frozen
-class DraftFile:
-    task_id: Name
-    compilation_id: Name
-    evaluated_guidance: tuple[Evaluation, ...]
-    guidance_outcomes: tuple[_GuidanceEntry, ...]
-    operating_prompt_outcomes: tuple[_RecipeEntry, ...] = ()
-    context_outcomes: tuple[_ContextEntry, ...] = ()
-    schema_version: Version = "1.0"
-    task_files: tuple[str, ...] = ()
-    guidance_outcomes_withheld_reason: str = ""
-    content_hashes: Annotated[dict[str, str] | None, OBJECT] = None
-    content_tokens: Annotated[dict[str, _Tokens] | None, OBJECT] = None
-
-
-def is_legacy(data: object) -> bool:
-    modern = ("compilation_id", "evaluated_guidance", "guidance_outcomes")
-    return isinstance(data, dict) and not any(key in data for key in modern)
 
 
 def read_draft(reader: Reader, path: Path) -> Draft:

@@ -1,22 +1,22 @@
 """The lines of history that a judged draft becomes."""
 
+from dataclasses import dataclass
 from datetime import datetime
 
-from recall.frozen import frozen
+from recall.history import event_log
+from recall.history.append import Event
 from recall.model.kinds import GUIDANCE_PREFIX
 from recall.outcomes.draft import Draft, Row, RowKind
-from recall.store import history
-from recall.store.append import Event
 from recall.text.canonical import JsonObject
 
 _DESTINATIONS = {
-    RowKind.GUIDANCE: (history.OUTCOMES, "guidance-outcome"),
-    RowKind.RECIPE: (history.RECIPE_OUTCOMES, "operating-prompt-outcome"),
-    RowKind.CONTEXT: (history.CONTEXT_OUTCOMES, "context-outcome"),
+    RowKind.GUIDANCE: (event_log.OUTCOMES, "guidance-outcome"),
+    RowKind.RECIPE: (event_log.RECIPE_OUTCOMES, "operating-prompt-outcome"),
+    RowKind.CONTEXT: (event_log.CONTEXT_OUTCOMES, "context-outcome"),
 }
 
 
-@frozen
+@dataclass(frozen=True)
 class Signature:
     """Who judged, which state of the work, and when."""
 
@@ -42,7 +42,7 @@ def events_of(draft: Draft, signature: Signature) -> list[Event]:
             fields |= _content(draft, GUIDANCE_PREFIX + evaluation["guidance_id"])
         if evaluation["guidance_id"] in withheld:
             fields["outcome_withheld_reason"] = draft.withheld_reason
-        events.append(Event(history.SELECTIONS, "recall-selection", head | fields | tail))
+        events.append(Event(event_log.SELECTIONS, "recall-selection", head | fields | tail))
     for row in draft.rows:
         if row.kind is not RowKind.GUIDANCE or not row.judgement.withheld:
             fields = head | _outcome(row, draft.withheld_reason)

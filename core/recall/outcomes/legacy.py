@@ -1,16 +1,15 @@
 """Legacy drafts, which judge a whole session in three lists."""
 
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Annotated
 
-from recall.frozen import frozen
+from recall.history import event_log
+from recall.history.append import Event
 from recall.model.errors import Location, Refused
 from recall.outcomes.events import Signature
 from recall.project.reader import TextFile
 from recall.project.shapes import Name, Version, one_of, validate
-from recall.store import history
-from recall.store.append import Event
 from recall.text.phrases import listing
 
 _RESULTS = (
@@ -25,7 +24,7 @@ _IDENTITY = (
 """What the draft says, whoever logs it and at whichever commit."""
 
 
-@frozen
+@dataclass(frozen=True)
 class _LegacyFile:
     task_id: Name
     schema_version: Version = "1.0"
@@ -66,4 +65,4 @@ def legacy_event(data: object, file: TextFile, known: set[str], signature: Signa
         "actor": signature.by,
         "commit": signature.commit,
     }
-    return Event(history.OUTCOMES, "outcome", fields, _IDENTITY)
+    return Event(event_log.OUTCOMES, "outcome", fields, _IDENTITY)

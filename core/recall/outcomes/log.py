@@ -4,24 +4,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from recall.formats.outcome_draft import is_legacy
+from recall.history.append import Event, append_events
 from recall.model.errors import Location, Refused
 from recall.model.task import Request
 from recall.outcomes.draft import Draft
-from recall.outcomes.draft_file import is_legacy, parse_draft
+from recall.outcomes.draft_file import parse_draft
 from recall.outcomes.events import Signature, events_of
 from recall.outcomes.legacy import legacy_event
 from recall.outcomes.rules import Strictness, problems
 from recall.project import git
 from recall.project.reader import Reader
 from recall.project.settings import Settings, read_learning_root
-from recall.sources.learning import read_active
 from recall.sources.learning.proposals import read_rejections
+from recall.sources.learning.source import read_active
 from recall.sources.workspace import Workspace
-from recall.store.append import Event, append_events
 from recall.text.phrases import count
 from recall.text.secrets import find_secret
 
-_MOST_NAMED = 10
+_MAX_NAMED = 10
 
 
 class OutcomeLog:
@@ -58,8 +59,8 @@ class OutcomeLog:
         if found := problems(draft, self.active, strictness):
             if len(found) == 1:
                 raise Refused(found[0].message, place, "Nothing was logged.")
-            lines = [f"  {problem.message}" for problem in found[:_MOST_NAMED]]
-            lines += [f"  and {len(found) - _MOST_NAMED} more"] * (len(found) > _MOST_NAMED)
+            lines = [f"  {problem.message}" for problem in found[:_MAX_NAMED]]
+            lines += [f"  and {len(found) - _MAX_NAMED} more"] * (len(found) > _MAX_NAMED)
             summary = f"{count(len(found), 'problem')}, so nothing was logged"
             raise Refused(summary, place, "\n".join(["", *lines]))
         return self._append(events_of(draft, self._pinned(signature)), signature)

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 
-from recall.frozen import frozen
+from msgspec import Struct
+
 from recall.model.evidence import Outcome
 from recall.model.kinds import GUIDANCE_PREFIX
 from recall.outcomes.draft import NEEDS_APPLIED, Draft, Row, RowKind
@@ -26,8 +27,7 @@ class Strictness(Enum):
     """Every row is judged, or withheld with a reason."""
 
 
-@frozen
-class Problem:
+class Problem(Struct, frozen=True):
     message: str
     item_id: str | None = None
 

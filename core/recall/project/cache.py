@@ -14,6 +14,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from msgspec import Struct
+
 from recall.model.errors import RecallError
 from recall.model.kinds import Kind
 
@@ -94,10 +96,20 @@ class _OwnTypesOnly(pickle.Unpickler):
     """A cache can be restored from elsewhere, and must not be able to run anything."""
 
     def find_class(self, module: str, name: str) -> Any:
+        if (module, name) == _REBUILD_STRUCT:
+            return _rebuild_struct
         found = super().find_class(module, name) if module.startswith("recall.") else None
         if not (isinstance(found, Kind) or _is_value_type(found)):
             raise pickle.UnpicklingError(f"{module}.{name} is not a type of our values")
         return found
+
+
+_REBUILD_STRUCT = ("msgspec._utils", "rebuild")
+"""How msgspec pickles a Struct that has keyword-only fields."""
+
+
+def _rebuild_struct(struct: type[Struct], fields: dict[str, Any]) -> Struct:
+    return struct(**fields)
 
 
 def _is_value_type(found: object) -> bool:
@@ -105,7 +117,7 @@ def _is_value_type(found: object) -> bool:
     return (
         isinstance(found, type)
         and found.__module__.startswith("recall.")
-        and (is_dataclass(found) or issubclass(found, Enum | tuple | RecallError))
+        and (is_dataclass(found) or issubclass(found, Enum | Struct | tuple | RecallError))
         and not any("__call__" in vars(each) for each in found.__mro__)
     )
 

@@ -36,7 +36,7 @@ class Listing(tuple[str, ...]):
 
 def list_files(project: Project) -> Listing:
     # git searches the folders for new files while we look at those that it knows.
-    others = git.meanwhile(lambda: git.untracked_files(project))
+    others = git.run_in_background(lambda: git.untracked_files(project))
     tracked = git.tracked_files(project)
     names = without_our_output(project, tracked or [])
     stamps = {name: stamp for name, stamp in stamps_of(project.root, names) if stamp != UNREADABLE}

@@ -13,7 +13,7 @@ from recall.project.layout import Project
 _Answer = TypeVar("_Answer")
 
 
-def meanwhile(question: Callable[[], _Answer]) -> Callable[[], _Answer]:
+def run_in_background(question: Callable[[], _Answer]) -> Callable[[], _Answer]:
     """Let git work on another core. The function that is returned waits for the answer."""
     answers: list[_Answer] = []
 

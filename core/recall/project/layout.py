@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-from recall.frozen import frozen
 from recall.model.errors import InputError, Location
 from recall.model.task import Request, is_safe_id
 from recall.text.paths import enters_git
@@ -14,7 +14,7 @@ STATE_FOLDER = ".agent-loop"
 LEARNING_ROOT = f"{STATE_FOLDER}/learning"
 
 
-@frozen
+@dataclass(frozen=True)
 class Project:
     root: Path
     """The repository root."""

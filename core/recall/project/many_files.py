@@ -12,7 +12,7 @@ from recall.project.shapes import Shape, inspected
 from recall.text import paths
 
 Made = TypeVar("Made")
-_MOST_HELD = 16
+_MAX_HELD = 16
 _held: dict[tuple[Path, str, str], Any] = {}
 """A workbench or a server compiles again and again, and need not load the cache each time."""
 
@@ -21,7 +21,7 @@ def json_names(reader: Reader, folder: Path) -> list[str]:
     return [name for name in reader.folder(folder) if name.lower().endswith(".json")]
 
 
-def made_from_each(
+def load_json_folder(
     reader: Reader,
     folder: Path,
     shape: type[Shape],
@@ -55,7 +55,7 @@ def made_from_each(
         reader.diagnostics += entry[3]
     if changed and not held:
         reader.memos.keep(memo, new, key)
-    if len(_held) >= _MOST_HELD:
+    if len(_held) >= _MAX_HELD:
         _held.clear()
     _held[folder, memo, key] = new
     return [entry[2] for entry in new.values()]

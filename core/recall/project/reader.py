@@ -5,10 +5,10 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from recall.frozen import frozen
 from recall.model.briefing import Input, InputKind
 from recall.model.errors import Diagnostic, InputError, Location, TooLarge
 from recall.project.cache import Memos
@@ -25,7 +25,7 @@ MAX_FILE = 16 * MIB
 ABSENT = "absent"
 
 
-@frozen
+@dataclass(frozen=True)
 class TextFile:
     name: str
     text: str

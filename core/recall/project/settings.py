@@ -2,11 +2,12 @@
 
 import os
 import re
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any
 
-from recall.frozen import frozen
+from msgspec import Struct
+
 from recall.model.errors import Diagnostic, InputError, Location
 from recall.model.task import AGENTS
 from recall.project.decoding import line_of
@@ -18,7 +19,7 @@ from recall.text.phrases import did_you_mean, listing
 SETTINGS_FILE = "recall.toml"
 
 
-@frozen
+@dataclass(frozen=True)
 class Settings:
     """`.agent-loop/recall.toml`. Its paths start at the folder that holds `.agent-loop`."""
 
@@ -30,15 +31,14 @@ class Settings:
     recipe_manifests: tuple[Name, ...] = ()
 
 
-@frozen
+@dataclass(frozen=True)
 class ConfigFile:
     schema_version: Version = "1.0"
     active_constraints_dir: Name | None = None
     project_root: Name | None = None
 
 
-@frozen
-class LearningRoot:
+class LearningRoot(Struct, frozen=True):
     path: Path
     project_root: Path
     constraint_folders: tuple[Path, ...]

@@ -1,12 +1,11 @@
 """Validation of what users write, against plain dataclasses. pydantic is imported on first use."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import field, is_dataclass
+from dataclasses import dataclass, field, is_dataclass
 from enum import StrEnum
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, get_args
 
-from recall.frozen import frozen
 from recall.model.errors import Diagnostic, InputError, Location
 from recall.project.decoding import line_of
 from recall.text.phrases import listing, nearest, one_line
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 Shape = TypeVar("Shape")
 
 
-@frozen
+@dataclass(frozen=True)
 class Check:
     """An annotation that cleans a raw value, or raises ValueError with what it must be."""
 

@@ -2,10 +2,9 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
-from recall.frozen import frozen
 from recall.requests.errors import RequestError
 from recall.requests.values import MIB, compact, encoded, require_name, require_text, size
 from recall.transcripts.model import ResultStatus
@@ -18,7 +17,7 @@ _ROOM_FOR_A_RESULT = 2048
 """Held for each pending call, so that one huge result cannot use up the others' room."""
 
 
-@frozen
+@dataclass(frozen=True)
 class RecordedCall:
     id: str
     name: str
@@ -31,7 +30,7 @@ class RecordedCall:
     """The size of a result that was too large to store. `result` is then its start, as text."""
 
 
-@frozen
+@dataclass(frozen=True)
 class ToolBatch:
     number: int
     """Counts the session's batches from 1."""

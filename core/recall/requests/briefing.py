@@ -58,10 +58,10 @@ def _fitted(project: Project, task: Task, asked: SourceInput, room: int) -> Cont
 
 def _compiled(project: Project, task: Task, asked: SourceInput) -> ContextItem:
     # A harness without a briefing need not load the pipeline.
-    from recall.compiler import compile_briefing
+    from recall.pipeline.compiler import compile_briefing
+    from recall.pipeline.render.bundle import Rendering
+    from recall.pipeline.task_input import with_named_files
     from recall.project.reader import Reader
-    from recall.render.bundle import Rendering
-    from recall.tasks.editing import with_named_files
 
     request = Request(with_named_files(project, task))
     rendering = Rendering(compile_briefing(Reader(project), request))

@@ -1,11 +1,12 @@
 """How large a request may be."""
 
-from recall.frozen import frozen
+from dataclasses import dataclass
+
 from recall.requests.errors import InvalidBudget
 from recall.requests.values import MIB, require_count
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Budget:
     context_tokens: int = 32_768
     output_reserve: int = 3_000

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from recall.frozen import frozen
+from msgspec import Struct
+
 from recall.requests.budget import Budget
 from recall.requests.content import TRUNCATED, Cell, Exchange, Group
 from recall.requests.errors import BudgetExceeded
@@ -25,8 +26,7 @@ _Origin = ContextSource | str
 """A harness's source, or the id of a built-in one."""
 
 
-@frozen(kw_only=True)
-class Frame:
+class Frame(Struct, frozen=True, kw_only=True):
     """All that a request depends on, besides the conversation."""
 
     asked: SourceInput

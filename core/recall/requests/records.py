@@ -1,15 +1,15 @@
 """What the ledger is told and what it gives back, besides batches."""
 
+from dataclasses import dataclass
 from typing import Literal
 
-from recall.frozen import frozen
 from recall.requests.values import MIB, require_count, require_name
 from recall.transcripts.model import ReportedUsage
 
 TurnStatus = Literal["active", "completed", "failed", "cancelled", "interrupted"]
 
 
-@frozen
+@dataclass(frozen=True)
 class Caller:
     """Who asks. The harness vouches for this; the ledger only compares."""
 
@@ -25,7 +25,7 @@ class Caller:
 LOCAL = Caller()
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Quota:
     session_bytes: int = 64 * MIB
     tenant_bytes: int = 1024 * MIB
@@ -35,7 +35,7 @@ class Quota:
         require_count(self.tenant_bytes, 1, "tenant_bytes")
 
 
-@frozen
+@dataclass(frozen=True)
 class TurnRecord:
     number: int
     """Counts the session's turns from 1. A retry gets a new number."""
@@ -46,7 +46,7 @@ class TurnRecord:
     answer: str | None
 
 
-@frozen
+@dataclass(frozen=True)
 class UsageRecord:
     turn: int
     estimator: str

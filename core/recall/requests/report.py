@@ -1,15 +1,14 @@
 """A compiled request, and the account of what is in it. The account never holds content."""
 
-from dataclasses import asdict, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from recall.frozen import frozen
 from recall.requests.values import ESTIMATOR
 
 Treatment = Literal["included", "redacted", "trimmed", "omitted", "rejected"]
 
 
-@frozen
+@dataclass(frozen=True)
 class ItemDecision:
     source: str
     source_version: str
@@ -21,7 +20,7 @@ class ItemDecision:
     """What it adds to the request; for one that is left out, the size of its raw content."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class RequestReport:
     format: str
     template: str | None = None
@@ -43,7 +42,7 @@ class RequestReport:
         return {"schema_version": "1.0", "degraded": self.degraded, **fields}
 
 
-@frozen
+@dataclass(frozen=True)
 class ModelRequest:
     body: dict[str, Any] = field(repr=False)
     """The keyword arguments for the provider's client, all but `model`."""

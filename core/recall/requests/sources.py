@@ -2,10 +2,9 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import KW_ONLY, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
-from recall.frozen import frozen
 from recall.model.errors import RecallError
 from recall.requests.content import Cell, Group, Speech
 from recall.requests.errors import RequestError
@@ -18,7 +17,7 @@ HISTORY_ORDER = 100
 _LOG = logging.getLogger("recall.requests")
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ContextItem:
     """`SourceInput.item` makes one with the right provenance."""
 
@@ -32,7 +31,7 @@ class ContextItem:
     """A string has the kind `text`, and is never cut. Any other JSON value is `data`."""
 
 
-@frozen
+@dataclass(frozen=True)
 class ContextSource:
     id: str
     collect: Callable[["SourceInput"], Iterable[ContextItem]]
@@ -58,7 +57,7 @@ class ContextSource:
             raise RequestError(problem, code="SOURCE_INVALID")
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class SourceInput:
     """What a source is told. Each gets a copy of its own."""
 

@@ -1,11 +1,10 @@
 """The policy text of a request, in versions that a session can be pinned to."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, field
+from dataclasses import asdict, dataclass, field
 from types import MappingProxyType
 from typing import Literal
 
-from recall.frozen import frozen
 from recall.requests.errors import MissingVariable, RequestError
 from recall.requests.values import require_count, require_name, require_text
 from recall.text.canonical import digest, utf8
@@ -15,7 +14,7 @@ from recall.text.templates import PLACEHOLDER, fill, has_stray_braces, placehold
 Phase = Literal["act", "answer"]
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Variable:
     required: bool = True
     max_bytes: int = 4096
@@ -24,7 +23,7 @@ class Variable:
         require_count(self.max_bytes, 1, "max_bytes")
 
 
-@frozen
+@dataclass(frozen=True)
 class Template:
     """`shared` opens every request's policy, and the text of the phase follows it."""
 

@@ -3,10 +3,9 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
-from recall.frozen import frozen
 from recall.requests.errors import RequestError
 from recall.requests.values import compact, is_name, require_choice, require_text
 from recall.text.canonical import JsonObject, utf8
@@ -16,7 +15,7 @@ _WORD = re.compile(r"[A-Za-z0-9_-]{1,128}")
 _SHORT_WORD = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
-@frozen
+@dataclass(frozen=True)
 class Tool:
     name: str
     description: str = ""

@@ -2,11 +2,10 @@
 
 import shlex
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from recall.frozen import frozen
 from recall.project.reader import Reader
 from recall.project.settings import read_learning_root
 from recall.review import wording
@@ -17,7 +16,7 @@ from recall.text.secrets import mask
 _MEMORY = "MEMORY.md"
 
 
-@frozen
+@dataclass(frozen=True)
 class _CandidateFile:
     id: str = ""
     action: str = ""

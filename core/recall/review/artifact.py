@@ -1,9 +1,10 @@
 """Where a task's reviews are, and reading a report back."""
 
 import os
+from dataclasses import dataclass
 from pathlib import Path
 
-from recall.frozen import frozen
+from recall.formats.review_report import ReviewReport, check_binding, status_of
 from recall.handoff.folder import write_files
 from recall.model import artifacts
 from recall.model.errors import InputError, Location
@@ -11,7 +12,6 @@ from recall.model.task import is_safe_id
 from recall.project.layout import STATE_FOLDER, Project
 from recall.project.reader import Reader
 from recall.project.shapes import validate
-from recall.review.report import ReviewReport, check_binding, status_of
 from recall.text.canonical import utf8
 
 REPORT_JSON = "blindspots.json"
@@ -21,7 +21,7 @@ CODE_PROMPT = "code.prompt.md"
 _OLD_DEFAULT = ".agent-recall/current"
 
 
-@frozen
+@dataclass(frozen=True)
 class ReviewArtifact:
     """A report as it lies on disk."""
 

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from msgspec import Struct
+
 from recall.code.index import Progress, left_out
 from recall.code.search import is_test
-from recall.frozen import frozen
+from recall.formats.review_report import ChangedFile, FileStatus, ReviewFinding, finding
 from recall.model.errors import RecallError
 from recall.project.layout import Project
+from recall.review.file_versions import Delta, read_sides
 from recall.review.known_tests import KnownTests, changes_code, is_source, known_tests
-from recall.review.report import ChangedFile, FileStatus, ReviewFinding, finding
-from recall.review.sides import Delta, read_sides
 from recall.review.told import Told
 from recall.review.unbriefed import unbriefed_rules
 from recall.review.work import find_work
@@ -29,8 +30,7 @@ _MANIFESTS = {
 """A lock file follows its manifest into the scope."""
 
 
-@frozen
-class Comparison:
+class Comparison(Struct, frozen=True):
     deltas: tuple[Delta, ...] | None
     """None if there is nothing to compare with."""
     findings: tuple[ReviewFinding, ...]

@@ -7,9 +7,9 @@ from functools import cache
 
 from recall.code.index import left_out
 from recall.code.search.naming import family
+from recall.formats.review_report import FileStatus
 from recall.project import git_log
-from recall.review.report import FileStatus
-from recall.review.sides import Delta, Sides, read_sides
+from recall.review.file_versions import Delta, FileVersions, read_sides
 from recall.review.told import Told
 from recall.text.markdown import code, fence
 from recall.text.phrases import count, listing
@@ -19,12 +19,16 @@ MAX_DIFF = 80_000
 MAX_FILE_DIFF = 20_000
 MAX_DELETED = 2000
 """In characters. What a deleted file held says little."""
-MOST_DIFFED = 200
-MOST_COMPARED_LINES = 10_000
+MAX_DIFFED = 200
+MAX_COMPARED_LINES = 10_000
 """From a file's first changed line to its last. The comparison can take quadratic time."""
 _CONTEXT = 3
-_LEAST_USEFUL = 1000
-_NOT_DIFFED = (left_out.Reason.GENERATED, left_out.Reason.VENDORED, left_out.Reason.MINIFIED)
+_MIN_USEFUL = 1000
+_NOT_DIFFED = (
+    left_out.LeftOutReason.GENERATED,
+    left_out.LeftOutReason.VENDORED,
+    left_out.LeftOutReason.MINIFIED,
+)
 
 
 def diff_blocks(told: Told, deltas: Sequence[Delta]) -> Iterator[str]:
@@ -34,8 +38,8 @@ def diff_blocks(told: Told, deltas: Sequence[Delta]) -> Iterator[str]:
     )
     staged = cache(lambda: git_log.staged(told.project))
     room, shown = MAX_DIFF, 0
-    for delta, sides in read_sides(told.project, ordered[:MOST_DIFFED]):
-        if room < _LEAST_USEFUL:
+    for delta, sides in read_sides(told.project, ordered[:MAX_DIFFED]):
+        if room < _MIN_USEFUL:
             break
         shown, file = shown + 1, delta.file
         yield f"### {code(mask(str(file)))}"
@@ -67,7 +71,7 @@ def hunks(before: str, after: str) -> list[str] | None:
     tail = min(_shared(old[::-1], new[::-1]), min(len(old), len(new)) - _CONTEXT) - _CONTEXT
     if tail > 0:
         old, new = old[:-tail], new[:-tail]
-    if min(len(old), len(new)) > MOST_COMPARED_LINES:
+    if min(len(old), len(new)) > MAX_COMPARED_LINES:
         return None
     lines = []
     for group in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
@@ -82,7 +86,7 @@ def hunks(before: str, after: str) -> list[str] | None:
     return lines
 
 
-def _file_blocks(path: str, sides: Sides, most: int) -> Iterator[str]:
+def _file_blocks(path: str, sides: FileVersions, most: int) -> Iterator[str]:
     reason = left_out.by_path(path)
     if why := sides.unshown or (reason if reason in _NOT_DIFFED else ""):
         yield f"Not shown: {why}."
@@ -90,7 +94,7 @@ def _file_blocks(path: str, sides: Sides, most: int) -> Iterator[str]:
     # Whole sides are masked, since a hunk may hold only the middle of a key.
     lines = hunks(mask(sides.before), mask(sides.after))
     if lines is None:
-        yield f"Not shown: the changes span more than {MOST_COMPARED_LINES:,} lines."
+        yield f"Not shown: the changes span more than {MAX_COMPARED_LINES:,} lines."
     elif lines:
         text = "\n".join(lines)
         kept = text if len(text) <= most else text[:most].rpartition("\n")[0]

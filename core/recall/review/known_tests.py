@@ -10,7 +10,7 @@ from recall.code.search.naming import family, subject_of
 from recall.code.targets.outlines import listed
 from recall.project.reader import Reader
 from recall.project.settings import read_settings
-from recall.review.sides import Sides
+from recall.review.file_versions import FileVersions
 from recall.review.told import Told
 
 _COMMENT = re.compile(r"#(?:\s|$)|//|/\*|\*(?:\s|/|$)")
@@ -56,7 +56,7 @@ def is_source(path: str) -> bool:
     return bool(family(path)) and not is_test(path)
 
 
-def changes_code(sides: Sides) -> bool:
+def changes_code(sides: FileVersions) -> bool:
     """False if only comment lines and blank lines differ."""
 
     def statements(text: str) -> list[str]:

@@ -4,16 +4,16 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import field
 from datetime import datetime
 
-from recall.frozen import frozen
+from msgspec import Struct
+
+from recall.history.event_log import text_field
 from recall.model import artifacts
 from recall.project import git, git_log
 from recall.project.git_log import TreeEntry
 from recall.project.layout import Project
 from recall.review.told import Told, as_object
-from recall.store.history import text_field
 
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _MADE_HERE = re.compile(r"(?:commit|cherry-pick|revert|am)\b|.*: Merge made by")
@@ -25,8 +25,7 @@ _BY_TIME = (
 )
 
 
-@frozen
-class Origin:
+class HandoffBaseline(Struct, frozen=True):
     time: float
     commit: str | None
     """None before the first commit."""
@@ -36,19 +35,18 @@ class Origin:
     notes: tuple[str, ...] = ()
 
 
-@frozen
-class Commits:
+class Commits(Struct, frozen=True):
     own_files: set[str] | None = None
     """Those that the work's commits touch. None if every commit since is the work's."""
     arrived: tuple[str, ...] = ()
     """The commits that came in from the main line, newest first."""
-    arrived_files: set[str] = field(default_factory=set)
+    arrived_files: set[str] = set()
     pulled: bool = False
     """Whether the branch last moved by taking in another."""
     diverged: bool = False
 
 
-def find_origin(told: Told) -> Origin | None:
+def find_origin(told: Told) -> HandoffBaseline | None:
     """None if nothing says when the hand-off was."""
     project, receipt = told.project, told.json(artifacts.RECEIPT)
     if (time := _time(told, text_field(receipt, "created_at"))) is None:
@@ -58,9 +56,9 @@ def find_origin(told: Told) -> Origin | None:
     if (commit or state.get("branch")) and "dirty_hashes" in state:
         dirty, notes = {n: str(h) for n, h in as_object(state["dirty_hashes"]).items()}, []
     if not commit and state.get("branch"):
-        return Origin(time, None, {}, dirty, tuple(notes))
+        return HandoffBaseline(time, None, {}, dirty, tuple(notes))
     if _COMMIT.fullmatch(commit) and (tree := git_log.tree(project, commit)) is not None:
-        return Origin(time, commit, tree, dirty, tuple(notes))
+        return HandoffBaseline(time, commit, tree, dirty, tuple(notes))
     # What replaced a lost commit within the hand-off's second may hold the work.
     options = ("--first-parent", f"--min-age={int(time) - bool(commit)}", "HEAD")
     nearest = next(iter(git_log.commit_times(project, "--max-count=1", *options)), None)
@@ -70,10 +68,10 @@ def find_origin(told: Told) -> Origin | None:
             f"git no longer has the hand-off's commit, so the comparison starts at {start}."
         )
     tree = git_log.tree(project, nearest) if nearest else None
-    return Origin(time, nearest, tree or {}, dirty, tuple(notes))
+    return HandoffBaseline(time, nearest, tree or {}, dirty, tuple(notes))
 
 
-def commits_since(project: Project, origin: Origin) -> Commits:
+def commits_since(project: Project, origin: HandoffBaseline) -> Commits:
     """A pull, a rebase or another branch brings changes that are not the agent's."""
     if origin.commit is None:
         return Commits()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from recall.formats.review_report import ReviewFinding, ReviewReport
 from recall.model import artifacts
 from recall.model.errors import InputError
 from recall.model.kinds import Section
@@ -10,9 +11,8 @@ from recall.project.reader import Reader
 from recall.review import wording
 from recall.review.comparison import Comparison
 from recall.review.diff import diff_blocks
-from recall.review.records import Records, sections
-from recall.review.report import ReviewFinding, ReviewReport
-from recall.review.sides import shown_text
+from recall.review.file_versions import shown_text
+from recall.review.records import TaskRecords, sections
 from recall.text.canonical import utf8
 from recall.text.markdown import code, fence
 from recall.text.phrases import count, listing, printable
@@ -20,10 +20,10 @@ from recall.text.secrets import mask
 
 MAX_QUOTED = 5000
 """Bytes of each file. The briefing's guidance is never cut."""
-MOST_QUOTED = 50
+MAX_QUOTED_FILES = 50
 """Of the session files, and of the task's files."""
 _MASKED_AHEAD = 4 * MAX_QUOTED
-_MOST_LISTED = 200
+_MAX_LISTED = 200
 _NOT_GUIDANCE = (Section.DISCIPLINE, Section.CODE, Section.LEADS, Section.EXPLAIN, Section.PROBES)
 
 
@@ -35,13 +35,13 @@ def report_markdown(report: ReviewReport) -> str:
         )
     blocks += _findings(report.findings, report.notes)
     if files := report.changed_files:
-        lines = [f"- {code(mask(str(file)))}" for file in files[:_MOST_LISTED]]
-        lines += [f"- and {len(files) - _MOST_LISTED:,} more"] * (len(files) > _MOST_LISTED)
+        lines = [f"- {code(mask(str(file)))}" for file in files[:_MAX_LISTED]]
+        lines += [f"- and {len(files) - _MAX_LISTED:,} more"] * (len(files) > _MAX_LISTED)
         blocks += ["## Changed since the hand-off", "\n".join(lines)]
     return _page(blocks)
 
 
-def blindspot_prompt(records: Records, report: ReviewReport, comparison: Comparison) -> str:
+def blindspot_prompt(records: TaskRecords, report: ReviewReport, comparison: Comparison) -> str:
     return _page(
         [
             f"# L2 blind-spot analysis prompt for {records.task_id}",
@@ -52,7 +52,9 @@ def blindspot_prompt(records: Records, report: ReviewReport, comparison: Compari
     )
 
 
-def code_prompt(records: Records, faults: Sequence[ReviewFinding], comparison: Comparison) -> str:
+def code_prompt(
+    records: TaskRecords, faults: Sequence[ReviewFinding], comparison: Comparison
+) -> str:
     return _page(
         [
             f"# L2 code review prompt for {records.task_id}",
@@ -76,7 +78,7 @@ def _findings(findings: Sequence[ReviewFinding], notes: Sequence[str]) -> list[s
     return ["## Findings", wording.NO_APPROVAL, "\n".join(lines) or "None.", *map(mask, notes)]
 
 
-def _material(records: Records, comparison: Comparison) -> Iterator[str]:
+def _material(records: TaskRecords, comparison: Comparison) -> Iterator[str]:
     yield from ("## Artifacts", wording.QUOTED)
     for name, file in records.compiled.items():
         if name == artifacts.SYSTEM:
@@ -86,21 +88,21 @@ def _material(records: Records, comparison: Comparison) -> Iterator[str]:
             yield fence(mask("\n".join(kept)).rstrip(), "markdown")
         else:
             yield from _quoted(file.name, file.text)
-    for file in (*records.cards, *records.sessions[-MOST_QUOTED:]):
+    for file in (*records.cards, *records.sessions[-MAX_QUOTED_FILES:]):
         yield from _quoted(file.name, file.text)
-    if earlier := len(records.sessions[:-MOST_QUOTED]):
+    if earlier := len(records.sessions[:-MAX_QUOTED_FILES]):
         yield f"Left out for length: {count(earlier, 'earlier session file')}."
     if comparison.deltas:
         yield "## Diff since the hand-off"
         yield from diff_blocks(records.told, comparison.deltas)
 
 
-def _task_files(records: Records) -> Iterator[str]:
+def _task_files(records: TaskRecords) -> Iterator[str]:
     project = records.told.project
     reader = Reader(project)
     names = [n for n in sorted(records.told.task_files) if reader.is_file(project.path(n))]
     yield "## Task files as they are now" * bool(names)
-    for name in names[:MOST_QUOTED]:
+    for name in names[:MAX_QUOTED_FILES]:
         path = project.path(name)
         try:
             with reader.opened(path) as file:
@@ -112,8 +114,8 @@ def _task_files(records: Records) -> Iterator[str]:
         yield from (
             (f"### {code(name)}", f"Not shown: {unshown}.") if unshown else _quoted(name, text)
         )
-    if rest := names[MOST_QUOTED:]:
-        yield f"Left out for length: {listing(list(map(code, rest)), _MOST_LISTED)}."
+    if rest := names[MAX_QUOTED_FILES:]:
+        yield f"Left out for length: {listing(list(map(code, rest)), _MAX_LISTED)}."
 
 
 def _quoted(name: str, text: str) -> Iterator[str]:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from recall.frozen import frozen
+from msgspec import Struct
+
 from recall.model import artifacts
 from recall.model.errors import InputError
 from recall.project.layout import STATE_FOLDER
@@ -26,8 +27,7 @@ _CARD_FOLDERS = ("tasks", "todo/cards", "todo/jira")
 _TEXT_TYPES = ("md", "txt", "json", "jsonl", "log")
 
 
-@frozen
-class Records:
+class TaskRecords(Struct, frozen=True, dict=True):
     told: Told
     task_id: str
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from recall.formats.review_report import ChangedFile, FileStatus
 from recall.handoff.baseline import HASH, Disk
 from recall.project.layout import Project
-from recall.review.report import ChangedFile, FileStatus
-from recall.review.sides import Delta, is_blob, read_sides
+from recall.review.file_versions import Delta, is_blob, read_sides
 from recall.text.canonical import sha256
 
-MOST_COMPARED = 200
+MAX_COMPARED = 200
 """Of the deleted files, and of the new ones. Committed copies are paired whatever their number."""
 _ALIKE = 0.5
 _EMPTY = HASH + sha256(b"")
@@ -39,7 +39,7 @@ def _same(project: Project, gone: list[Delta], new: list[Delta]) -> Iterator[tup
     disk = Disk(project)
     for number, delta in enumerate(new):
         keys = [delta.new.id] if delta.new else []
-        if hashed and number < MOST_COMPARED:
+        if hashed and number < MAX_COMPARED:
             keys.append(disk.fingerprint(delta.file.path, True))
         yield from ((sources[key], delta.file.path) for key in keys if key in sources)
 
@@ -50,7 +50,7 @@ def _alike(project: Project, gone: list[Delta], new: list[Delta]) -> Iterator[tu
     def lines(deltas: list[Delta]) -> dict[str, set[int]]:
         return {
             delta.file.path: {hash(line.strip()) for line in text.splitlines() if line.strip()}
-            for delta, sides in read_sides(project, deltas[:MOST_COMPARED])
+            for delta, sides in read_sides(project, deltas[:MAX_COMPARED])
             if (text := sides.before or sides.after).strip()
         }
 

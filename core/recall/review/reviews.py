@@ -4,18 +4,18 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+from msgspec import Struct
+
 from recall.code.index import Progress
-from recall.frozen import frozen
+from recall.formats.review_report import ReviewFinding, ReviewReport, check_binding, status_of
 from recall.project.layout import Project
-from recall.review import artifact, paperwork, prompts
+from recall.review import artifact, prompts, record_checks
 from recall.review.comparison import Comparison, compare
-from recall.review.records import Records
-from recall.review.report import ReviewFinding, ReviewReport, check_binding, status_of
+from recall.review.records import TaskRecords
 from recall.review.told import Told
 
 
-@frozen
-class CodeReview:
+class CodeReview(Struct, frozen=True):
     path: Path
     """Where the prompt is, or would be written."""
     prompt: str
@@ -36,7 +36,7 @@ def review_blindspots(
     """A missing compile is a finding. Raises InputError for a bad argument, or WriteError."""
     check_binding(contract_revision, implementation_snapshot, None)
     records, faults, comparison = _examine(project, task_id, output_dir, progress)
-    findings = (*faults, *paperwork.word_findings(records), *comparison.findings)
+    findings = (*faults, *record_checks.word_findings(records), *comparison.findings)
     report = ReviewReport(
         2,
         task_id,
@@ -75,10 +75,10 @@ def review_code(
 
 def _examine(
     project: Project, task_id: str, output_dir: str | Path | None, progress: Progress | None
-) -> tuple[Records, tuple[ReviewFinding, ...], Comparison]:
+) -> tuple[TaskRecords, tuple[ReviewFinding, ...], Comparison]:
     told = Told(project, artifact.task_folder(project, task_id, output_dir))
-    records = Records(told, task_id)
-    if faults := tuple(paperwork.faults(records)):
+    records = TaskRecords(told, task_id)
+    if faults := tuple(record_checks.faults(records)):
         note = "There is no briefing to compare the work with, so no diff was reviewed."
         return records, faults, Comparison(None, (), (note,))
     return records, (), compare(told, progress)

@@ -7,14 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from recall.frozen import frozen
+from msgspec import Struct
+
+from recall.formats.task_record import confined, read_record
+from recall.history.event_log import list_field, text_field
 from recall.model import artifacts
 from recall.model.errors import InputError
 from recall.model.task import Request, Task, distinct
 from recall.project.layout import Project
 from recall.project.reader import Reader
-from recall.store.history import list_field, text_field
-from recall.tasks.record import confined, read_record
 from recall.text import paths
 from recall.text.canonical import JsonObject
 
@@ -22,8 +23,7 @@ _LINES = re.compile(r":\d+(?:-\d+)?$")
 _CODE_KINDS = ("map_slice", "task_file", "task_file_test")
 
 
-@frozen
-class Told:
+class Told(Struct, frozen=True, dict=True):
     """A file that is absent or broken reads as empty; the report says so where it matters."""
 
     project: Project

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
+from recall.history.event_log import list_field, text_field
 from recall.model.briefing import Decision, Reason
 from recall.model.item import Item
 from recall.model.kinds import CONSTRAINT, GUIDANCE, GUIDANCE_PREFIX, Section
 from recall.model.task import Request, Task
+from recall.pipeline.selection.scope import match
+from recall.pipeline.selection.subject import Subject
 from recall.project.reader import Reader
 from recall.review.told import Told
-from recall.selection.scope import match
-from recall.selection.subject import Subject
-from recall.sources import decisions, documents, instructions, learning
+from recall.sources import documents
+from recall.sources.decisions import source as decisions
+from recall.sources.instructions import source as instructions
+from recall.sources.learning import source as learning
 from recall.sources.workspace import Workspace
-from recall.store.history import list_field, text_field
 
 _RULE_SOURCES = (learning.read, instructions.read, decisions.read, documents.read)
 _NOT_LACKING = (

@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from recall.frozen import frozen
+from msgspec import Struct
+
+from recall.formats.review_report import ChangedFile, FileStatus
 from recall.handoff.baseline import HASH, Disk
 from recall.model.errors import InputError
 from recall.project import file_list, git, git_log
 from recall.project.git_log import TreeEntry
 from recall.project.reader import ABSENT
-from recall.review.origin import Commits, Origin, commits_since, find_origin
+from recall.review.file_versions import Delta, is_blob
+from recall.review.origin import Commits, HandoffBaseline, commits_since, find_origin
 from recall.review.renames import with_renames
-from recall.review.report import ChangedFile, FileStatus
-from recall.review.sides import Delta, is_blob
 from recall.review.told import Told
 from recall.text import paths
 from recall.text.phrases import count
@@ -21,8 +22,7 @@ _LITTER = (".pyc", ".DS_Store", "implementation-notes.html")
 """What running the tests, a file manager or `prompt guidance-gaps` leaves uncommitted."""
 
 
-@frozen
-class Work:
+class Work(Struct, frozen=True):
     deltas: tuple[Delta, ...] | None
     """None if there is nothing to compare with."""
     notes: tuple[str, ...] = ()
@@ -35,7 +35,7 @@ def find_work(told: Told) -> Work:
     if (origin := find_origin(told)) is None:
         return Work(None, ("No receipt says when the hand-off was, so no diff was reviewed.",))
     try:
-        now = _Now(told, origin)
+        now = WorkingTreeDiff(told, origin)
     except InputError:
         return Work(None, ("git cannot read this repository, so no diff was reviewed.",))
     commits, notes = commits_since(project, origin), list(origin.notes)
@@ -56,8 +56,8 @@ def find_work(told: Told) -> Work:
     return Work(tuple(with_renames(project, deltas)), tuple(notes))
 
 
-class _Now:
-    def __init__(self, told: Told, origin: Origin) -> None:
+class WorkingTreeDiff:
+    def __init__(self, told: Told, origin: HandoffBaseline) -> None:
         self._told, self._origin, self._disk = told, origin, Disk(project := told.project)
         head = git.commit(project)
         self._head = (git_log.tree(project, head) if head else None) or {}

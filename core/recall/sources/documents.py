@@ -4,11 +4,10 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
-from recall.frozen import frozen
+from recall.formats.task_context import DocumentEntry, DocumentManifest
 from recall.model.errors import InputError, Location
-from recall.model.item import Fact, Home, Item, Provider
+from recall.model.item import Fact, Home, Item, SourceResult
 from recall.model.kinds import (
     FOLLOW,
     PROJECT_ADR,
@@ -22,7 +21,6 @@ from recall.model.kinds import (
 )
 from recall.model.task import distinct
 from recall.project.reader import TextFile
-from recall.project.shapes import Check, Name, Version, one_of, whole_number
 from recall.sources.scopes import triggers
 from recall.sources.sections import shorter_forms
 from recall.sources.workspace import Workspace
@@ -33,32 +31,7 @@ DOCUMENT = Kind("document", "project_document", Claim.UNLESS_CAPPED, judged=True
 _TYPES = {"adr": ("ADR", PROJECT_ADR, RESPECT), "skill": ("Skill", PROJECT_SKILL, FOLLOW)}
 
 
-def _relative(value: object) -> object:
-    if isinstance(value, str) and (value.strip()[:1] in "/\\" or value.strip()[1:2] == ":"):
-        raise ValueError("must be a path relative to the manifest")
-    return value
-
-
-@frozen
-class _Entry:
-    id: Name
-    type: Annotated[str, one_of(tuple(_TYPES))]
-    source: Annotated[Name, Check(_relative)]
-    scope: tuple[str, ...] = ()
-    tags: tuple[str, ...] = ()
-    max_chars: Annotated[int, whole_number(1, 12_000)] = 4000
-    authority: Name | None = None
-    priority: Annotated[int, whole_number()] = 0
-    conflict_key: Name | None = None
-
-
-@frozen
-class DocumentManifest:
-    schema_version: Version
-    documents: tuple[_Entry, ...]
-
-
-def read(workspace: Workspace) -> Iterator[Provider]:
+def read(workspace: Workspace) -> Iterator[SourceResult]:
     seen: dict[str, str] = {}
     for path in workspace.document_manifests:
         data, file = workspace.reader.json(path)
@@ -69,12 +42,12 @@ def read(workspace: Workspace) -> Iterator[Provider]:
                 raise InputError(problem, Location(file.name), "Change one.")
             seen[entry.id] = file.name
         items = (_item(workspace, entry, path) for entry in sorted(entries, key=lambda e: e.id))
-        yield Provider(
+        yield SourceResult(
             f"project-documents.{file.sha256[:16]}", tuple(items), (file.name,), listed=True
         )
 
 
-def _item(workspace: Workspace, entry: _Entry, manifest: Path) -> Item:
+def _item(workspace: Workspace, entry: DocumentEntry, manifest: Path) -> Item:
     path = Path(os.path.normpath(manifest.parent / entry.source.replace("\\", "/")))
     label, authority, use = _TYPES[entry.type]
     if entry.authority not in (None, authority.name):
@@ -114,7 +87,7 @@ def _item(workspace: Workspace, entry: _Entry, manifest: Path) -> Item:
     )
 
 
-def _payload(workspace: Workspace, entry: _Entry, file: TextFile, path: Path) -> JsonObject:
+def _payload(workspace: Workspace, entry: DocumentEntry, file: TextFile, path: Path) -> JsonObject:
     text = file.text.rstrip()
     truncated = len(text) > entry.max_chars
     # Mask first: half a key is still a leak, and would no longer be recognised.

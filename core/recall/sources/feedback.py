@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from recall.model.errors import Diagnostic, InputError, Location, TooLarge
-from recall.model.item import Fact, Item, Provider
+from recall.model.item import Fact, Item, SourceResult
 from recall.model.kinds import FEEDBACK, Authority, Section, State, Use
 from recall.model.scope import Chosen
 from recall.project.decoding import parse_json
@@ -14,7 +14,7 @@ from recall.sources.workspace import Workspace
 from recall.text.phrases import one_line
 from recall.text.secrets import mask
 
-MOST_CLAIMS = 999
+MAX_CLAIMS = 999
 _ANONYMOUS = "external-agent"
 _TEXT_KEYS = ("claim", "text", "message")
 _AUTHORITY = Authority("untrusted_peer", 0, "another agent, unchecked")
@@ -28,17 +28,17 @@ class _Remark(NamedTuple):
     claim: str
 
 
-def read(workspace: Workspace) -> Iterator[Provider]:
+def read(workspace: Workspace) -> Iterator[SourceResult]:
     if (name := workspace.request.feedback) is None:
         return
     reader = workspace.reader
     file = reader.required(reader.allow(workspace.project.path(name)))
     remarks = _remarks(reader, file)
-    if len(remarks) > MOST_CLAIMS:
-        problem = f"has {len(remarks):,} claims, and the limit is {MOST_CLAIMS}"
+    if len(remarks) > MAX_CLAIMS:
+        problem = f"has {len(remarks):,} claims, and the limit is {MAX_CLAIMS}"
         raise TooLarge(problem, Location(file.name), "Keep those that matter.")
     items = (_item(f"{n:03}", remark, file.name) for n, remark in enumerate(remarks, 1))
-    yield Provider("peer-feedback", tuple(items), (file.name,))
+    yield SourceResult("peer-feedback", tuple(items), (file.name,))
 
 
 def _remarks(reader: Reader, file: TextFile) -> list[_Remark]:

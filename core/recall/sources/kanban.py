@@ -1,14 +1,12 @@
 """The task's card on a board, as the board's own tool projects it."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any
 
-from recall.frozen import frozen
+from recall.formats.task_context import KanbanFile
 from recall.model.errors import InputError, Location
-from recall.model.item import Fact, Item, Provider
+from recall.model.item import Fact, Item, SourceResult
 from recall.model.kinds import RANKS, Authority, Claim, Kind, Section, Use
 from recall.model.scope import Chosen
-from recall.project.shapes import OBJECT, Name, Version
 from recall.sources.workspace import Workspace
 from recall.text.markdown import code
 from recall.text.phrases import one_line
@@ -20,21 +18,7 @@ _USE = Use("coordination_context", "context only", "It says where the work stand
 _SHOWN = ("title", "lane", "status", "priority", "next_action")
 
 
-@frozen
-class _Board:
-    path: Name
-    revision: Name
-
-
-@frozen
-class KanbanFile:
-    schema_version: Version
-    task_id: Name
-    source: _Board
-    card: Annotated[dict[str, Any], OBJECT]
-
-
-def read(workspace: Workspace) -> Iterator[Provider]:
+def read(workspace: Workspace) -> Iterator[SourceResult]:
     if (name := workspace.request.kanban_context) is None:
         return
     reader, task = workspace.reader, workspace.task
@@ -61,8 +45,8 @@ def read(workspace: Workspace) -> Iterator[Provider]:
         use=_USE,
         provenance=f"{board.path} at {board.revision}",
         section=Section.COORDINATION,
-        lead=f"From {code(board.path)}, revision {code(board.revision)}:",
+        preamble=f"From {code(board.path)}, revision {code(board.revision)}:",
         content="\n".join(lines),
         fact=Fact(fact_id, "kanban", _AUTHORITY.name, board.path, task.files, payload, key),
     )
-    yield Provider("kanban-context", (item,), (file.name,), listed=True)
+    yield SourceResult("kanban-context", (item,), (file.name,), listed=True)

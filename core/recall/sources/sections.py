@@ -14,7 +14,7 @@ from recall.text.secrets import mask
 
 _LONG_SECTION = 4000
 """Characters, past which a section is cut again at its own subheadings."""
-_MOST_SECTIONS = 300
+_MAX_SECTIONS = 300
 """What follows them is one more section, so that no file can swamp the selector."""
 _OUTLINE_HEADINGS = 12
 _ONLY_IMPORTS = re.compile(r"(?:@\S++\s*+)++")
@@ -26,8 +26,8 @@ def with_sections(item: Item, lines: Sequence[int] = ()) -> Item:
     """`lines` gives the file's line for each line of the content, where the two differ."""
     # What a line of imports brings in is an item of its own.
     found = [p for p in _split(item.content, 1, 2) if not _ONLY_IMPORTS.fullmatch(p.text)]
-    if rest := found[_MOST_SECTIONS:]:
-        found[_MOST_SECTIONS:] = [replace(rest[0], text="\n\n".join(p.text for p in rest))]
+    if rest := found[_MAX_SECTIONS:]:
+        found[_MAX_SECTIONS:] = [replace(rest[0], text="\n\n".join(p.text for p in rest))]
     whole = replace(item, content=item.content.strip("\n"))
     if not any(passage.title for passage in found):
         return replace(whole, shorter=shorter_forms(item.content, item.source))

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from recall.history.tallies import history_file
 from recall.model.errors import Location
 from recall.model.evidence import Harm
-from recall.model.item import Item, Provider
+from recall.model.item import Item, SourceResult
 from recall.model.kinds import GUIDANCE_PREFIX, WARNING, Authority, Section, Use
 from recall.model.scope import Follows
 from recall.sources.workspace import Workspace
-from recall.store.tallies import history_file
 from recall.text.markdown import code
 from recall.text.phrases import count, one_line
 
@@ -17,13 +17,13 @@ _AUTHORITY = Authority("outcome_history", 0, "the outcome history")
 _USE = Use("warning_not_instruction", "heed", "Take care with that item; this does not cancel it")
 
 
-def read(workspace: Workspace) -> Iterator[Provider]:
+def read(workspace: Workspace) -> Iterator[SourceResult]:
     items = tuple(
         _item(workspace, item_id, tally.harms)
         for item_id, tally in sorted(workspace.tallies.items())
         if tally.harms
     )
-    yield Provider("agent-learning", items)
+    yield SourceResult("agent-learning", items)
 
 
 def _item(workspace: Workspace, item_id: str, harms: list[Harm]) -> Item:
@@ -44,6 +44,6 @@ def _item(workspace: Workspace, item_id: str, harms: list[Harm]) -> Item:
         use=_USE,
         provenance=f"last recorded in {newest[0].task_id or 'an unnamed task'}",
         section=Section.WARNINGS,
-        lead="\n".join(lines),
+        preamble="\n".join(lines),
         undroppable=f"it goes wherever {name} goes; drop that instead",
     )

@@ -1,33 +1,32 @@
 """What a source is given."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from recall.frozen import frozen
+from recall.formats.task_brief import resolve_task
+from recall.history.tallies import read_tallies
 from recall.model.errors import InputError
 from recall.model.evidence import Tally
-from recall.model.item import Provider
+from recall.model.item import SourceResult
 from recall.model.task import Request, Task
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.project.settings import LearningRoot, Settings, read_learning_root, read_settings
-from recall.recipes.catalogue import metadata_path
-from recall.store.tallies import read_tallies
-from recall.tasks.brief import resolve_task
+from recall.sources.recipes.catalogue import metadata_path
 
 if TYPE_CHECKING:
-    from recall.code.agent_map.consulting import Consultation
+    from recall.code.agent_map.consulting import AgentMapResult
     from recall.code.gathering import Gathered
     from recall.code.targets.context import EditContext
     from recall.model.verification import Verification
 
-Source = Callable[["Workspace"], Iterable[Provider]]
+Source = Callable[["Workspace"], Iterable[SourceResult]]
 
 
-@frozen
+@dataclass(frozen=True)
 class Workspace:
     reader: Reader
     request: Request
@@ -101,7 +100,7 @@ class Workspace:
             return gather(index, self.reader, task, inputs, self.targets_only)
 
     @cached_property
-    def agent_map(self) -> "Consultation | None":
+    def agent_map(self) -> "AgentMapResult | None":
         if (name := self.request.map_index) is None:
             return None
         from recall.code.agent_map.consulting import consult

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain
 
-from recall.frozen import frozen
+from msgspec import Struct
+
 from recall.text.phrases import one_line
 
 _FENCE = re.compile(r"[ \t]*(?:[-*+] +|\d+[.)] +)?(`{3,}|~{3,})(.*)")
@@ -14,7 +16,7 @@ _BLOCK_START = re.compile(r"\s*+(?:$|[-*+] |\d++[.)] |#|\|)")
 _STRUCTURE = re.compile(r"^[ \t]*(?:#{1,6}(?:\s|$)|```|~~~|<|[=-]+[ \t]*$)", re.MULTILINE)
 
 
-@frozen
+@dataclass(frozen=True)
 class Passage:
     """A heading and the text below it. The text above the first heading has no title."""
 
@@ -23,8 +25,7 @@ class Passage:
     text: str
 
 
-@frozen
-class Line:
+class Line(Struct, frozen=True):
     """A line outside the code fences."""
 
     index: int

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from recall.text import globs
 
-_LONGEST_FOLDER = 1024
+_MAX_FOLDER_LENGTH = 1024
 _MAGIC = re.compile(r"[*?\[{\\]")
 
 
@@ -83,5 +83,5 @@ def matches(pattern: str, path: str) -> bool:
 
 def moved(folder: str, step: str) -> str:
     """Where `cd` leads. What we cannot follow names a folder that no task touches."""
-    target = posixpath.normpath(posixpath.join(folder, step))[:_LONGEST_FOLDER]
+    target = posixpath.normpath(posixpath.join(folder, step))[:_MAX_FOLDER_LENGTH]
     return "" if target == "." else target

@@ -18,7 +18,7 @@ BOOKKEEPING = (
 
 
 def read(records: Records, entries: Entries) -> Iterator[None]:
-    tree = _Tree(records)
+    tree = _MessageTree(records)
     for line, record in records:
         if line in tree.repeats:
             continue
@@ -67,7 +67,7 @@ def _is_prompt(record: JsonObject) -> bool:
     return not any(fields(block).get("type") == "tool_result" for block in blocks)
 
 
-class _Tree:
+class _MessageTree:
     """Which lines the person left behind by going back, and which only repeat an earlier one.
 
     Parallel calls, hooks and progress lines fork the tree too, so a fork alone says little.

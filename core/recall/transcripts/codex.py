@@ -7,7 +7,7 @@ from recall.transcripts.entries import Entries, fields, string
 from recall.transcripts.messages import read_item, text_of
 from recall.transcripts.model import Notice, Speaker, Thread
 from recall.transcripts.records import Records
-from recall.transcripts.speech import parts_of
+from recall.transcripts.user_messages import parts_of
 
 _BOOKKEEPING = (
     *("session_meta", "turn_context", "world_state"),

@@ -15,7 +15,7 @@ from recall.transcripts.model import (
     ToolResult,
 )
 from recall.transcripts.outputs import judge, reason_given
-from recall.transcripts.speech import parts_of
+from recall.transcripts.user_messages import parts_of
 
 
 def string(value: Any) -> str:

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from recall.frozen import frozen
+from msgspec import Struct
+
 from recall.model.errors import Blocked
 from recall.text.tokens import estimate_tokens
 
 _USUAL_PIECE = 30
 """In tokens. A longer form of twice this size waits as long as a piece of twice its rank."""
-_MOST_WEIGHT_FOR_LENGTH = 10
+_MAX_WEIGHT_FOR_LENGTH = 10
 """That the person said it matters more than all of a log that they pasted."""
 
 # A briefing fits the same pieces to several budgets.
@@ -27,8 +28,7 @@ class Piece(NamedTuple):
     """Shortest first."""
 
 
-@frozen
-class Rubric:
+class HandoffSection(Struct, frozen=True):
     heading: str
     weight: float
     """How many of its pieces get in for each piece of a rubric that weighs 1."""
@@ -39,7 +39,7 @@ class Rubric:
     separator: str = "\n"
 
 
-def fit(opening: str, rubrics: Sequence[Rubric], budget: int) -> str:
+def fit(opening: str, rubrics: Sequence[HandoffSection], budget: int) -> str:
     needed = estimate_tokens(opening + "\n")
     if needed > budget:
         problem = (
@@ -56,10 +56,10 @@ def fit(opening: str, rubrics: Sequence[Rubric], budget: int) -> str:
         room -= excess  # The sum of the pieces is only close to the whole.
 
 
-def _choose(rubrics: Sequence[Rubric], room: int) -> list[dict[int, str]]:
+def _choose(rubrics: Sequence[HandoffSection], room: int) -> list[dict[int, str]]:
     """For each rubric, the form of each piece that gets in, by its rank."""
     chosen: list[dict[int, str]] = [{} for _ in rubrics]
-    for _, index, rank, level in sorted(_wishes(rubrics)):
+    for _, index, rank, level in sorted(_by_priority(rubrics)):
         rubric, taken = rubrics[index], chosen[index]
         # No piece gets in for being small while a more needed one stays out.
         if len(taken) < rank + bool(level):
@@ -72,7 +72,7 @@ def _choose(rubrics: Sequence[Rubric], room: int) -> list[dict[int, str]]:
     return chosen
 
 
-def _wishes(rubrics: Sequence[Rubric]) -> Iterator[tuple[float, int, int, int]]:
+def _by_priority(rubrics: Sequence[HandoffSection]) -> Iterator[tuple[float, int, int, int]]:
     """How long each form of each piece has to wait, and where it is."""
     for index, rubric in enumerate(rubrics):
         for rank, piece in enumerate(rubric.pieces):
@@ -80,11 +80,11 @@ def _wishes(rubrics: Sequence[Rubric]) -> Iterator[tuple[float, int, int, int]]:
             yield wait, index, rank, 0
             for level, form in enumerate(piece.forms[1:], 1):
                 size = max(_tokens(form) / _USUAL_PIECE, 2)
-                wait = max(wait, (rank + 1) * size / min(rubric.weight, _MOST_WEIGHT_FOR_LENGTH))
+                wait = max(wait, (rank + 1) * size / min(rubric.weight, _MAX_WEIGHT_FOR_LENGTH))
                 yield wait, index, rank, level
 
 
-def _lay_out(opening: str, rubrics: Sequence[Rubric], chosen: list[dict[int, str]]) -> str:
+def _lay_out(opening: str, rubrics: Sequence[HandoffSection], chosen: list[dict[int, str]]) -> str:
     blocks = [opening]
     for rubric, taken in zip(rubrics, chosen, strict=True):
         if taken:
@@ -93,6 +93,6 @@ def _lay_out(opening: str, rubrics: Sequence[Rubric], chosen: list[dict[int, str
     return "\n\n".join(blocks) + "\n"
 
 
-def _heading(rubric: Rubric, shown: int) -> str:
+def _heading(rubric: HandoffSection, shown: int) -> str:
     total = max(rubric.total, len(rubric.pieces))
     return f"## {rubric.heading}" + f" ({shown:,} of {total:,})" * (shown < total)

@@ -1,9 +1,8 @@
 """A conversation, whichever tool stored it. Nothing here is sanitised yet."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
-
-from recall.frozen import frozen
 
 
 class Format(StrEnum):
@@ -51,7 +50,7 @@ class ResultStatus(StrEnum):
     """Its outcome is unknown."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Placed:
     position: int
     """Counts the messages, calls and results of all threads from 1, so it can have gaps."""
@@ -62,7 +61,7 @@ class Placed:
     thread: Thread = Thread.MAIN
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Message(Placed):
     speaker: Speaker
     text: str
@@ -71,7 +70,7 @@ class Message(Placed):
     notice: Notice | None = None
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ToolCall(Placed):
     id: str
     name: str
@@ -80,7 +79,7 @@ class ToolCall(Placed):
     reply: int
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ToolResult(Placed):
     call_id: str
     """As recorded; empty if it was not."""
@@ -90,7 +89,7 @@ class ToolResult(Placed):
     status: ResultStatus
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ReportedUsage:
     """What the provider counted for one reply. None stands for a figure that it did not give."""
 
@@ -102,7 +101,7 @@ class ReportedUsage:
 Entry = Message | ToolCall | ToolResult | ReportedUsage
 
 
-@frozen
+@dataclass(frozen=True)
 class Skipped:
     """Lines, or elements of a list, that could not be used."""
 

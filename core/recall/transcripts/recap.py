@@ -1,8 +1,10 @@
 """What the next agent needs to know of a conversation. Every text in it is masked and bounded."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 
-from recall.frozen import frozen
+from msgspec import Struct
+
 from recall.transcripts.model import Format, Skipped, Thread
 
 
@@ -25,7 +27,7 @@ class Ending(StrEnum):
     REPLIED = "with a message from the assistant"
 
 
-class Occasion(StrEnum):
+class MessageCause(StrEnum):
     """What made the person speak."""
 
     ANSWER = "answering"
@@ -34,20 +36,20 @@ class Occasion(StrEnum):
     REFUSAL = "after declining"
 
 
-@frozen
+@dataclass(frozen=True)
 class Quotation:
     line: int
     text: str
-    occasion: Occasion | None = None
+    occasion: MessageCause | None = None
     about: str = ""
     """The question answered, or the call declined."""
 
     @property
     def corrects(self) -> bool:
-        return self.occasion in (Occasion.STOP, Occasion.REFUSAL)
+        return self.occasion in (MessageCause.STOP, MessageCause.REFUSAL)
 
 
-@frozen
+@dataclass(frozen=True)
 class CallNote:
     line: int
     tool: str
@@ -61,7 +63,7 @@ class CallNote:
     """Of the same tool with the same subject."""
 
 
-@frozen
+@dataclass(frozen=True)
 class FileNote:
     line: int
     path: str
@@ -71,14 +73,13 @@ class FileNote:
     thread: Thread = Thread.MAIN
 
 
-@frozen
+@dataclass(frozen=True)
 class PlanStep:
     status: str
     text: str
 
 
-@frozen(kw_only=True)
-class Recap:
+class Recap(Struct, frozen=True, kw_only=True):
     """Lists are oldest first, and hold only the newest of very many. The counts are complete."""
 
     format: Format

@@ -24,15 +24,15 @@ from recall.transcripts.recap import (
     CallOutcome,
     Ending,
     FileNote,
-    Occasion,
+    MessageCause,
     PlanStep,
     Quotation,
     Recap,
 )
-from recall.transcripts.tracking import LONGEST_TEXT, Begun, Tracker, held
+from recall.transcripts.tracking import MAX_TEXT_LENGTH, Begun, Tracker, held
 
-_FIRST_REQUESTS, _LAST_REQUESTS, _MOST_CORRECTIONS = 10, 150, 40
-_MOST_STEPS = 50
+_FIRST_REQUESTS, _LAST_REQUESTS, _MAX_CORRECTIONS = 10, 150, 40
+_MAX_STEPS = 50
 _SHORT_ANSWER = 160
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 _WRAPPING = re.compile(
@@ -107,8 +107,8 @@ class _Talk:
         self.steps: dict[str, PlanStep] = {}
         self._first: list[Quotation] = []
         self._last: deque[Quotation] = deque()
-        self._corrections: deque[Quotation] = deque(maxlen=_MOST_CORRECTIONS)
-        self._stopped: tuple[Occasion, str] | None = None
+        self._corrections: deque[Quotation] = deque(maxlen=_MAX_CORRECTIONS)
+        self._stopped: tuple[MessageCause, str] | None = None
         self._plan = ""
         self._reply = 0
 
@@ -131,7 +131,7 @@ class _Talk:
             self.summary = Quotation(message.line, held(message.text))
         elif message.notice is Notice.INTERRUPTION:
             self.ending = Ending.INTERRUPTED
-            self._stopped = self._stopped or (Occasion.STOP, "")
+            self._stopped = self._stopped or (MessageCause.STOP, "")
         elif message.notice is Notice.ERROR:
             self.ending, self.error = Ending.ERROR, held(message.text)
 
@@ -146,7 +146,7 @@ class _Talk:
         if (steps := steps_of(call)) is not None:
             self.steps = {
                 f"#{index}": PlanStep(held(status), held(text))
-                for index, (status, text) in enumerate(steps[:_MOST_STEPS])
+                for index, (status, text) in enumerate(steps[:_MAX_STEPS])
             }
         elif call.name == "TaskUpdate" and (key := string(given.get("taskId"))) in self.steps:
             status = held(string(given.get("status"))) or self.steps[key].status
@@ -160,16 +160,16 @@ class _Talk:
         self.ending = Ending.AFTER_CALL
         if result.status is ResultStatus.DECLINED:
             self.ending = Ending.INTERRUPTED
-            self._stopped = Occasion.REFUSAL, f"{begun.tool} {begun.action.subject}"
+            self._stopped = MessageCause.REFUSAL, f"{begun.tool} {begun.action.subject}"
         elif result.status is not ResultStatus.SUCCEEDED:
             return
         elif result.name == "ExitPlanMode" and self._plan:
             self.approved_plan = Quotation(begun.line, self._plan)
         elif result.name == "AskUserQuestion" and (answers := _ANSWERS.match(held(result.text))):
-            self._ask(Quotation(result.line, answers[1], Occasion.CHOICE))
+            self._ask(Quotation(result.line, answers[1], MessageCause.CHOICE))
         elif result.name == "TaskCreate" and (task := _TASK_CREATED.match(result.text)):
             self.steps[task[1]] = PlanStep("pending", held(task[2]))
-            if len(self.steps) > _MOST_STEPS:
+            if len(self.steps) > _MAX_STEPS:
                 del self.steps[next(iter(self.steps))]
 
     def _ask(self, request: Quotation) -> None:
@@ -178,12 +178,12 @@ class _Talk:
         if len(self._last) > _LAST_REQUESTS and (oldest := self._last.popleft()).corrects:
             self._corrections.append(oldest)
 
-    def _question(self, answer: str) -> tuple[Occasion | None, str]:
+    def _question(self, answer: str) -> tuple[MessageCause | None, str]:
         """A "yes, do that" means nothing by itself."""
         if self.ending is not Ending.REPLIED or len(answer) > _SHORT_ANSWER:
             return None, ""
         last_line = self.replies[-1].text.rstrip().rpartition("\n")[2]
-        return (Occasion.ANSWER, last_line) if "?" in last_line else (None, "")
+        return (MessageCause.ANSWER, last_line) if "?" in last_line else (None, "")
 
 
 def _clean(text: str, limit: int) -> str:
@@ -206,7 +206,7 @@ def _output(text: str) -> str:
 
 def _quoted(quotation: Quotation) -> Quotation:
     return replace(
-        quotation, text=_clean(quotation.text, LONGEST_TEXT), about=_line(quotation.about, 200)
+        quotation, text=_clean(quotation.text, MAX_TEXT_LENGTH), about=_line(quotation.about, 200)
     )
 
 

@@ -33,7 +33,7 @@ class Records:
         self._file, self._name = file, name
         self.skipped = Skipped()
         with self._text() as text:
-            self._is_document = _Document(text).leads_to_list()
+            self._is_document = _JsonWalker(text).leads_to_list()
 
     def __iter__(self) -> Iterator[tuple[int, JsonObject]]:
         self.skipped = Skipped()
@@ -86,7 +86,7 @@ class Records:
                     self.skip(number, torn=True)
 
     def _elements(self, text: TextIO) -> Iterator[tuple[int, Any]]:
-        document = _Document(text)
+        document = _JsonWalker(text)
         try:
             yield from document.messages()
         except EOFError:
@@ -104,7 +104,7 @@ class Records:
                 raise InputError("goes on after its list of messages", place, hint)
 
 
-class _Document:
+class _JsonWalker:
     """Walks one JSON value, holding no more of it than one message."""
 
     def __init__(self, text: TextIO) -> None:

@@ -8,7 +8,7 @@ from recall.text.markdown import code
 from recall.text.phrases import count, one_line, printable
 from recall.text.sanitise import shorten
 from recall.text.secrets import mask
-from recall.transcripts.fitting import Piece, Rubric, fit
+from recall.transcripts.fitting import HandoffSection, Piece, fit
 from recall.transcripts.model import Format, Thread
 from recall.transcripts.recap import CallNote, CallOutcome, FileNote, Quotation, Recap
 
@@ -74,7 +74,7 @@ def notice(recap: Recap) -> str:
     return " ".join(sentences)
 
 
-def _rubrics(recap: Recap) -> list[Rubric]:
+def _rubrics(recap: Recap) -> list[HandoffSection]:
     def calls(outcome: CallOutcome) -> list[Piece]:
         """Commands come first, as looking things up leaves nothing behind."""
         notes = (note for note in reversed(recap.calls) if note.outcome is outcome)
@@ -88,18 +88,26 @@ def _rubrics(recap: Recap) -> list[Rubric]:
     strays = [_stray(result) for result in reversed(recap.stray_results)]
     read = [Piece(note.line, [code(note.path)]) for note in reversed(recap.read)]
     return [
-        Rubric(asked, 24, _quotations(_by_need(recap.requests)), recap.request_count, "\n\n"),
-        Rubric("Calls with unknown outcome", 14, calls(CallOutcome.UNKNOWN), unknown),
-        Rubric("The assistant's latest messages", 4, _quotations(recap.replies[::-1]), 0, "\n\n"),
-        Rubric(f"The assistant's to-do list, as of L{recap.steps_line}", 10, _steps(recap)),
-        Rubric(changed, 12, list(map(_change, reversed(recap.changed))), recap.changed_count),
-        Rubric("Calls that failed at their last try", 4, calls(CallOutcome.FAILED)),
-        Rubric("Calls that the person declined", 3, calls(CallOutcome.DECLINED)),
-        Rubric("Calls that succeeded, other than edits and reads", 3, calls(CallOutcome.SUCCEEDED)),
-        Rubric("The plan that the person approved", 2, _quotations([recap.approved_plan])),
-        Rubric("A model's summary of what came before it", 2, _quotations([recap.summary])),
-        Rubric("Results with no recorded call", 1.5, strays, recap.stray_count),
-        Rubric("Files only read", 3, read, recap.read_count, ", "),
+        HandoffSection(
+            asked, 24, _quotations(_by_need(recap.requests)), recap.request_count, "\n\n"
+        ),
+        HandoffSection("Calls with unknown outcome", 14, calls(CallOutcome.UNKNOWN), unknown),
+        HandoffSection(
+            "The assistant's latest messages", 4, _quotations(recap.replies[::-1]), 0, "\n\n"
+        ),
+        HandoffSection(f"The assistant's to-do list, as of L{recap.steps_line}", 10, _steps(recap)),
+        HandoffSection(
+            changed, 12, list(map(_change, reversed(recap.changed))), recap.changed_count
+        ),
+        HandoffSection("Calls that failed at their last try", 4, calls(CallOutcome.FAILED)),
+        HandoffSection("Calls that the person declined", 3, calls(CallOutcome.DECLINED)),
+        HandoffSection(
+            "Calls that succeeded, other than edits and reads", 3, calls(CallOutcome.SUCCEEDED)
+        ),
+        HandoffSection("The plan that the person approved", 2, _quotations([recap.approved_plan])),
+        HandoffSection("A model's summary of what came before it", 2, _quotations([recap.summary])),
+        HandoffSection("Results with no recorded call", 1.5, strays, recap.stray_count),
+        HandoffSection("Files only read", 3, read, recap.read_count, ", "),
     ]
 
 

@@ -10,11 +10,11 @@ from recall.transcripts.actions import READ, Action, action_of, job_ended, job_s
 from recall.transcripts.model import ResultStatus, Thread, ToolCall, ToolResult
 from recall.transcripts.recap import CallNote, CallOutcome, FileNote, Quotation
 
-MOST_CALLS = 60
+MAX_CALLS = 60
 """Of each outcome."""
-MOST_FILES = 300
-LONGEST_TEXT = 6000
-_MOST_OPEN = 500
+MAX_FILES = 300
+MAX_TEXT_LENGTH = 6000
+_MAX_OPEN = 500
 _JOB_NOTICE = re.compile(r"\s*<task-notification>\s*<task-id>([\w-]+)<")
 _OUTCOMES = {
     ResultStatus.SUCCEEDED: CallOutcome.SUCCEEDED,
@@ -27,7 +27,7 @@ _Value = TypeVar("_Value")
 
 def held(text: str) -> str:
     """Masking is slow and most texts are never shown, so it waits until the end."""
-    return without_middle(text, LONGEST_TEXT)
+    return without_middle(text, MAX_TEXT_LENGTH)
 
 
 class Begun(NamedTuple):
@@ -95,7 +95,7 @@ class Tracker:
     def _open(self, among: OrderedDict[str, Begun], key: str, begun: Begun, why: str) -> None:
         if key in among:
             self._note(among.pop(key), CallOutcome.UNKNOWN, why)
-        elif len(among) >= _MOST_OPEN:
+        elif len(among) >= _MAX_OPEN:
             self._note(among.popitem(last=False)[1], CallOutcome.UNKNOWN, why)
         among[key] = begun
 
@@ -123,7 +123,7 @@ class Tracker:
         # The list of files tells of the one, and the job's own call of the other.
         if outcome is not CallOutcome.SUCCEEDED or not (files or job):
             note = CallNote(line, tool, subject, outcome, detail, thread, is_command, failures)
-            _keep(self._notes[outcome, is_command], key, note, MOST_CALLS)
+            _keep(self._notes[outcome, is_command], key, note, MAX_CALLS)
         if outcome in (CallOutcome.SUCCEEDED, CallOutcome.UNKNOWN):
             for path, verb in files:
                 certain = outcome is CallOutcome.SUCCEEDED
@@ -135,10 +135,10 @@ class Tracker:
             self.read_paths.discard(hash(note.path))
             self.read.pop(note.path, None)
             if note.path not in self.changed or self.changed[note.path].line <= note.line:
-                _keep(self.changed, note.path, note, MOST_FILES)
+                _keep(self.changed, note.path, note, MAX_FILES)
         elif note.certain and hash(note.path) not in self.changed_paths:
             self.read_paths.add(hash(note.path))
-            _keep(self.read, note.path, note, MOST_FILES)
+            _keep(self.read, note.path, note, MAX_FILES)
 
     def _relative(self, paths: str) -> str:
         folder = self.directory.rstrip("/\\")

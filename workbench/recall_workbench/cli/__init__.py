@@ -121,7 +121,7 @@ def _dispatch_hook(words: list[str]) -> int:
         raise
     except (Exception, KeyboardInterrupt) as error:
         with suppress(Exception):
-            _module("hook").excuse(words)
+            _module("hook").print_empty_reply(words)
         with suppress(OSError):
             tell(f"Error: {error if isinstance(error, RecallError) else repr(error)}")
         return Exit.OK

@@ -3,8 +3,8 @@ from collections.abc import Collection
 
 import shtab
 
-from recall.schemas import FORMATS
-from recall_workbench.agents.hosts import HOSTS, NAME, WITH_HOOKS
+from recall.conversations.hosts import HOSTS, NAME, WITH_HOOKS
+from recall.formats.schemas import FORMATS
 from recall_workbench.cli import COMMANDS, memory, parser_of, prompt, review
 from recall_workbench.cli.parser import Parser
 

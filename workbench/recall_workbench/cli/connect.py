@@ -2,11 +2,11 @@ import shutil
 import sys
 from argparse import Namespace
 
+from recall.conversations.hosts import HOSTS, NAME, Host, find_host
 from recall.model.errors import InputError
 from recall.text.phrases import count, listing
 from recall.text.secrets import mask
 from recall_workbench.agents.connect.changes import Connection, FileChange
-from recall_workbench.agents.hosts import HOSTS, NAME, Host, find_host
 from recall_workbench.cli import flags
 from recall_workbench.cli.output import show, show_json, tell
 from recall_workbench.cli.parser import Parser

@@ -2,15 +2,15 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from recall.decisions import INDEX
-from recall.decisions.given import given_to, reset_given
-from recall.decisions.library import Library
-from recall.decisions.loading import Recalled, load
-from recall.decisions.topics import Depth, Find, by_topic
+from recall.conversations.given import given_to, reset_given
 from recall.model.errors import InputError
 from recall.project.layout import Project
 from recall.project.reader import Reader
-from recall.sources.decision_library import read_library
+from recall.sources.decisions import INDEX
+from recall.sources.decisions.library import Library
+from recall.sources.decisions.loading import Recalled, load
+from recall.sources.decisions.reading import read_library
+from recall.sources.decisions.topics import Depth, Find, by_topic
 from recall.text.phrases import count, did_you_mean, listing, one_line
 from recall_workbench.cli import flags
 from recall_workbench.cli.output import show, show_json, tell, tell_diagnostics

@@ -4,16 +4,16 @@ import textwrap
 from argparse import Namespace
 from dataclasses import replace
 
-from recall.compiler import compile_briefing
 from recall.handoff.read import read_explanations, stored_tasks
 from recall.model.errors import InputError
 from recall.model.item import names_item
 from recall.model.task import Request, Task
+from recall.pipeline.compiler import compile_briefing
+from recall.pipeline.render.bundle import Rendering
+from recall.pipeline.render.explain import Explanation
 from recall.project.layout import Project
 from recall.project.reader import Reader
-from recall.render.bundle import Rendering
-from recall.render.explain import Explanation
-from recall.tasks.files import typed_file
+from recall.project.task_files import typed_file
 from recall.text.canonical import JsonObject
 from recall.text.phrases import did_you_mean
 from recall_workbench.cli import flags

@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from recall.formats.task_brief import extend, parse_recipe_choice
+from recall.formats.task_record import confined, read_record
 from recall.model.errors import InputError
 from recall.model.task import AGENTS, INPUT_PATHS, Request, Task, distinct
 from recall.project import git
@@ -13,9 +15,7 @@ from recall.project.cache import Memos
 from recall.project.file_list import changed_files
 from recall.project.layout import Project
 from recall.project.reader import Reader
-from recall.tasks.brief import extend, parse_recipe_choice
-from recall.tasks.files import typed_file
-from recall.tasks.record import confined, read_record
+from recall.project.task_files import typed_file
 from recall_workbench.cli.output import tell
 from recall_workbench.cli.parser import Parser, at_least_one, budget
 

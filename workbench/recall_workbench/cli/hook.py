@@ -3,12 +3,13 @@ from argparse import Namespace
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from recall.conversations.answer import answer
+from recall.conversations.events import HookReply
+from recall.conversations.hosts import WITH_HOOKS, find_host
 from recall.model.errors import Diagnostic
 from recall.project.reader import MAX_FILE
 from recall.text.phrases import listing
-from recall_workbench.agents.hook.answer import answer
-from recall_workbench.agents.hook.wire import HookReply, parse_call, reply_text
-from recall_workbench.agents.hosts import WITH_HOOKS, find_host
+from recall_workbench.agents.hook_messages import parse_call, reply_text
 from recall_workbench.cli.output import tell_diagnostics
 from recall_workbench.cli.parser import Parser
 
@@ -32,7 +33,7 @@ def run(args: Namespace) -> None:
     print(reply_text(reply, call.event if call else "", host.hooks), end="")
 
 
-def excuse(words: Sequence[str]) -> None:
+def print_empty_reply(words: Sequence[str]) -> None:
     """After a failure: the reply that adds nothing, for whichever host is named."""
     hooks = next((WITH_HOOKS[word].hooks for word in words if word in WITH_HOOKS), None)
     print(hooks.silence if hooks else "", end="")

@@ -11,7 +11,7 @@ from recall.code.targets.report import SymbolReport, symbol_report
 from recall.model.errors import InputError
 from recall.model.kinds import State
 from recall.project.reader import Reader
-from recall.tasks.files import typed_file
+from recall.project.task_files import typed_file
 from recall.text.canonical import JsonObject
 from recall.text.paths import holds, normal
 from recall.text.phrases import count

@@ -6,15 +6,15 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from recall.memory import store
-from recall.memory.model import Epistemic, Memory, MemoryKind, Note
-from recall.memory.notes import MAX_BYTES, BadField, note_from
-from recall.memory.shelf import Shelf, memory_folder, memory_path, read_shelf
 from recall.model.errors import InputError
 from recall.project import git
 from recall.project.decoding import decode
 from recall.project.layout import Project
 from recall.project.reader import Reader
+from recall.sources.memories import store
+from recall.sources.memories.model import Epistemic, Memory, MemoryKind, Note
+from recall.sources.memories.notes import MAX_BYTES, BadField, note_from
+from recall.sources.memories.snapshot import MemorySnapshot, memory_folder, memory_path, read_shelf
 from recall.text.paths import is_pattern, normal
 from recall.text.phrases import count, did_you_mean, listing
 from recall_workbench.cli import flags, memory_views
@@ -162,7 +162,7 @@ def _forget(project: Project, args: Namespace) -> None:
         show("\n".join(lines))
 
 
-def _shelf(project: Project) -> Shelf:
+def _shelf(project: Project) -> MemorySnapshot:
     reader = Reader(project)
     shelf = read_shelf(reader)
     tell_diagnostics(reader.diagnostics)
@@ -209,7 +209,7 @@ def _report(project: Project, memories: list[Memory], verb: str, args: Namespace
         show(f"{verb} {file}" + f", in place of {memory.supersedes}" * bool(memory.supersedes))
 
 
-class _Action(NamedTuple):
+class _Subcommand(NamedTuple):
     run: Callable[[Project, Namespace], None]
     operand: str
     does: str
@@ -217,10 +217,10 @@ class _Action(NamedTuple):
 
 
 ACTIONS = {
-    "add": _Action(_add, "TITLE", "writes a memory of your own", (*_NOTE_FLAGS, "replaces")),
-    "distill": _Action(_distill, "TRANSCRIPT", "has your model propose some", _DISTILL_FLAGS),
-    "list": _Action(_list, "[ID...]", "shows memories and proposals (the default)", ("all",)),
-    "accept": _Action(_accept, "ID...", "turns a proposal into a memory", _NOTE_FLAGS),
-    "reject": _Action(_reject, "ID...", "turns a proposal down for good"),
-    "forget": _Action(_forget, "ID...", "deletes a memory for good"),
+    "add": _Subcommand(_add, "TITLE", "writes a memory of your own", (*_NOTE_FLAGS, "replaces")),
+    "distill": _Subcommand(_distill, "TRANSCRIPT", "has your model propose some", _DISTILL_FLAGS),
+    "list": _Subcommand(_list, "[ID...]", "shows memories and proposals (the default)", ("all",)),
+    "accept": _Subcommand(_accept, "ID...", "turns a proposal into a memory", _NOTE_FLAGS),
+    "reject": _Subcommand(_reject, "ID...", "turns a proposal down for good"),
+    "forget": _Subcommand(_forget, "ID...", "deletes a memory for good"),
 }

@@ -10,20 +10,20 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from itertools import islice
 
-from recall.memory.command import (
+from recall.model.errors import InputError, Location, TooLarge
+from recall.project.decoding import decode
+from recall.project.layout import Project
+from recall.project.reader import Reader
+from recall.sources.memories.command import (
     DEFAULT_TIMEOUT,
     ModelCommand,
     ModelError,
     in_repository,
     model_command,
 )
-from recall.memory.distiller import Distiller, Harvest, open_distiller
-from recall.memory.prompt import VERSION
-from recall.memory.reply import MAX_REPLY
-from recall.model.errors import InputError, Location, TooLarge
-from recall.project.decoding import decode
-from recall.project.layout import Project
-from recall.project.reader import Reader
+from recall.sources.memories.distiller import Distiller, Harvest, open_distiller
+from recall.sources.memories.prompt import VERSION
+from recall.sources.memories.reply import MAX_REPLY
 from recall.text.phrases import count
 from recall.transcripts.reading import open_transcript
 from recall_workbench.cli.memory_views import NEXT_STEP, proposal_json, show_proposal

@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from textwrap import indent
 
-from recall.memory.model import Memory, MemoryProposal, Note
-from recall.memory.shelf import Shelf, memory_path
-from recall.memory.store import outdated
 from recall.project.layout import Project
+from recall.sources.memories.model import Memory, MemoryProposal, Note
+from recall.sources.memories.snapshot import MemorySnapshot, memory_path
+from recall.sources.memories.store import outdated
 from recall.text.canonical import JsonObject
 from recall.text.phrases import count, one_line
 from recall_workbench.cli.output import show, show_table
@@ -31,7 +31,9 @@ def proposal_json(proposal: MemoryProposal) -> JsonObject:
     return {**fields, **note}
 
 
-def shelf_json(project: Project, shelf: Shelf, wanted: list[str], everything: bool) -> JsonObject:
+def shelf_json(
+    project: Project, shelf: MemorySnapshot, wanted: list[str], everything: bool
+) -> JsonObject:
     memories = [
         m for m in shelf.files if m.id in (wanted or shelf.live) or everything > bool(wanted)
     ]
@@ -46,7 +48,7 @@ def shelf_json(project: Project, shelf: Shelf, wanted: list[str], everything: bo
     }
 
 
-def show_shelf(shelf: Shelf, everything: bool) -> None:
+def show_shelf(shelf: MemorySnapshot, everything: bool) -> None:
     rows = [(m.id, m.note.kind.value, m.note.title) for m in shelf.live.values()]
     if everything:
         out = (m for m in shelf.files if m.id not in shelf.live)
@@ -65,7 +67,7 @@ def show_shelf(shelf: Shelf, everything: bool) -> None:
         show(_NOTHING_YET)
 
 
-def show_each(project: Project, shelf: Shelf, wanted: list[str]) -> None:
+def show_each(project: Project, shelf: MemorySnapshot, wanted: list[str]) -> None:
     for memory in (memory for memory in shelf.files if memory.id in wanted):
         _show_note(memory.id, memory.note)
         facts = (
@@ -109,7 +111,7 @@ def _show_note(name: str, note: Note) -> None:
     show(indent(note.body, "  > ", lambda _: True))
 
 
-def _status(memory: Memory, shelf: Shelf) -> str:
+def _status(memory: Memory, shelf: MemorySnapshot) -> str:
     if memory.id in shelf.live:
         return "active"
     return "forgotten" if memory.id in shelf.returned else "superseded"

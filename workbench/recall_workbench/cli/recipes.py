@@ -3,10 +3,11 @@ import shlex
 from argparse import Namespace
 from dataclasses import asdict
 
+from recall.formats.recipe_manifest import ArgumentType
 from recall.model.task import Request
 from recall.project.reader import Reader
-from recall.recipes.catalogue import catalogue, find, read_manifests
-from recall.recipes.recipe import ArgumentType, Recipe
+from recall.sources.recipes.catalogue import catalogue, find, read_manifests
+from recall.sources.recipes.recipe import Recipe
 from recall.sources.workspace import Workspace
 from recall.text.canonical import JsonObject
 from recall_workbench.cli import flags

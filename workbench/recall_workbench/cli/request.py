@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from recall.model.errors import InputError, Location, RecallError
+from recall.project.atomic import replace_files, writing
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.requests import (
@@ -24,7 +25,6 @@ from recall.requests.content import TRUNCATED
 from recall.requests.tool_file import read_tools
 from recall.requests.values import compact
 from recall.requests.wire import ADAPTERS
-from recall.store.atomic import replace_files, writing
 from recall.text.phrases import count, listing
 from recall_workbench.cli import flags
 from recall_workbench.cli.output import show_json, tell

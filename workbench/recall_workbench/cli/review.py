@@ -3,10 +3,10 @@ from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from recall.formats.review_report import ChangedFile, ReviewFinding, ReviewStatus
 from recall.model.errors import InputError, Location
 from recall.project.layout import Project
 from recall.review import artifact, wording
-from recall.review.report import ChangedFile, ReviewFinding, ReviewStatus
 from recall.review.reviews import review_blindspots, review_code
 from recall.text.phrases import count
 from recall_workbench.cli import Exit, flags

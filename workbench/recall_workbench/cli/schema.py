@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from recall.schemas import FORMATS, json_schema
+from recall.formats.schemas import FORMATS, json_schema
 from recall_workbench.cli.output import show_json, show_table
 from recall_workbench.cli.parser import Parser
 

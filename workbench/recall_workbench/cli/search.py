@@ -7,7 +7,7 @@ from recall.code.index import CodeIndex, open_index
 from recall.code.search import Hit, search
 from recall.model.errors import InputError
 from recall.project.reader import Reader
-from recall.tasks.files import typed_file
+from recall.project.task_files import typed_file
 from recall.text.phrases import did_you_mean, printable
 from recall_workbench.cli import flags
 from recall_workbench.cli.output import show, show_json, tell
@@ -17,7 +17,7 @@ from recall_workbench.cli.progress import progress_bar
 EXAMPLE = """recall search "Reject refunds above the amount paid"
 recall search --file src/shop/billing/refunds.py"""
 DEFAULT_LIMIT = 10
-MOST_HITS = 1000
+MAX_HITS = 1000
 SHOWN_SIGNALS = 3
 
 
@@ -49,8 +49,8 @@ def run(args: Namespace) -> None:
 
 
 def _limit(text: str) -> int:
-    if not (text.isdecimal() and len(text) < 9 and 1 <= int(text) <= MOST_HITS):
-        raise ArgumentTypeError(f"give a whole number from 1 to {MOST_HITS}")
+    if not (text.isdecimal() and len(text) < 9 and 1 <= int(text) <= MAX_HITS):
+        raise ArgumentTypeError(f"give a whole number from 1 to {MAX_HITS}")
     return int(text)
 
 

@@ -6,11 +6,11 @@ import sys
 from recall.handoff.write import write_preview
 from recall.model.briefing import Briefing
 from recall.model.task import Request
+from recall.pipeline.watch.changes import SelectionChange, changes
+from recall.pipeline.watch.preview import Preview, preview
+from recall.pipeline.watch.watcher import Watcher
 from recall.project.layout import Project
 from recall.text.phrases import listing
-from recall.watch.changes import Change, changes
-from recall.watch.preview import Preview, preview
-from recall.watch.watcher import Watcher
 from recall_workbench.cli.output import show, tell, tell_diagnostics
 
 
@@ -37,7 +37,9 @@ def watch(project: Project, request: Request, as_json: bool) -> None:
         current = preview(project, request)
 
 
-def _report(current: Preview, causes: list[str], moved: list[Change], as_json: bool) -> None:
+def _report(
+    current: Preview, causes: list[str], moved: list[SelectionChange], as_json: bool
+) -> None:
     rendering = current.rendering
     if as_json:
         line = {

@@ -1,8 +1,8 @@
 from argparse import Namespace
 
-from recall.decisions.lookup import NOTHING, look_up
 from recall.project.reader import Reader
-from recall.sources.decision_library import read_library
+from recall.sources.decisions.lookup import NOTHING, look_up
+from recall.sources.decisions.reading import read_library
 from recall_workbench.cli import Exit, flags
 from recall_workbench.cli.decisions import define_conversation, give
 from recall_workbench.cli.output import show, show_json, tell

@@ -24,12 +24,12 @@ from recall_workbench.clipboard import copy_to_system
 from recall_workbench.tui import palette
 from recall_workbench.tui.dialogs.confirm import Confirm
 from recall_workbench.tui.editor import editor_command
-from recall_workbench.tui.keys import Action, actions_of, checked_keymap
+from recall_workbench.tui.keys import KeyAction, actions_of, checked_keymap
 from recall_workbench.tui.pages import PAGES, new_page, page_class
 from recall_workbench.tui.session import Session
 from recall_workbench.tui.themes import load_themes
 from recall_workbench.tui.type_ahead import TypeAheadApp
-from recall_workbench.tui.widgets.page import Page
+from recall_workbench.tui.widgets.page import PageScreen
 from recall_workbench.tui.widgets.text_view import say
 
 _REPLACING = (
@@ -85,7 +85,7 @@ class Workbench(TypeAheadApp):
         self.scroll_sensitivity_y = 1.0
 
     @property
-    def actions(self) -> Iterator[Action]:
+    def actions(self) -> Iterator[KeyAction]:
         yield from actions_of(None, self.BINDINGS)
         for name in PAGES:
             yield from actions_of(name, page_class(name).BINDINGS)
@@ -124,13 +124,13 @@ class Workbench(TypeAheadApp):
         return palette.commands(self)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return action not in ("command_palette", "open") or isinstance(self.screen, Page)
+        return action not in ("command_palette", "open") or isinstance(self.screen, PageScreen)
 
-    async def perform(self, action: Action) -> None:
+    async def perform(self, action: KeyAction) -> None:
         if action.page:
             await self.switch_mode(action.page)
         page = self.screen
-        if action.page and isinstance(page, Page) and page.is_typing:
+        if action.page and isinstance(page, PageScreen) and page.is_typing:
             page.action_leave()
         if not await self.run_action(action.binding.action, page if action.page else self):
             self.notify(f"{action.binding.description} has nothing to act on here.")
@@ -151,7 +151,7 @@ class Workbench(TypeAheadApp):
     def action_zoom(self) -> None:
         if self.screen.maximized:
             self.screen.minimize()
-        elif isinstance(self.screen, Page) and (pane := self.screen.focused_pane):
+        elif isinstance(self.screen, PageScreen) and (pane := self.screen.focused_pane):
             self.screen.maximize(pane, container=False)
 
     async def action_new_task(self) -> None:

@@ -9,8 +9,8 @@ from recall.handoff.drafted import forget_drafted, keep_drafted
 from recall.model.artifacts import DRAFT, DRAFTED_TASK
 from recall.model.errors import RecallError
 from recall.model.task import Request, Task
+from recall.pipeline.task_input import new_task_id
 from recall.project.layout import Project
-from recall.tasks.ids import new_task_id
 
 
 class Autosave:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
+from msgspec import Struct
 from textual.binding import Binding, BindingType
 from textual.keys import Keys
 
-from recall.frozen import frozen
 from recall.model.errors import InputError, Location
 from recall.text.phrases import did_you_mean
 from recall_workbench.user_config import config_path
@@ -19,8 +19,7 @@ _NAMED = {key.value for key in Keys} | {
 }
 
 
-@frozen
-class Action:
+class KeyAction(Struct, frozen=True):
     page: str | None
     """None if it works on every page."""
     binding: Binding
@@ -30,12 +29,12 @@ class Action:
         return self.binding.id or ""
 
 
-def actions_of(page: str | None, bindings: Iterable[BindingType]) -> Iterator[Action]:
-    return (Action(page, b) for b in bindings if isinstance(b, Binding) and b.id)
+def actions_of(page: str | None, bindings: Iterable[BindingType]) -> Iterator[KeyAction]:
+    return (KeyAction(page, b) for b in bindings if isinstance(b, Binding) and b.id)
 
 
 def checked_keymap(
-    keymap: Mapping[str, str], actions: Sequence[Action]
+    keymap: Mapping[str, str], actions: Sequence[KeyAction]
 ) -> tuple[dict[str, str], list[InputError]]:
     """The entries that can be used, and what is wrong with the others."""
     known, place = {action.id for action in actions}, Location(str(config_path()))
@@ -60,7 +59,7 @@ def _is_key(key: str) -> bool:
     return len(base) == 1 or base in _NAMED
 
 
-def _clashes(keymap: Mapping[str, str], actions: Sequence[Action]) -> Iterator[str]:
+def _clashes(keymap: Mapping[str, str], actions: Sequence[KeyAction]) -> Iterator[str]:
     for one, other in combinations(actions, 2):
         together = one.page is None or one.page == other.page
         if together and {one.id, other.id} & keymap.keys():

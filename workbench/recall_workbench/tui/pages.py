@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from recall_workbench.tui.widgets.page import Page
+    from recall_workbench.tui.widgets.page import PageScreen
 
 PAGES = {
     "brief": "Write the task, and review what is in and out.",
@@ -15,11 +15,11 @@ PAGES = {
 }
 
 
-def page_class(name: str) -> "type[Page]":
+def page_class(name: str) -> "type[PageScreen]":
     module = import_module(f"recall_workbench.tui.{name}.screen")
-    found: type[Page] = getattr(module, f"{name.capitalize()}Page")
+    found: type[PageScreen] = getattr(module, f"{name.capitalize()}Page")
     return found
 
 
-def new_page(name: str) -> "Page":
+def new_page(name: str) -> "PageScreen":
     return page_class(name)()

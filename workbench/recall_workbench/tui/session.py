@@ -13,22 +13,21 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec import Struct
 from textual.app import App
 from textual.timer import Timer
 
-from recall.frozen import frozen
 from recall.handoff.drafted import last_drafted
 from recall.handoff.read import stored_request
 from recall.model.briefing import Briefing
 from recall.model.errors import RecallError
 from recall.model.task import Request, Task, distinct, is_safe_id
+from recall.pipeline.task_input import edited, new_task_id, overridden, with_named_files
+from recall.pipeline.watch.changes import SelectionChange, changes
+from recall.pipeline.watch.preview import Preview, preview
+from recall.pipeline.watch.watcher import Watcher
 from recall.project.layout import Project
-from recall.tasks.editing import edited, overridden, with_named_files
-from recall.tasks.ids import new_task_id
 from recall.text.phrases import listing
-from recall.watch.changes import Change, changes
-from recall.watch.preview import Preview, preview
-from recall.watch.watcher import Watcher
 from recall_workbench.tui.autosave import Autosave
 from recall_workbench.tui.handoff_state import HandoffState
 from recall_workbench.tui.indexer import Indexer
@@ -36,7 +35,7 @@ from recall_workbench.tui.signals import LiveSignal
 
 if TYPE_CHECKING:
     from recall.handoff.write import Written
-    from recall.render.bundle import Rendering
+    from recall.pipeline.render.bundle import Rendering
 
 TYPING_PAUSE = 0.08
 SLOW = 0.4
@@ -44,10 +43,9 @@ SLOW = 0.4
 _SAVE_PAUSE = 0.4
 
 
-@frozen
-class Recompile:
+class Recompile(Struct, frozen=True):
     cause: str
-    changes: list[Change]
+    changes: list[SelectionChange]
 
 
 class Session:

@@ -2,13 +2,14 @@
 
 from dataclasses import asdict
 
+from msgspec import Struct
+
 from recall.code.agent_map import facts
-from recall.code.agent_map.atlas import Atlas
+from recall.code.agent_map.index import AgentMapIndex
 from recall.code.agent_map.reading import open_map
 from recall.code.agent_map.relations import AtlasRelations
 from recall.code.targets.context import EditContext
 from recall.code.targets.planning import plan
-from recall.frozen import frozen
 from recall.model.errors import Diagnostic, Location
 from recall.model.item import Fact
 from recall.model.task import Request, Task
@@ -17,8 +18,7 @@ from recall.text.canonical import JsonObject
 from recall.text.phrases import count, listing, one_line
 
 
-@frozen
-class Consultation:
+class AgentMapResult(Struct, frozen=True):
     name: str
     """Of the index's file."""
     folder: str
@@ -33,7 +33,7 @@ class Consultation:
 
 def consult(
     reader: Reader, name: str, request: Request, task: Task, project_folder: str
-) -> Consultation:
+) -> AgentMapResult:
     atlas = open_map(reader, name, request.map_root, project_folder)
     contexts = tuple(
         plan(AtlasRelations(atlas), target, task.edit_focus, atlas.digest, most_followed=None)
@@ -55,7 +55,7 @@ def consult(
             notice = Diagnostic("map_search", search.payload["reason"], Location(search.source_ref))
             reader.diagnostics.append(notice)
     fingerprint = atlas.index.fingerprint
-    return Consultation(
+    return AgentMapResult(
         atlas.name,
         atlas.tree.folder,
         asdict(fingerprint) if fingerprint else None,
@@ -67,7 +67,7 @@ def consult(
     )
 
 
-def _warn_of(stale: list[str], atlas: Atlas, reader: Reader) -> None:
+def _warn_of(stale: list[str], atlas: AgentMapIndex, reader: Reader) -> None:
     if stale:
         names = one_line(listing(stale), 600)
         message = f"the map is stale for {count(len(stale), 'file')}: {names}"

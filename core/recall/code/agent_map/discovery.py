@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from recall.code.agent_map.atlas import TYPE_KINDS, Atlas, MapNode
-from recall.code.agent_map.index_file import MapRelation
-from recall.frozen import frozen
+from msgspec import Struct
+
+from recall.code.agent_map.index import TYPE_KINDS, AgentMapIndex, MapNode
+from recall.formats.agent_map import MapRelation
 
 TOP = 10
 _DEPENDENCIES = (
@@ -18,15 +19,14 @@ _DEPENDENCIES = (
 )
 
 
-@frozen
-class Hub:
+class Hub(Struct, frozen=True):
     node: MapNode
     score: int
     """How many others it is linked to."""
     uncertain_relations: int
 
 
-def discover(atlas: Atlas) -> dict[str, list[Hub]]:
+def discover(atlas: AgentMapIndex) -> dict[str, list[Hub]]:
     nodes = {node.id: node for node in atlas.nodes}.values()
     callables = [node for node in nodes if node.kind in ("method", "function")]
     calling = [_outwards(node, atlas.outgoing(node.id, "calls")) for node in callables]

@@ -2,12 +2,12 @@
 
 from dataclasses import asdict
 
-from recall.code.agent_map.atlas import Atlas, nodes_of
 from recall.code.agent_map.discovery import Hub, discover
-from recall.code.agent_map.index_file import MapFile
+from recall.code.agent_map.index import AgentMapIndex, nodes_of
 from recall.code.agent_map.ranking import RankedChunk, rank
 from recall.code.agent_map.search_database import NO_SNAPSHOT, SearchDatabase
 from recall.code.index.database import DAMAGE
+from recall.formats.agent_map import MapFile
 from recall.model.errors import InputError
 from recall.model.item import Fact
 from recall.project.reader import Reader
@@ -16,13 +16,13 @@ from recall.text.canonical import JsonObject, utf8
 from recall.text.phrases import one_line
 
 DEFAULT_SEARCH_LIMIT = 8
-SHORTEST_QUERY = 12
+MIN_QUERY_LENGTH = 12
 """In bytes."""
 _AUTHORITY = "derived_navigation"
 _REFRESH = "run `agent-map search-index {}`"
 
 
-def snapshot_fact(atlas: Atlas) -> Fact:
+def snapshot_fact(atlas: AgentMapIndex) -> Fact:
     index = atlas.index
     payload = {
         "schema_version": index.schema_version,
@@ -33,7 +33,7 @@ def snapshot_fact(atlas: Atlas) -> Fact:
     return Fact("map.snapshot", "navigation_metadata", _AUTHORITY, atlas.name, (), payload)
 
 
-def file_fact(atlas: Atlas, path: str) -> Fact:
+def file_fact(atlas: AgentMapIndex, path: str) -> Fact:
     normal = paths.normal(path)
     file = atlas.files.get(normal) or atlas.files.get(normal.removeprefix(f"{atlas.tree.folder}/"))
     if file is None:
@@ -46,7 +46,7 @@ def file_fact(atlas: Atlas, path: str) -> Fact:
     return Fact(f"map.{name}.{path}", kind, _AUTHORITY, atlas.name, (path,), payload)
 
 
-def _file_json(atlas: Atlas, file: MapFile) -> JsonObject:
+def _file_json(atlas: AgentMapIndex, file: MapFile) -> JsonObject:
     # A symbol that is listed under several files is inherited, and not this file's own.
     shared = {
         node.symbol.fqn
@@ -72,7 +72,7 @@ def _file_json(atlas: Atlas, file: MapFile) -> JsonObject:
     }
 
 
-def discovery_fact(atlas: Atlas) -> Fact:
+def discovery_fact(atlas: AgentMapIndex) -> Fact:
     payload: JsonObject
     if atlas.stale:
         scope = set(atlas.stale)
@@ -106,7 +106,9 @@ def _hub_json(hub: Hub) -> JsonObject:
     return {"node": about, "score": hub.score, "uncertain_relations": hub.uncertain_relations}
 
 
-def search_fact(atlas: Atlas, reader: Reader, name: str, query: str, limit: int | None) -> Fact:
+def search_fact(
+    atlas: AgentMapIndex, reader: Reader, name: str, query: str, limit: int | None
+) -> Fact:
     """Search gives only hints, so whatever is wrong with its database is a status."""
     try:
         payload = _search(atlas, reader, name, query.strip(), limit or DEFAULT_SEARCH_LIMIT)
@@ -120,8 +122,8 @@ def search_fact(atlas: Atlas, reader: Reader, name: str, query: str, limit: int 
     return Fact(fact_id, "navigation_candidates", _AUTHORITY, source, scope, payload)
 
 
-def _search(atlas: Atlas, reader: Reader, name: str, query: str, limit: int) -> JsonObject:
-    if len(utf8(query)) < SHORTEST_QUERY:
+def _search(atlas: AgentMapIndex, reader: Reader, name: str, query: str, limit: int) -> JsonObject:
+    if len(utf8(query)) < MIN_QUERY_LENGTH:
         return {"status": "skipped", "reason": "the description is too short to search for"}
     path = reader.allow(reader.project.path(name))
     if not reader.is_file(path):

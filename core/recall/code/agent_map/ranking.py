@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from recall.code.agent_map.atlas import Atlas, MapNode, nodes_of
-from recall.code.agent_map.index_file import MapFile
+from msgspec import Struct
+
+from recall.code.agent_map.index import AgentMapIndex, MapNode, nodes_of
 from recall.code.agent_map.search_database import Chunk, SearchDatabase
 from recall.code.index.words import STOP_WORDS
-from recall.frozen import frozen
+from recall.formats.agent_map import MapFile
 
 _DAMPING = 60
 _WEIGHTS = {"structural": 1.0, "lexical": 1.0, "semantic": 0.5}
-_MOST_FILES = 3
+_MAX_FILES = 3
 """A name that more files match says nothing."""
-_MOST_WORDS = 500
+_MAX_WORDS = 500
 _NAME = re.compile(r"(?:[^\W\d]|\\)[\w\\]*(?:::[^\W\d]\w*)?")
 _NOISE = STOP_WORDS | frozenset(
     """after again all already always before being between both cannot down either else even every
@@ -28,8 +29,7 @@ _NOISE = STOP_WORDS | frozenset(
 )
 
 
-@frozen
-class RankedChunk:
+class RankedChunk(Struct, frozen=True):
     chunk: Chunk
     ranks: dict[str, int]
     """By channel."""
@@ -39,20 +39,19 @@ class RankedChunk:
         return round(sum(_WEIGHTS[name] / (_DAMPING + n) for name, n in self.ranks.items()), 6)
 
 
-@frozen
-class MapRanking:
+class MapRanking(Struct, frozen=True):
     results: list[RankedChunk]
     structural_terms: list[str]
     channels: list[str]
 
 
-def rank(atlas: Atlas, database: SearchDatabase, query: str, limit: int) -> MapRanking:
-    terms = list(dict.fromkeys(filter(_is_name, _NAME.findall(query))))[:_MOST_WORDS]
+def rank(atlas: AgentMapIndex, database: SearchDatabase, query: str, limit: int) -> MapRanking:
+    terms = list(dict.fromkeys(filter(_is_name, _NAME.findall(query))))[:_MAX_WORDS]
     words = [word for word in re.findall(r"[\w:\\]{2,}", query) if word.lower() not in _NOISE]
     prefix = f"{atlas.tree.prefix}/" if atlas.tree.prefix else ""
     channels = {"structural": _structural(atlas, terms, limit)}
     for name, stored in (
-        ("lexical", database.lexical(words[:_MOST_WORDS], 3 * limit)),
+        ("lexical", database.lexical(words[:_MAX_WORDS], 3 * limit)),
         ("semantic", database.semantic(query, 3 * limit)),
     ):
         if stored is not None:
@@ -75,7 +74,7 @@ def _is_name(word: str) -> bool:
     return has_hump or word[0].isupper() or bool(re.search(r"::|[\\_]", word))
 
 
-def _structural(atlas: Atlas, terms: list[str], limit: int) -> list[Chunk]:
+def _structural(atlas: AgentMapIndex, terms: list[str], limit: int) -> list[Chunk]:
     found: dict[str, Chunk] = {}
     haystacks = [
         (file, "\n".join(_squeezed(text) for text, _, _ in _names(file)))
@@ -84,7 +83,7 @@ def _structural(atlas: Atlas, terms: list[str], limit: int) -> list[Chunk]:
     for term in terms:
         needle = _squeezed(term)
         files = [file for file, names in haystacks if needle and needle in names]
-        if len(files) > _MOST_FILES:
+        if len(files) > _MAX_FILES:
             continue
         for file in sorted(files, key=lambda file: (-_closeness(file, term), file.path)):
             for node in nodes_of(file):

@@ -5,9 +5,9 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from recall.code.agent_map.atlas import Atlas
-from recall.code.agent_map.index_file import MapIndex
+from recall.code.agent_map.index import AgentMapIndex
 from recall.code.agent_map.tree import REBUILD, SourceTree, is_spellable
+from recall.formats.agent_map import MapIndex
 from recall.model.errors import InputError, Location
 from recall.project.decoding import MAX_NESTING, parse_json
 from recall.project.reader import MIB, Reader, TextFile
@@ -22,7 +22,7 @@ _last: dict[str, MapIndex] = {}
 """By the file's hash. A workbench compiles on each key, and the index seldom changes."""
 
 
-def open_map(reader: Reader, name: str, map_root: str | None, project_folder: str) -> Atlas:
+def open_map(reader: Reader, name: str, map_root: str | None, project_folder: str) -> AgentMapIndex:
     """`project_folder` is where the project lies in the repository, if not at its top."""
     file = reader.required(reader.allow(reader.project.path(name)), MAX_INDEX)
     if (index := _last.get(file.sha256)) is None:
@@ -35,7 +35,7 @@ def open_map(reader: Reader, name: str, map_root: str | None, project_folder: st
     is_nested = root is not None and project_folder == reader.project.name(root)
     prefix = project_folder if is_nested else ""
     index = _moved(index, prefix) if prefix else index
-    return Atlas(file.name, index, digest, SourceTree(reader, file.name, root, prefix))
+    return AgentMapIndex(file.name, index, digest, SourceTree(reader, file.name, root, prefix))
 
 
 def _parsed(file: TextFile) -> MapIndex:

@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from recall.code.agent_map.atlas import TYPE_KINDS, Atlas, MapNode
-from recall.code.agent_map.index_file import MapRelation
+from recall.code.agent_map.index import TYPE_KINDS, AgentMapIndex, MapNode
 from recall.code.agent_map.tree import REBUILD
 from recall.code.targets.context import (
     HEAD_LINES,
@@ -19,6 +18,7 @@ from recall.code.targets.context import (
     Target,
     at_lines,
 )
+from recall.formats.agent_map import MapRelation
 from recall.model.errors import InputError, Location
 from recall.model.verification import ProbeKind
 from recall.text import paths
@@ -43,7 +43,7 @@ _End = tuple[MapRelation, MapNode]
 
 
 class AtlasRelations:
-    def __init__(self, atlas: Atlas) -> None:
+    def __init__(self, atlas: AgentMapIndex) -> None:
         self._atlas = atlas
         self._target: MapNode
 
@@ -170,7 +170,7 @@ class AtlasRelations:
                 yield relation, node
 
 
-def find_target(atlas: Atlas, requested: str) -> MapNode:
+def find_target(atlas: AgentMapIndex, requested: str) -> MapNode:
     typed = requested.strip().removesuffix("()").lstrip("\\")
     candidates = [node for node in atlas.nodes if _is_target(node)]
     is_full = "\\" in typed

@@ -10,19 +10,18 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from recall.frozen import frozen
-
 NO_SNAPSHOT = "sha256:none"
 DIMENSIONS = 256
-_MOST_STEPS = 2000
+_MAX_STEPS = 2000
 """In millions. A crafted view could otherwise run for ever."""
 _CHUNK = "c.chunk_id, c.symbol_id, c.file_path, c.start_line, c.end_line, c.content_sha256"
 
 
-@frozen
+@dataclass(frozen=True)
 class Chunk:
     chunk_id: str
     symbol_id: str
@@ -52,7 +51,7 @@ class SearchDatabase:
         mode = "mode=ro" if os.path.isfile(log) and os.path.getsize(log) else "immutable=1"
         with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True)) as sql:
             steps = count()
-            sql.set_progress_handler(lambda: next(steps) > _MOST_STEPS, 10**6)
+            sql.set_progress_handler(lambda: next(steps) > _MAX_STEPS, 10**6)
             sql.text_factory = lambda data: data.decode("utf-8", "replace")
             sql.execute("PRAGMA trusted_schema = OFF")
             yield SearchDatabase(sql)

@@ -5,8 +5,8 @@ import os
 import re
 from pathlib import Path
 
-from recall.code.agent_map.index_file import LEGACY_HASH, MapFile
 from recall.code.targets.context import SourceText
+from recall.formats.agent_map import LEGACY_HASH, MapFile
 from recall.model.errors import InputError, Location, TooLarge
 from recall.project.reader import MIB, Reader
 from recall.text.canonical import sha256

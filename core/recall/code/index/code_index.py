@@ -4,22 +4,22 @@ import hashlib
 import heapq
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
 from recall.code.index import left_out, tree
 from recall.code.index.database import DAMAGE
-from recall.code.index.entry import LEVELS, Field, key
-from recall.code.index.left_out import Reason
+from recall.code.index.entry import LEVELS, KeyField, key
+from recall.code.index.left_out import LeftOutReason
 from recall.code.index.opening import Opening
 from recall.code.outline import Outline
-from recall.frozen import frozen
 
 _Answer = TypeVar("_Answer")
 
 
-@frozen
+@dataclass(frozen=True)
 class IndexState:
     files: int
     left_out: dict[str, int]
@@ -62,7 +62,7 @@ class CodeIndex:
         if number is None or path not in self:
             return None
         data = tree.read(self._opening.reader, path)
-        if isinstance(data, Reason):
+        if isinstance(data, LeftOutReason):
             return None
         same = tree.short(tree.digest_of(path, data)) == self._manifest.digests[number]
         return left_out.examine(path, data)[0] if same else None
@@ -78,10 +78,10 @@ class CodeIndex:
         return self._outlines[path]
 
     def defining(self, name: str) -> list[str]:
-        return sorted(self.having(Field.DEFINES, name))
+        return sorted(self.having(KeyField.DEFINES, name))
 
     def using(self, name: str) -> list[str]:
-        return sorted(self.having(Field.USES, name))
+        return sorted(self.having(KeyField.USES, name))
 
     def names(self, fragment: str, limit: int = 20) -> list[str]:
         """Defined names that hold the fragment in any case: those that start with it first."""
@@ -99,7 +99,7 @@ class CodeIndex:
 
     def state(self) -> IndexState:
         reasons = Counter(map(self._manifest.reason, range(len(self._manifest.names))))
-        counts = {reason.value: reasons[reason] for reason in Reason if reasons[reason]}
+        counts = {reason.value: reasons[reason] for reason in LeftOutReason if reasons[reason]}
         size = self._ask(lambda: self._database.size())
         return IndexState(reasons[None], counts, size, self._database.path)
 
@@ -111,7 +111,7 @@ class CodeIndex:
 
     # What search is built on. Lists of paths are in no particular order.
 
-    def having(self, field: Field, value: str) -> list[str]:
+    def having(self, field: KeyField, value: str) -> list[str]:
         return self._filed(key(field, value))
 
     def counts(self, term: str) -> list[tuple[int, list[str]]]:

@@ -6,8 +6,8 @@ import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from recall.code.index.entry import Entry
-from recall.code.index.manifest import Manifest
+from recall.code.index.entry import IndexedFile
+from recall.code.index.manifest import IndexManifest
 
 BUSY_SECONDS = 20
 PIECE = 2**16
@@ -56,9 +56,9 @@ class Database:
     def entry_count(self) -> int:
         return int(self._sql.execute("SELECT max(id) FROM entries").fetchone()[0] or 0)
 
-    def manifest(self) -> Manifest:
+    def manifest(self) -> IndexManifest:
         pieces = [data for (data,) in self._sql.execute("SELECT data FROM manifest ORDER BY id")]
-        return Manifest.from_bytes(b"".join(pieces)) if pieces else Manifest.blank(())
+        return IndexManifest.from_bytes(b"".join(pieces)) if pieces else IndexManifest.blank(())
 
     def find(self, digest: bytes) -> tuple[int, int] | None:
         """The id and length of an entry."""
@@ -66,7 +66,7 @@ class Database:
         found: tuple[int, int] | None = row.fetchone()
         return found
 
-    def add(self, entries: Sequence[tuple[bytes, Entry]]) -> range:
+    def add(self, entries: Sequence[tuple[bytes, IndexedFile]]) -> range:
         """Store entries under their digests, all or none, and give their ids."""
         first = self.entry_count() + 1
         rows = [(number, *pair) for number, pair in enumerate(entries, first)]
@@ -81,7 +81,7 @@ class Database:
             )
         return range(first, first + len(rows))
 
-    def save(self, manifest: Manifest) -> None:
+    def save(self, manifest: IndexManifest) -> None:
         """In pieces, so that one edit among 100,000 files does not write megabytes."""
         data = memoryview(manifest.to_bytes())
         pieces = [data[start : start + PIECE] for start in range(0, len(data), PIECE)]

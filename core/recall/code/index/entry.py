@@ -11,7 +11,7 @@ from recall.code.index import words
 from recall.code.outline import module_word
 
 
-class Field(StrEnum):
+class KeyField(StrEnum):
     """Each key in the full-text table starts with its field."""
 
     NAME = "n"
@@ -34,7 +34,7 @@ which would include the versions of files that are gone.
 _LEVEL_OF = [str(sum(count >= level for level in LEVELS) - 1) for count in range(LEVELS[-1] + 1)]
 
 
-class Entry(NamedTuple):
+class IndexedFile(NamedTuple):
     length: int
     """In words."""
     keys: str
@@ -43,9 +43,9 @@ class Entry(NamedTuple):
     outline: bytes | None
 
 
-def key(field: Field, value: str) -> str:
+def key(field: KeyField, value: str) -> str:
     # SQLite would fold the case of a name and split it at `$`.
-    exact = field in (Field.DEFINES, Field.USES)
+    exact = field in (KeyField.DEFINES, KeyField.USES)
     return field + (value.encode(errors="replace").hex() if exact else value)
 
 
@@ -55,27 +55,27 @@ def stem_of(path: str) -> str:
     return name.rpartition(".")[0] or name
 
 
-def analyse(path: str, text: str) -> Entry:
+def analyse(path: str, text: str) -> IndexedFile:
     from recall.code.parse import parse
 
     tokens = words.TOKEN.findall(text)
     counts = Counter(chain.from_iterable(map(words.terms, tokens)))
     most = LEVELS[-1]
     keys = [_LEVEL_OF[count if count < most else most] + term for term, count in counts.items()]
-    keys += _keys(Field.NAME, [stem_of(path)])
+    keys += _keys(KeyField.NAME, [stem_of(path)])
     name = stem_of(path)
-    keys += (Field.NAME + word for word in (*words.name_words(name), words.joined(name)))
-    keys += _keys(Field.FOLDER, [path.rpartition("/")[0]])
+    keys += (KeyField.NAME + word for word in (*words.name_words(name), words.joined(name)))
+    keys += _keys(KeyField.FOLDER, [path.rpartition("/")[0]])
     outline = parse(path, text)
     defined = sorted(outline.defined_names) if outline else []
     if outline:
-        keys += _keys(Field.SYMBOL, defined)
-        keys += (key(Field.DEFINES, name) for name in defined)
-        keys += (key(Field.USES, name) for name in outline.used_names)
+        keys += _keys(KeyField.SYMBOL, defined)
+        keys += (key(KeyField.DEFINES, name) for name in defined)
+        keys += (key(KeyField.USES, name) for name in outline.used_names)
         imported = {name for i in outline.imports for name in (i.name, module_word(i.module))}
-        keys += (Field.IMPORT + words.joined(name) for name in imported)
+        keys += (KeyField.IMPORT + words.joined(name) for name in imported)
     sketch = words.sketch(tokens)
-    return Entry(
+    return IndexedFile(
         len(sketch) - text.count("\n"),
         " ".join(keys),
         "\n".join(defined),
@@ -84,7 +84,7 @@ def analyse(path: str, text: str) -> Entry:
     )
 
 
-def _keys(field: Field, texts: Iterable[str]) -> list[str]:
+def _keys(field: KeyField, texts: Iterable[str]) -> list[str]:
     tokens = words.TOKEN.findall(" ".join(texts))
     prefix = field.value
     return [prefix + term for term in set(chain.from_iterable(map(words.terms, tokens)))]

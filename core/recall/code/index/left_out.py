@@ -8,7 +8,7 @@ from recall.project.decoding import decode
 MAX_SIZE = 2**20
 
 
-class Reason(StrEnum):
+class LeftOutReason(StrEnum):
     SECRET = "a key or environment file"
     GUIDANCE = "instructions, rules or decisions, not code"
     VENDORED = "vendored"
@@ -60,42 +60,42 @@ def extension(path: str) -> str:
     return ending.lower() if dot else ""
 
 
-def by_path(path: str) -> Reason | None:
+def by_path(path: str) -> LeftOutReason | None:
     folder, _, name = path.lower().rpartition("/")
     folder, ending = f"/{folder}/", extension(name)
     if not path.isascii() and re.search("[\ud800-\udfff]", path):
-        return Reason.BAD_NAME
+        return LeftOutReason.BAD_NAME
     if ending in _SECRET_TYPES or _KEY_FILES.match(name) or "/.ssh/" in folder:
-        return Reason.SECRET
+        return LeftOutReason.SECRET
     if _VENDOR_FOLDERS.search(folder):
-        return Reason.VENDORED
+        return LeftOutReason.VENDORED
     if _GUIDANCE_FILES.match(name) or _GUIDANCE_FOLDERS.search(folder):
-        return Reason.GUIDANCE
+        return LeftOutReason.GUIDANCE
     # A package of code may be called `decisions` too.
     if ending in PROSE and _DECISION_FOLDERS.search(folder):
-        return Reason.GUIDANCE
+        return LeftOutReason.GUIDANCE
     if name.endswith((".min.js", ".min.mjs", ".min.css")):
-        return Reason.MINIFIED
+        return LeftOutReason.MINIFIED
     if _GENERATED_FILES.match(name) or _BUILD_FOLDERS.search(folder):
-        return Reason.GENERATED
+        return LeftOutReason.GENERATED
     return None
 
 
-def examine(path: str, data: bytes) -> tuple[str, Reason | None]:
+def examine(path: str, data: bytes) -> tuple[str, LeftOutReason | None]:
     """The file's text, and what its content has against it."""
     if len(data) > MAX_SIZE:
-        return "", Reason.TOO_LARGE
+        return "", LeftOutReason.TOO_LARGE
     text, bad_line = decode(data)
     # Binary data that starts with a zero can pass for UTF-16, but then it has no line ends.
     if "\0" in text or (b"\0" in data[:8000] and (bad_line or "\n" not in text)):
-        return "", Reason.BINARY
+        return "", LeftOutReason.BINARY
     if bad_line:
-        return "", Reason.ENCODING
+        return "", LeftOutReason.ENCODING
     if text.startswith("-----BEGIN ") and "PRIVATE KEY" in text[:60]:
-        return "", Reason.SECRET
+        return "", LeftOutReason.SECRET
     if _GENERATED_HEADER.search(text, 0, 1500):
-        return "", Reason.GENERATED
+        return "", LeftOutReason.GENERATED
     lines = text.count("\n") + 1
     if len(text) > max(2000, 300 * lines) and extension(path) not in PROSE:
-        return "", Reason.MINIFIED
+        return "", LeftOutReason.MINIFIED
     return text, None

@@ -4,14 +4,14 @@ import marshal
 from array import array
 from typing import NamedTuple
 
-from recall.code.index.left_out import Reason
+from recall.code.index.left_out import LeftOutReason
 
 PENDING = 0
 """As a stamp or an entry: look at the file again."""
-_REASONS = tuple(Reason)
+_REASONS = tuple(LeftOutReason)
 
 
-class Manifest(NamedTuple):
+class IndexManifest(NamedTuple):
     names: tuple[str, ...]
     """Every listed file, sorted. A file's number is its place here."""
     stamps: "array[int]"
@@ -21,28 +21,28 @@ class Manifest(NamedTuple):
     lengths: "array[int]"
 
     @staticmethod
-    def blank(names: tuple[str, ...]) -> "Manifest":
-        return Manifest(names, *(array("q", bytes(8 * len(names))) for _ in range(4)))
+    def blank(names: tuple[str, ...]) -> "IndexManifest":
+        return IndexManifest(names, *(array("q", bytes(8 * len(names))) for _ in range(4)))
 
     @property
     def _columns(self) -> "tuple[array[int], ...]":
         return self.stamps, self.entries, self.digests, self.lengths
 
-    def carried_to(self, names: tuple[str, ...]) -> "Manifest":
+    def carried_to(self, names: tuple[str, ...]) -> "IndexManifest":
         """A copy for another list of files, which keeps what is known of each."""
         if names == self.names:
-            return Manifest(names, *(column[:] for column in self._columns))
+            return IndexManifest(names, *(column[:] for column in self._columns))
         number_of = dict(zip(self.names, range(len(self.names)), strict=True))
         numbers = [number_of.get(name, -1) for name in names]
         padded = ([*column, PENDING] for column in self._columns)
-        return Manifest(names, *(array("q", map(old.__getitem__, numbers)) for old in padded))
+        return IndexManifest(names, *(array("q", map(old.__getitem__, numbers)) for old in padded))
 
     def set(self, number: int, stamp: int, entry: int, digest: int = 0, length: int = 0) -> None:
         self.entries[number], self.digests[number], self.lengths[number] = entry, digest, length
         # Last, so that an interrupt cannot leave a new stamp on an old entry.
         self.stamps[number] = stamp
 
-    def reason(self, number: int) -> Reason | None:
+    def reason(self, number: int) -> LeftOutReason | None:
         entry = self.entries[number]
         return _REASONS[-1 - entry] if entry < 0 else None
 
@@ -50,11 +50,11 @@ class Manifest(NamedTuple):
         return marshal.dumps(("\0".join(self.names), *map(bytes, self._columns)))
 
     @staticmethod
-    def from_bytes(data: bytes) -> "Manifest":
+    def from_bytes(data: bytes) -> "IndexManifest":
         names, *columns = marshal.loads(data)
         listed = tuple(names.split("\0")) if names else ()
-        return Manifest(listed, *(array("q", column) for column in columns))
+        return IndexManifest(listed, *(array("q", column) for column in columns))
 
 
-def code_of(reason: Reason) -> int:
+def code_of(reason: LeftOutReason) -> int:
     return -1 - _REASONS.index(reason)

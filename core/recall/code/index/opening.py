@@ -8,7 +8,7 @@ from pathlib import Path
 from recall.code.index import tree
 from recall.code.index.cache import Cache
 from recall.code.index.database import DAMAGE, Database
-from recall.code.index.manifest import Manifest
+from recall.code.index.manifest import IndexManifest
 from recall.code.index.update import Progress, Update
 from recall.project.reader import Reader
 
@@ -31,7 +31,7 @@ class Opening:
         self.reader, self._progress, self._without = reader, progress, without
         self.cache = Cache.of(reader.project.root)
 
-    def run(self) -> tuple[Database, Manifest]:
+    def run(self) -> tuple[Database, IndexManifest]:
         try:
             return self._cached() or self._uncached()
         except _Cancelled as cancelled:
@@ -46,7 +46,7 @@ class Opening:
                 _in_memory.popitem()[1].close()
         _in_memory[self.reader.project.root] = database
 
-    def _cached(self) -> tuple[Database, Manifest] | None:
+    def _cached(self) -> tuple[Database, IndexManifest] | None:
         cache, total = self.cache, len(self.reader.file_list())
         if cache is None:
             return None
@@ -57,7 +57,7 @@ class Opening:
             return self._updated(cache.create(), cache)
         return None
 
-    def _updated(self, database: Database, cache: Cache) -> tuple[Database, Manifest]:
+    def _updated(self, database: Database, cache: Cache) -> tuple[Database, IndexManifest]:
         def tell(done: int, total: int) -> None:
             cache.beat()
             self._tell(done, total)
@@ -66,7 +66,7 @@ class Opening:
             before = database.manifest()
             if _is_bloated(database, before, len(self.reader.file_list())):
                 database.close()
-                database, before = cache.create(), Manifest.blank(())
+                database, before = cache.create(), IndexManifest.blank(())
             update = Update(
                 self.reader, database, before, self._stamps(), tell, lambda: cache.unseal(database)
             )
@@ -78,12 +78,12 @@ class Opening:
             database.close()
             raise
 
-    def _uncached(self) -> tuple[Database, Manifest]:
+    def _uncached(self) -> tuple[Database, IndexManifest]:
         database = _in_memory.pop(self.reader.project.root, None) or Database(None, new=True)
         before = database.manifest()
         if _is_bloated(database, before, len(self.reader.file_list())):
             database.close()
-            database, before = Database(None, new=True), Manifest.blank(())
+            database, before = Database(None, new=True), IndexManifest.blank(())
         update = Update(self.reader, database, before, self._stamps(), self._tell, lambda: None)
         try:
             return database, update.run()
@@ -102,5 +102,5 @@ class Opening:
                 raise _Cancelled(error) from None
 
 
-def _is_bloated(database: Database, before: Manifest, files: int) -> bool:
+def _is_bloated(database: Database, before: IndexManifest, files: int) -> bool:
     return database.entry_count() > 3 * max(files, len(before.names)) + SPARE_ENTRIES

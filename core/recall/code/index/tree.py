@@ -7,7 +7,7 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from recall.code.index.left_out import MAX_SIZE, Reason
+from recall.code.index.left_out import MAX_SIZE, LeftOutReason
 from recall.code.index.manifest import PENDING, code_of
 from recall.project import file_list
 from recall.project.decoding import decode
@@ -17,9 +17,9 @@ from recall.text import paths
 _READ = os.O_RDONLY | sum(getattr(os, f"O_{f}", 0) for f in ("NOFOLLOW", "NONBLOCK", "BINARY"))
 _CODES = {
     file_list.UNSETTLED: PENDING,
-    file_list.LINK: code_of(Reason.LINK),
-    file_list.NOT_A_FILE: code_of(Reason.NOT_A_FILE),
-    file_list.UNREADABLE: code_of(Reason.UNREADABLE),
+    file_list.LINK: code_of(LeftOutReason.LINK),
+    file_list.NOT_A_FILE: code_of(LeftOutReason.NOT_A_FILE),
+    file_list.UNREADABLE: code_of(LeftOutReason.UNREADABLE),
 }
 
 
@@ -34,7 +34,7 @@ def stamps(reader: Reader, without: Sequence[str]) -> "array[int]":
         for number in numbers_below(names, folder):
             found[number] = code_of(reason)
     for number in _decision_records(reader):
-        found[number] = code_of(Reason.GUIDANCE)
+        found[number] = code_of(LeftOutReason.GUIDANCE)
     return found
 
 
@@ -48,7 +48,9 @@ def _decision_records(reader: Reader) -> list[int]:
     return [n for n in numbers_below(names, folder) if folder and names[n].endswith(".md")]
 
 
-def _closed_folders(names: file_list.Listing, without: Sequence[str]) -> list[tuple[str, Reason]]:
+def _closed_folders(
+    names: file_list.Listing, without: Sequence[str]
+) -> list[tuple[str, LeftOutReason]]:
     folders = names.folders
     skills = [
         folder
@@ -60,14 +62,14 @@ def _closed_folders(names: file_list.Listing, without: Sequence[str]) -> list[tu
         for folder in folders
         if folder.endswith(("/proposals/approved", "/constraints/active"))
     ]
-    closed = [(folder, Reason.GUIDANCE) for folder in (*without, *skills)]
+    closed = [(folder, LeftOutReason.GUIDANCE) for folder in (*without, *skills)]
     closed += (
-        (f"{root}/{part}", Reason.GUIDANCE)
+        (f"{root}/{part}", LeftOutReason.GUIDANCE)
         for root in learning_roots
         for part in ("proposals", "constraints", "history")
     )
     # git goes on listing tracked files after their folder has been replaced by a link.
-    return closed + [(folder, Reason.LINK) for folder, is_link in folders.items() if is_link]
+    return closed + [(folder, LeftOutReason.LINK) for folder, is_link in folders.items() if is_link]
 
 
 def number_in(names: Sequence[str], name: str) -> int | None:
@@ -82,19 +84,21 @@ def numbers_below(names: Sequence[str], folder: str) -> range:
     return range(bisect_left(names, folder + "/"), bisect_left(names, folder + "0"))
 
 
-def read(reader: Reader, name: str) -> bytes | Reason:
+def read(reader: Reader, name: str) -> bytes | LeftOutReason:
     """Not through `Reader.text`: the index is one input of a briefing, not one for each file."""
     path = reader.project.root / name
     if reader.real(path) is None:
-        return Reason.LINK
+        return LeftOutReason.LINK
     try:
         with open(os.open(path, _READ), "rb") as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
-                return Reason.NOT_A_FILE
-            return Reason.TOO_LARGE if status.st_size > MAX_SIZE else file.read(status.st_size)
+                return LeftOutReason.NOT_A_FILE
+            return (
+                LeftOutReason.TOO_LARGE if status.st_size > MAX_SIZE else file.read(status.st_size)
+            )
     except OSError:
-        return Reason.UNREADABLE
+        return LeftOutReason.UNREADABLE
 
 
 def digest_of(name: str, data: bytes) -> bytes:

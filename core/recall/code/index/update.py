@@ -6,9 +6,9 @@ from contextlib import closing
 
 from recall.code.index import left_out, tree
 from recall.code.index.database import Database
-from recall.code.index.entry import Entry
-from recall.code.index.left_out import Reason
-from recall.code.index.manifest import PENDING, Manifest, code_of
+from recall.code.index.entry import IndexedFile
+from recall.code.index.left_out import LeftOutReason
+from recall.code.index.manifest import PENDING, IndexManifest, code_of
 from recall.code.index.workers import Batch, analysed
 from recall.project.reader import Reader
 
@@ -24,7 +24,7 @@ class Update:
         self,
         reader: Reader,
         database: Database,
-        before: Manifest,
+        before: IndexManifest,
         stamps: "array[int]",
         progress: Progress,
         will_write: Callable[[], None],
@@ -34,9 +34,9 @@ class Update:
         self._manifest = before.carried_to(reader.file_list())
         self._done = self._total = 0
         self._sent: dict[str, tuple[int, bytes]] = {}
-        self._ready: list[tuple[str, Entry]] = []
+        self._ready: list[tuple[str, IndexedFile]] = []
 
-    def run(self) -> Manifest:
+    def run(self) -> IndexManifest:
         pairs = enumerate(zip(self._stamps, self._manifest.stamps, strict=True))
         stale = [number for number, (now, then) in pairs if now != then or now == PENDING]
         self._total, waiting = len(stale), 0
@@ -80,10 +80,10 @@ class Update:
             self._manifest.set(number, stamp, stamp)
             return None
         data = left_out.by_path(name) or tree.read(self._reader, name)
-        if isinstance(data, Reason):
+        if isinstance(data, LeftOutReason):
             # Whatever stopped the read may pass without changing the file.
             self._manifest.set(
-                number, PENDING if data is Reason.UNREADABLE else stamp, code_of(data)
+                number, PENDING if data is LeftOutReason.UNREADABLE else stamp, code_of(data)
             )
             return None
         digest = tree.digest_of(name, data)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import chain
 
 TOKEN = re.compile(r"\w+|\n")
-LONGEST_TOKEN = 80
+MAX_TOKEN_LENGTH = 80
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _PART = r"[A-Z]{{2,}}s(?![a-z])|[A-Z]+(?!{0})|[A-Z]?{0}+|\d+"
 _ASCII_PART = re.compile(_PART.format("[a-z]"))
@@ -54,7 +54,7 @@ def _term(part: str) -> str:
 @lru_cache(maxsize=2**16)
 def parts(token: str) -> tuple[str, ...]:
     """`pars`, `http` and `head` for `parseHTTPHeaders`."""
-    if token.isascii() and len(token) > LONGEST_TOKEN:
+    if token.isascii() and len(token) > MAX_TOKEN_LENGTH:
         return ()
     found = [_term(part.lower()) for part in _split(token)]
     if not token.isascii():
@@ -71,7 +71,7 @@ def joined(name: str) -> str:
 
 def whole(token: str) -> str:
     """The term for an identifier of several words; else nothing."""
-    several = len(token) <= LONGEST_TOKEN and len(_split(token)) > 1
+    several = len(token) <= MAX_TOKEN_LENGTH and len(_split(token)) > 1
     return joined(token) if several and parts(token) else ""
 
 

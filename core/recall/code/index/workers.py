@@ -16,46 +16,46 @@ from contextlib import ExitStack, suppress
 from itertools import chain, islice
 from typing import IO, Any
 
-from recall.code.index.entry import Entry, analyse
+from recall.code.index.entry import IndexedFile, analyse
 
 Batch = list[tuple[str, str]]
 """Paths and their texts."""
 
 BATCHES_WORTH_WORKERS = 6
 BATCHES_AHEAD = 4
-MOST_WORKERS = 8
+MAX_WORKERS = 8
 
 
-def analysed(batches: Iterator[Batch]) -> Generator[tuple[str, Entry], None, None]:
+def analysed(batches: Iterator[Batch]) -> Generator[tuple[str, IndexedFile], None, None]:
     first = list(islice(batches, BATCHES_WORTH_WORKERS))
     cores = _cores()
     if len(first) < BATCHES_WORTH_WORKERS or cores == 1:
         for path, text in chain.from_iterable(chain(first, batches)):
             yield path, analyse(path, text)
         return
-    yield from _shared(chain(first, batches), min(cores, MOST_WORKERS))
+    yield from _shared(chain(first, batches), min(cores, MAX_WORKERS))
 
 
-def _shared(batches: Iterator[Batch], count: int) -> Iterator[tuple[str, Entry]]:
+def _shared(batches: Iterator[Batch], count: int) -> Iterator[tuple[str, IndexedFile]]:
     """In order. A thread waits on each worker, so none of them has to wait for us."""
     from concurrent.futures import Future, ThreadPoolExecutor
     from queue import SimpleQueue
 
-    def ask(batch: Batch) -> list[Entry] | None:
+    def ask(batch: Batch) -> list[IndexedFile] | None:
         worker = idle.get()
         try:
             return worker.analyse(batch)
         finally:
             idle.put(worker)
 
-    def oldest() -> Iterator[tuple[str, Entry]]:
+    def oldest() -> Iterator[tuple[str, IndexedFile]]:
         batch, answer = sent.popleft()
         # There is no answer from a worker that never started, or was killed.
         entries = answer.result() or [analyse(*file) for file in batch]
         return zip((path for path, _ in batch), entries, strict=True)
 
     idle: SimpleQueue[_Worker] = SimpleQueue()
-    sent: deque[tuple[Batch, Future[list[Entry] | None]]] = deque()
+    sent: deque[tuple[Batch, Future[list[IndexedFile] | None]]] = deque()
     with ExitStack() as stack:
         threads = stack.enter_context(ThreadPoolExecutor(count))
         for _ in range(count):
@@ -88,12 +88,12 @@ class _Worker:
                 stderr=subprocess.DEVNULL,
             )
 
-    def analyse(self, batch: Batch) -> list[Entry] | None:
+    def analyse(self, batch: Batch) -> list[IndexedFile] | None:
         process = self._process
         if process and process.stdin and process.stdout:
             try:
                 _send(process.stdin, batch)
-                return list(map(Entry._make, _receive(process.stdout)))
+                return list(map(IndexedFile._make, _receive(process.stdout)))
             except (OSError, EOFError, ValueError, TypeError):
                 self.stop()
         return None

@@ -4,14 +4,13 @@ docs/code-map.md lists the captures that a query may use.
 """
 
 from collections.abc import Mapping
-from dataclasses import field
+
+from msgspec import Struct
 
 from recall.code.outline import INSTANCE, SUPER
-from recall.frozen import frozen
 
 
-@frozen(eq=False)
-class Language:
+class Language(Struct, frozen=True, eq=False):
     name: str
     suffixes: str
     queries: str = ""
@@ -20,7 +19,7 @@ class Language:
     """`module:function` without `tree_sitter_`, if not `<name>:language`."""
     family: str = ""
     """Languages of a family can call each other."""
-    receivers: Mapping[str, str] = field(default_factory=dict)
+    receivers: Mapping[str, str] = {}
     """The words for the enclosing class, each with the step that it takes from it."""
     constructor: str = ""
     """Empty where it has the name of its class."""

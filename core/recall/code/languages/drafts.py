@@ -9,7 +9,15 @@ from tree_sitter import Node
 from recall.code.languages.chains import Chains
 from recall.code.languages.declared import MAX_LENGTH, dotted, type_names
 from recall.code.languages.scopes import Binding, Locals, Scope, Source
-from recall.code.outline import DEFINITION, IMPORT, INSTANCE, RECEIVER, UNKNOWN, Definition, Kind
+from recall.code.outline import (
+    DEFINITION,
+    IMPORT,
+    INSTANCE,
+    RECEIVER,
+    UNKNOWN,
+    Definition,
+    DefinitionKind,
+)
 
 Captures = dict[str, list[Node]]
 
@@ -20,7 +28,7 @@ _REQUIRED = re.compile(rf"{IMPORT}\d+(?:\.[\w$]+)?")
 
 
 @dataclass(slots=True)
-class Draft:
+class PartialDefinition:
     definition: Definition
     value: Binding
     results: list[Source] = field(default_factory=list)
@@ -53,10 +61,10 @@ class Draft:
         results = [Binding(sources=[source]) for source in self.results] or [self.value]
         value = ",".join(map(names.held, results))
         kind, parent = self.definition.kind, self.definition.parent
-        if kind is Kind.METHOD and value == f"{DEFINITION}{parent}.{INSTANCE}":
+        if kind is DefinitionKind.METHOD and value == f"{DEFINITION}{parent}.{INSTANCE}":
             value = RECEIVER
-        if kind is Kind.VARIABLE and _REQUIRED.fullmatch(value):
-            kind = Kind.ALIAS
+        if kind is DefinitionKind.VARIABLE and _REQUIRED.fullmatch(value):
+            kind = DefinitionKind.ALIAS
         return self.definition._replace(
             kind=kind,
             value="" if value == UNKNOWN else value,
@@ -65,12 +73,12 @@ class Draft:
         )
 
 
-def name_of(kind: Kind, captures: Captures, chains: Chains) -> tuple[str, str]:
+def name_of(kind: DefinitionKind, captures: Captures, chains: Chains) -> tuple[str, str]:
     """The name, and the type that holds it if the definition stands outside that type."""
     text = chains.text(captures["name"][0]) if "name" in captures else "default"
-    if kind is Kind.SHAPE:
+    if kind is DefinitionKind.SHAPE:
         return f"<{captures['shape'][0].start_byte}>", ""
-    if kind is Kind.TEST:
+    if kind is DefinitionKind.TEST:
         return f"{chains.text(captures['verb'][0])} {shortened(text)}", ""
     if "holder" in captures:
         text = f"{chains.text(captures['holder'][0])}.{text}"
@@ -78,7 +86,7 @@ def name_of(kind: Kind, captures: Captures, chains: Chains) -> tuple[str, str]:
         parts = dotted(text[:MAX_LENGTH]).split(".")
         text = ".".join(_GENERICS.sub("", part) or part.strip() for part in parts)
     holder, _, name = text.rpartition(".")
-    return name, "" if kind is Kind.IMPL else holder
+    return name, "" if kind is DefinitionKind.IMPL else holder
 
 
 def signature_of(node: Node, captures: Captures, source: bytes) -> str:

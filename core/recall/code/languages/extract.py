@@ -8,7 +8,13 @@ from tree_sitter import Node
 from recall.code.languages import Language
 from recall.code.languages.chains import Chains
 from recall.code.languages.declared import dotted
-from recall.code.languages.drafts import Captures, Draft, name_of, shortened, signature_of
+from recall.code.languages.drafts import (
+    Captures,
+    PartialDefinition,
+    name_of,
+    shortened,
+    signature_of,
+)
 from recall.code.languages.imports import imports_of
 from recall.code.languages.scopes import Binding, Locals, Scope, Source
 from recall.code.outline import (
@@ -24,14 +30,14 @@ from recall.code.outline import (
     UNKNOWN,
     Call,
     Definition,
+    DefinitionKind,
     Import,
-    Kind,
     Outline,
     is_name,
     last_step,
 )
 
-_CONTAINERS = TYPES | {Kind.IMPL, Kind.MODULE, Kind.SHAPE}
+_CONTAINERS = TYPES | {DefinitionKind.IMPL, DefinitionKind.MODULE, DefinitionKind.SHAPE}
 
 
 _GETTER = re.compile(r"@[\w.]*property\b")
@@ -46,10 +52,10 @@ class Extractor:
         self._locals = Locals(self._chains)
         self._text = self._chains.text
         self._scope = self._file = Scope(None, len(source) + 1, is_file=True)
-        self._drafts: list[Draft] = []
+        self._drafts: list[PartialDefinition] = []
         self._imports: list[Import] = []
         self._calls: list[tuple[str, Node, Scope]] = []
-        self._slots: dict[tuple[int, str], Draft] = {}
+        self._slots: dict[tuple[int, str], PartialDefinition] = {}
         self._assignments: list[tuple[str, int, list[Source]]] = []
         self._taken: set[int] = set()
         """Nodes that a definition has claimed, which other patterns match too."""
@@ -91,37 +97,41 @@ class Extractor:
         if (named or node).id in self._taken:
             return
         self._taken.update(n.id for n in (named or node, node, *captures.get("body", ())))
-        outer, kind = self._scope, Kind(role)
+        outer, kind = self._scope, DefinitionKind(role)
         name, holder = name_of(kind, captures, self._chains)
-        if kind is Kind.FUNCTION and (holder or self._holds_methods(outer)):
-            kind = Kind.METHOD
+        if kind is DefinitionKind.FUNCTION and (holder or self._holds_methods(outer)):
+            kind = DefinitionKind.METHOD
         first = node
         if self._decorated and self._decorated.end_byte == node.end_byte:
             first, self._decorated = self._decorated, None
             if _GETTER.search(self._source[first.start_byte : node.start_byte].decode()):
-                kind = Kind.PROPERTY
+                kind = DefinitionKind.PROPERTY
         index = len(self._drafts)
-        signature = name if kind is Kind.TEST else signature_of(node, captures, self._source)
+        signature = (
+            name if kind is DefinitionKind.TEST else signature_of(node, captures, self._source)
+        )
         draft = self._add(name, holder, kind, first, node, signature, outer.owner)
         if outer.owner == index:  # The scope of its decorators.
             outer = outer.parent or outer
         if not (outer.is_file or outer.is_class or holder):
             draft.definition = draft.definition._replace(local=True)
-            if kind is Kind.FUNCTION or kind in TYPES:
+            if kind is DefinitionKind.FUNCTION or kind in TYPES:
                 outer.names.setdefault(name, [Binding(chain=f"{DEFINITION}{index}")])
         self._enter(draft, node, holder, outer, captures)
 
     def _enter(
-        self, draft: Draft, node: Node, holder: str, outer: Scope, captures: Captures
+        self, draft: PartialDefinition, node: Node, holder: str, outer: Scope, captures: Captures
     ) -> None:
         index, name, kind = len(self._drafts) - 1, draft.definition.name, draft.definition.kind
         scope = self._scope = Scope(self._scope, node.end_byte, index, kind in _CONTAINERS)
-        if kind is Kind.SHAPE:
+        if kind is DefinitionKind.SHAPE:
             self._chains.shapes[node.id] = index
         elif kind in _CONTAINERS or holder:
-            self._bind_receivers(holder or (name if kind is Kind.IMPL else f"{DEFINITION}{index}"))
+            self._bind_receivers(
+                holder or (name if kind is DefinitionKind.IMPL else f"{DEFINITION}{index}")
+            )
         elif "unbound" in captures:
-            of_object = kind is Kind.METHOD and outer.is_file and outer.owner != TOP
+            of_object = kind is DefinitionKind.METHOD and outer.is_file and outer.owner != TOP
             scope.fix("this", f"{DEFINITION}{outer.owner}" if of_object else UNKNOWN)
         if kind not in _CONTAINERS:
             scope.returns = draft.value
@@ -133,30 +143,34 @@ class Extractor:
         if scope.owner == len(self._drafts) and scope.parent:
             scope = scope.parent
         kind = self._drafts[scope.owner].definition.kind if scope.is_class else None
-        return scope.is_class and (kind is not Kind.MODULE or self._language.name == "ruby")
+        return scope.is_class and (
+            kind is not DefinitionKind.MODULE or self._language.name == "ruby"
+        )
 
     def _add(
         self,
         name: str,
         holder: str,
-        kind: Kind,
+        kind: DefinitionKind,
         first: Node,
         last: Node,
         signature: str,
         parent: int,
-    ) -> Draft:
+    ) -> PartialDefinition:
         if parent == len(self._drafts):
             parent = next(s.owner for s in self._scope.outwards() if s.owner != parent)
         around = self._drafts[parent].definition if parent != TOP else None
         # Nested test blocks would make long names, and a struct in a typedef is not its member.
-        apart = kind is Kind.TEST or (around and around.kind is Kind.TYPE and kind in TYPES)
+        apart = kind is DefinitionKind.TEST or (
+            around and around.kind is DefinitionKind.TYPE and kind in TYPES
+        )
         prefix = around.qualified if around and not apart else ""
         qualified = ".".join(filter(None, (prefix, holder, name)))
         row, column = last.end_point
         line = first.start_point[0] + 1
         end_line = max(line, row + (column > 0))
         definition = Definition(name, qualified, kind, line, end_line, signature, parent)
-        self._drafts.append(draft := Draft(definition, Binding()))
+        self._drafts.append(draft := PartialDefinition(definition, Binding()))
         return draft
 
     def _bind_receivers(self, chain: str) -> None:
@@ -218,8 +232,11 @@ class Extractor:
         if name == "_" or (role == "field" and home is self._file):
             return
         if not (draft := self._slots.get((home.owner, name))):
-            is_field = home.is_class and self._drafts[home.owner].definition.kind is not Kind.MODULE
-            kind = Kind.FIELD if is_field else Kind.VARIABLE
+            is_field = (
+                home.is_class
+                and self._drafts[home.owner].definition.kind is not DefinitionKind.MODULE
+            )
+            kind = DefinitionKind.FIELD if is_field else DefinitionKind.VARIABLE
             declared = self._text(captures["type"][0]).lstrip(": ") if "type" in captures else ""
             signature = shortened(f"{name}: {declared}") if declared else name
             draft = self._add(name, "", kind, whole, whole, signature, home.owner)
@@ -232,7 +249,7 @@ class Extractor:
 
     def _on_alias(self, role: str, node: Node, captures: Captures) -> None:
         name = self._text(captures["name"][0]) if "name" in captures else "default"
-        draft = self._add(name, EXPORTED, Kind.ALIAS, node, node, name, TOP)
+        draft = self._add(name, EXPORTED, DefinitionKind.ALIAS, node, node, name, TOP)
         draft.value.sources.append(Source(self._file, node))
 
     def _on_import(self, role: str, node: Node, captures: Captures) -> None:
@@ -292,7 +309,9 @@ _DEFINING = "class interface enum module impl shape test property prototype meth
 _ROLES: dict[str, Callable[[Extractor, str, Node, Captures], None]] = {
     "decorated": Extractor._on_decorated,
     **dict.fromkeys(_DEFINING.split(), Extractor._on_definition),
-    "typedef": lambda self, _, node, captures: self._on_definition(Kind.TYPE, node, captures),
+    "typedef": lambda self, _, node, captures: self._on_definition(
+        DefinitionKind.TYPE, node, captures
+    ),
     **dict.fromkeys(("closure", "scope"), Extractor._on_scope),
     **dict.fromkeys(("field", "variable", "hoisted", "local", "assign"), Extractor._on_binding),
     "export": Extractor._on_alias,

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from recall.code.outline import (
     CALLABLES,
     DEFINITION,
@@ -11,7 +13,7 @@ from recall.code.outline import (
     UNKNOWN,
     UNLISTED,
     Call,
-    Kind,
+    DefinitionKind,
     is_name,
     last_step,
     module_word,
@@ -20,14 +22,12 @@ from recall.code.resolve.modules import shared_depth
 from recall.code.resolve.resolver import Resolver
 from recall.code.resolve.symbols import File, Index, Symbol
 from recall.code.resolve.values import Shape, definition
-from recall.frozen import frozen
 
 MAX_FILES = 1000
 """That are searched for the callers of one symbol, nearest first."""
 
 
-@frozen
-class Edge:
+class Edge(Struct, frozen=True):
     """One call, and what it reaches."""
 
     file: File
@@ -40,7 +40,7 @@ class Edge:
     def caller(self) -> Symbol | None:
         """Local functions are part of the definition that holds them."""
         around = list(self.file.around(self.call.owner))
-        whole = (s for s in around if s.kind is Kind.TEST or not s.definition.local)
+        whole = (s for s in around if s.kind is DefinitionKind.TEST or not s.definition.local)
         return next(whole, around[-1] if around else None)
 
 
@@ -51,8 +51,7 @@ class Callers:
     """Files beyond the limit."""
 
 
-@frozen
-class Contract:
+class Contract(Struct, frozen=True):
     symbol: Symbol
     relation: str
     """What it does to the subject, such as "overrides"."""
@@ -122,10 +121,12 @@ class Graph:
 
     def _overriding(self, other: Symbol, theirs: Symbol, ours: Symbol) -> Contract | None:
         if theirs in self._ancestors(ours):
-            verb = "implemented" if theirs.kind is Kind.INTERFACE else "overridden"
+            verb = "implemented" if theirs.kind is DefinitionKind.INTERFACE else "overridden"
             return Contract(other, f"is {verb} by")
         if ours in self._ancestors(theirs):
-            return Contract(other, "implements" if ours.kind is Kind.INTERFACE else "overrides")
+            return Contract(
+                other, "implements" if ours.kind is DefinitionKind.INTERFACE else "overrides"
+            )
         if self._fits(ours, theirs):
             return Contract(other, "seems to be implemented by", is_declared=False)
         if self._fits(theirs, ours):
@@ -139,16 +140,16 @@ class Graph:
 
     def _fits(self, symbol: Symbol, interface: Symbol) -> bool:
         """Go's interfaces and Python's protocols are met by having their methods."""
-        is_go = interface.file.language.kin == "go" and interface.kind is Kind.INTERFACE
+        is_go = interface.file.language.kin == "go" and interface.kind is DefinitionKind.INTERFACE
         is_protocol = "Protocol" in map(last_step, interface.definition.bases.split())
-        if not (is_go or is_protocol) or symbol.kind is Kind.INTERFACE:
+        if not (is_go or is_protocol) or symbol.kind is DefinitionKind.INTERFACE:
             return False
         lineage = self.resolver.lineage
         return all(
             any(self.resolver.own_member(owner, method.name) for owner in lineage(symbol))
             for part in lineage(interface)
             for method in part.file.outline.definitions
-            if method.parent == part.number and method.kind is Kind.METHOD
+            if method.parent == part.number and method.kind is DefinitionKind.METHOD
         )
 
     def _heirs(self, symbol: Symbol) -> Iterator[Symbol]:
@@ -205,8 +206,10 @@ class Graph:
             if found.alias not in names and (found.name in names or found.name == "default")
         ]
         for found in file.outline.definitions:
-            is_alias = found.kind is Kind.ALIAS or found.name == "default"
-            if is_alias or (found.kind is Kind.VARIABLE and last_step(found.value) in names):
+            is_alias = found.kind is DefinitionKind.ALIAS or found.name == "default"
+            if is_alias or (
+                found.kind is DefinitionKind.VARIABLE and last_step(found.value) in names
+            ):
                 aliases.append(found.name)
         for alias in filter(None, aliases):
             inside = self.resolver.callee(file, Call(alias, alias, 0, TOP))
@@ -230,7 +233,7 @@ class Graph:
                 for symbol in self._with_name(call.name, file)
                 if symbol.kind not in UNLISTED and not symbol.definition.local
                 if not symbol.is_constructor or symbol.file.language.constructor
-                if not (is_bare and symbol.kind in (Kind.METHOD, Kind.PROPERTY))
+                if not (is_bare and symbol.kind in (DefinitionKind.METHOD, DefinitionKind.PROPERTY))
             }
             self._named[key] = tuple(sorted(found))
         return tuple(found for found in self._named[key] if _is_in_reach(found, file, call))
@@ -252,4 +255,4 @@ def _is_in_reach(symbol: Symbol, file: File, call: Call) -> bool:
         return symbol.file.folder == file.folder and ("." in call.chain) == (
             "." in symbol.qualified
         )
-    return symbol.kind is Kind.METHOD or call.chain.partition(".")[0] in file.aliases
+    return symbol.kind is DefinitionKind.METHOD or call.chain.partition(".")[0] in file.aliases

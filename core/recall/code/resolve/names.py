@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
-from recall.code.outline import CALLABLES, EXPORTED, TOP, TYPES, WILDCARD, Import, Kind
+from recall.code.outline import CALLABLES, EXPORTED, TOP, TYPES, WILDCARD, DefinitionKind, Import
 from recall.code.resolve.modules import Modules
 from recall.code.resolve.script_modules import upwards
 from recall.code.resolve.symbols import File, Files, Symbol
@@ -185,7 +185,7 @@ class Names:
 
     def body_of(self, symbol: Symbol) -> Symbol:
         """The function that a prototype declares, if there is just one."""
-        if symbol.kind is not Kind.PROTOTYPE or not symbol.is_prototype:
+        if symbol.kind is not DefinitionKind.PROTOTYPE or not symbol.is_prototype:
             return symbol
         space = symbol.file.outline.namespace
         bodies = [
@@ -202,8 +202,12 @@ def best(symbols: list[Symbol], calls: bool) -> Symbol | None:
     """A method and a field may share a name, and so may a class and its constructor."""
 
     def rank(symbol: Symbol) -> tuple[bool, bool]:
-        is_data = symbol.kind in (Kind.FIELD, Kind.VARIABLE, Kind.ALIAS)
-        is_shape = symbol.kind in (Kind.INTERFACE, Kind.TYPE)
+        is_data = symbol.kind in (
+            DefinitionKind.FIELD,
+            DefinitionKind.VARIABLE,
+            DefinitionKind.ALIAS,
+        )
+        is_shape = symbol.kind in (DefinitionKind.INTERFACE, DefinitionKind.TYPE)
         return is_data is calls and symbol.kind not in TYPES, is_shape and calls
 
     return min(symbols, key=rank, default=None)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from recall.code import outline
-from recall.code.outline import CALLABLES, TYPES, Call, Kind, is_name, last_step
+from recall.code.outline import CALLABLES, TYPES, Call, DefinitionKind, is_name, last_step
 from recall.code.resolve.names import Names, best
 from recall.code.resolve.symbols import File, Files, Index, Symbol
 from recall.code.resolve.values import OUTSIDE, Shape, Value, definition, namespace
@@ -12,7 +12,7 @@ from recall.code.resolve.values import OUTSIDE, Shape, Value, definition, namesp
 MAX_DEPTH = 60
 """Of questions that wait on each other, well within Python's own limit."""
 
-_DATA = (Kind.VARIABLE, Kind.FIELD, Kind.ALIAS)
+_DATA = (DefinitionKind.VARIABLE, DefinitionKind.FIELD, DefinitionKind.ALIAS)
 _TAKE_ONE = frozenset({"get", "pop", "find", "at", "shift", "unwrap", "expect", "orElseThrow"})
 _KEEP_ALL = frozenset({"values", "iter", "iter_mut", "as_ref", "filter", "slice", "copy"})
 
@@ -75,7 +75,7 @@ class Resolver:
         if value.symbol is None:
             return Value(Shape.OUTSIDE, place=name, inner=value)
         holder = value.symbol
-        if holder.kind in _DATA or holder.kind is Kind.PROPERTY:
+        if holder.kind in _DATA or holder.kind is DefinitionKind.PROPERTY:
             if own := best(holder.file.named(f"{holder.qualified}.{name}"), calls):
                 return definition(own, value.via)
             held = self._held(value)
@@ -97,16 +97,24 @@ class Resolver:
             if (symbol := best(file.named(qualified), calls))
             if self._is_part(symbol, holder)
         ]
-        return spread[0] if len(spread) == 1 or (spread and spread[0].kind is Kind.MODULE) else None
+        return (
+            spread[0]
+            if len(spread) == 1 or (spread and spread[0].kind is DefinitionKind.MODULE)
+            else None
+        )
 
     def holder(self, symbol: Symbol) -> Symbol | None:
         """The type that a method belongs to."""
         parent = symbol.parent
-        if parent and parent.kind in TYPES | {Kind.MODULE} and symbol.kind is not Kind.IMPL:
+        if (
+            parent
+            and parent.kind in TYPES | {DefinitionKind.MODULE}
+            and symbol.kind is not DefinitionKind.IMPL
+        ):
             return parent
-        if symbol.kind is Kind.IMPL:
+        if symbol.kind is DefinitionKind.IMPL:
             return self.type_named(symbol.file, symbol.definition.parent, symbol.name)
-        if parent and parent.kind is Kind.IMPL:
+        if parent and parent.kind is DefinitionKind.IMPL:
             return self.holder(parent)
         name = symbol.qualified.rpartition(".")[0]
         is_apart = name and not parent
@@ -115,7 +123,11 @@ class Resolver:
     def type_named(self, file: File, owner: int, chain: str) -> Symbol | None:
         value = self._callable(self.evaluate(file, owner, chain), file)
         symbol = value.symbol if value and value.shape is Shape.SYMBOL else None
-        return symbol if symbol and (symbol.kind in TYPES or symbol.kind is Kind.MODULE) else None
+        return (
+            symbol
+            if symbol and (symbol.kind in TYPES or symbol.kind is DefinitionKind.MODULE)
+            else None
+        )
 
     def bases(self, symbol: Symbol) -> list[Symbol]:
         file, found = symbol.file, symbol.definition
@@ -128,7 +140,7 @@ class Resolver:
         paths = self.files.using(symbol.name, symbol.file) if kin in ("rust", "go") else []
         for file in filter(None, map(self.files.get, paths)):
             for other in file.heirs:
-                is_ours = other.kind is Kind.IMPL and other.name == symbol.name
+                is_ours = other.kind is DefinitionKind.IMPL and other.name == symbol.name
                 if is_ours and self.holder(other) == symbol:
                     yield from self.bases(other)
 
@@ -146,7 +158,7 @@ class Resolver:
         above = [ancestor for base in bases for ancestor in self.lineage(base)]
         # An ancestor that two bases share comes after both; in Go the shallowest wins.
         above = bases + above if kin == "go" else list(dict.fromkeys(reversed(above)))[::-1]
-        above.sort(key=lambda ancestor: kin != "go" and ancestor.kind is Kind.INTERFACE)
+        above.sort(key=lambda ancestor: kin != "go" and ancestor.kind is DefinitionKind.INTERFACE)
         self.leave(symbol)
         return self._lineages.setdefault(symbol, list(dict.fromkeys([symbol, *above])))
 
@@ -159,10 +171,14 @@ class Resolver:
     def followed(self, value: Value | None) -> Value | None:
         """Past variables that are only other names for a definition or a module."""
         symbol = value.symbol if value and value.shape is Shape.SYMBOL else None
-        if not (value and symbol and symbol.kind in (Kind.VARIABLE, Kind.ALIAS)):
+        if not (
+            value and symbol and symbol.kind in (DefinitionKind.VARIABLE, DefinitionKind.ALIAS)
+        ):
             return value
         held = self._held(value)
-        is_same = held and (symbol.kind is Kind.ALIAS or held.shape in (Shape.SYMBOL, Shape.MODULE))
+        is_same = held and (
+            symbol.kind is DefinitionKind.ALIAS or held.shape in (Shape.SYMBOL, Shape.MODULE)
+        )
         return held if is_same else value
 
     def _callable(self, value: Value | None, file: File) -> Value | None:
@@ -198,7 +214,9 @@ class Resolver:
             holder: Symbol | None = around
             if implicit and around.kind in CALLABLES and not around.parent:
                 holder = self.holder(around)
-            if holder and (holder.kind is Kind.MODULE or (implicit and holder.kind in TYPES)):
+            if holder and (
+                holder.kind is DefinitionKind.MODULE or (implicit and holder.kind in TYPES)
+            ):
                 found = self._inherited(Value(Shape.INSTANCE, holder), holder, name, calls)
                 if found and found.symbol and not found.symbol.is_constructor:
                     return found
@@ -219,9 +237,9 @@ class Resolver:
 
     def _content(self, value: Value | None, step: str, file: File) -> Value | None:
         """What indexing, a loop or `with` takes out of a value."""
-        if value and value.symbol and value.symbol.kind in (*_DATA, Kind.PROPERTY):
+        if value and value.symbol and value.symbol.kind in (*_DATA, DefinitionKind.PROPERTY):
             value = self._held(value)
-        if value and value.symbol and value.symbol.kind is Kind.TYPE:
+        if value and value.symbol and value.symbol.kind is DefinitionKind.TYPE:
             value = self._held(value)
         if value is None or value.shape is Shape.OUTSIDE:
             return OUTSIDE if value and step == outline.ENTERED else None
@@ -257,7 +275,7 @@ class Resolver:
             return (
                 None if is_ours and self.files.index.defining(last_step(value.place)) else OUTSIDE
             )
-        is_alias = symbol.kind is Kind.TYPE and symbol.file.language.kin != "go"
+        is_alias = symbol.kind is DefinitionKind.TYPE and symbol.file.language.kin != "go"
         if is_alias and symbol.definition.value:
             return self._held(value)
         return Value(Shape.INSTANCE, symbol) if symbol.kind not in _DATA else None
@@ -277,8 +295,12 @@ class Resolver:
 
     def _inherited(self, value: Value, holder: Symbol, name: str, calls: bool) -> Value | None:
         is_super = value.shape is Shape.SUPER
-        via = "a declared type" if holder.kind is Kind.SHAPE else f"the type {holder.qualified}"
-        if is_super or holder.kind is Kind.MODULE:
+        via = (
+            "a declared type"
+            if holder.kind is DefinitionKind.SHAPE
+            else f"the type {holder.qualified}"
+        )
+        if is_super or holder.kind is DefinitionKind.MODULE:
             via = f"the bases of {holder.qualified}" if is_super else f"the module {holder.name}"
         elif value.via.startswith("the import"):
             via = value.via

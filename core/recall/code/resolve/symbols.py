@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
 from typing import Protocol
@@ -16,12 +16,11 @@ from recall.code.outline import (
     WILDCARD,
     Call,
     Definition,
-    Kind,
+    DefinitionKind,
     Outline,
     is_name,
     last_step,
 )
-from recall.frozen import frozen
 
 
 class Index(Protocol):
@@ -96,7 +95,10 @@ class File:
     def _numbers(self) -> dict[str, list[int]]:
         numbers: dict[str, list[int]] = {}
         for number, definition in enumerate(self.outline.definitions):
-            if not definition.local and definition.kind not in (Kind.IMPL, Kind.TEST):
+            if not definition.local and definition.kind not in (
+                DefinitionKind.IMPL,
+                DefinitionKind.TEST,
+            ):
                 numbers.setdefault(definition.qualified, []).append(number)
         return numbers
 
@@ -104,7 +106,7 @@ class File:
         return self.outline.definitions[number].kind in CALLABLES
 
 
-@frozen(order=True)
+@dataclass(frozen=True, order=True)
 class Symbol:
     path: str
     number: int
@@ -123,7 +125,7 @@ class Symbol:
         return self.definition.qualified
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> DefinitionKind:
         return self.definition.kind
 
     @property
@@ -137,7 +139,7 @@ class Symbol:
 
     @property
     def is_prototype(self) -> bool:
-        return all(definition.kind is Kind.PROTOTYPE for definition in self.overloads)
+        return all(definition.kind is DefinitionKind.PROTOTYPE for definition in self.overloads)
 
     @property
     def is_constructor(self) -> bool:

@@ -1,10 +1,9 @@
 """What a chain can stand for. Where that is not known, the answer is None."""
 
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from recall.code.resolve.symbols import Symbol
-from recall.frozen import frozen
 
 
 class Shape(Enum):
@@ -20,7 +19,7 @@ class Shape(Enum):
     """Built in, or from a package that the repository does not hold."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Value:
     shape: Shape
     symbol: Symbol | None = None

@@ -1,25 +1,25 @@
 """Ranked files for a sentence, each with the signals that ranked it and its best lines."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from recall.code.index import CodeIndex
 from recall.code.search.evidence import best
 from recall.code.search.naming import is_test, tests_of
-from recall.code.search.passages import Line
+from recall.code.search.passages import MatchedLine
 from recall.code.search.query import Query
 from recall.code.search.ranking import Ranking
 from recall.code.search.weights import FINDING
-from recall.frozen import frozen
 from recall.text.paths import normal
 from recall.text.secrets import mask
 
-__all__ = ["Hit", "Line", "Signal", "is_test", "search", "tests_of"]
+__all__ = ["Hit", "MatchedLine", "Signal", "is_test", "search", "tests_of"]
 
-MOST_FILES = 12
+MAX_FILES = 12
 """Of the given files, those whose relations are followed."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Signal:
     name: str
     reason: str
@@ -27,14 +27,14 @@ class Signal:
     score: float
 
 
-@frozen
+@dataclass(frozen=True)
 class Hit:
     path: str
     score: float
     """Comparable within one search only."""
     signals: tuple[Signal, ...]
     """The strongest first."""
-    lines: tuple[Line, ...]
+    lines: tuple[MatchedLine, ...]
 
 
 def search(index: CodeIndex, text: str, files: Sequence[str] = (), limit: int = 10) -> list[Hit]:
@@ -43,7 +43,7 @@ def search(index: CodeIndex, text: str, files: Sequence[str] = (), limit: int = 
     query = Query.of(text)
     if limit < 1 or not (query.terms or query.paths or given):
         return []
-    ranking = Ranking(index, query, given[:MOST_FILES], limit + max(0, len(given) - MOST_FILES))
+    ranking = Ranking(index, query, given[:MAX_FILES], limit + max(0, len(given) - MAX_FILES))
     scores = {path: score for path, score in ranking.scores().items() if path not in given}
     return [
         Hit(path, scores[path], _signals(ranking, path), ranking.passages.best_lines(path))

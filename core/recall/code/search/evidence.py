@@ -11,7 +11,7 @@ Scores = dict[str, float]
 """By path. Sums are taken in an order that the query fixes, so they agree to the last bit."""
 
 
-class Evidence:
+class SignalScores:
     def __init__(self) -> None:
         self.strengths: dict[str, Scores] = {}
         self.reasons: dict[str, Callable[[str], str]] = {}

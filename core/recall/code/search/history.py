@@ -6,21 +6,21 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from recall.code.index import CodeIndex, words
-from recall.code.search.evidence import Evidence, Scores, rarity, relative
+from recall.code.search.evidence import Scores, SignalScores, rarity, relative
 from recall.code.search.query import Query
 from recall.project import git_log
 from recall.project.cache import Memos
 from recall.text.phrases import count, one_line
 from recall.text.secrets import mask
 
-MOST_COMMITS = 2000
-MOST_FILES = 30
+MAX_COMMITS = 2000
+MAX_FILES = 30
 """A commit that touches more is a sweep, and says nothing of any one file."""
 VOTERS = 30
 _NOTE = "history-1"
 
 
-class Change(NamedTuple):
+class PastCommit(NamedTuple):
     id: str
     subject: str
     subject_terms: str
@@ -39,7 +39,7 @@ class History:
             for path in change.files:
                 self._ages[path].append(age)
 
-    def gather(self, evidence: Evidence, query: Query) -> None:
+    def gather(self, evidence: SignalScores, query: Query) -> None:
         similar: dict[int, float] = defaultdict(float)
         topics: Scores = defaultdict(float)
         subjects = [change.subject_terms for change in self._changes]
@@ -58,7 +58,7 @@ class History:
             for path, times in mentions.items():
                 topics[path] += worth * times / (times + 0.5 + 0.03 * len(self._ages[path]))
         votes: Scores = defaultdict(float)
-        closest: dict[str, Change] = {}
+        closest: dict[str, PastCommit] = {}
         ranked = sorted((-score * _fading(age) ** 0.25, age) for age, score in similar.items())
         for place, (score, age) in enumerate(ranked):
             change = self._changes[age]
@@ -73,7 +73,7 @@ class History:
         evidence.add("similar commits", relative(self._existing(votes)), reason)
         evidence.add("commit words", relative(self._existing(topics)), reason)
 
-    def refine(self, evidence: Evidence, pool: Collection[str]) -> None:
+    def refine(self, evidence: SignalScores, pool: Collection[str]) -> None:
         ages = {path: self._ages[path] for path in pool if self._ages.get(path)}
         recent = {path: 1 / math.sqrt(1 + found[0] / 3) for path, found in ages.items()}
         often = {path: math.log1p(sum(map(_fading, found))) for path, found in ages.items()}
@@ -121,16 +121,16 @@ def _fading(age: int) -> float:
     return 1 / (1 + age / 150)
 
 
-def _load(index: CodeIndex) -> list[Change]:
+def _load(index: CodeIndex) -> list[PastCommit]:
     """Newest first. git is asked only about commits that the cache has not seen."""
     head = git_log.settled_head(index.project)
     memos = Memos(index.project.root)
     noted_head, rows = memos.get(_NOTE) or (None, [])
-    noted = list(map(Change._make, rows))
+    noted = list(map(PastCommit._make, rows))
     if head and head == noted_head:
         return noted
     known = {change.id: change for change in noted}
-    ids = git_log.recent_ids(index.project, MOST_COMMITS)
+    ids = git_log.recent_ids(index.project, MAX_COMMITS)
     for commit in git_log.commits(index.project, [id for id in ids if id not in known]):
         known[commit.id] = _change(commit)
     if any(id not in known for id in ids):
@@ -143,11 +143,11 @@ def _load(index: CodeIndex) -> list[Change]:
     return changes
 
 
-def _change(commit: git_log.Commit) -> Change:
-    if len(commit.files) > MOST_FILES:
-        return Change(commit.id, "", "", "", ())
+def _change(commit: git_log.Commit) -> PastCommit:
+    if len(commit.files) > MAX_FILES:
+        return PastCommit(commit.id, "", "", "", ())
     subject, _, body = commit.message.strip()[:1000].partition("\n")
-    return Change(commit.id, subject, _terms(subject), _terms(body), commit.files)
+    return PastCommit(commit.id, subject, _terms(subject), _terms(body), commit.files)
 
 
 def _terms(text: str) -> str:

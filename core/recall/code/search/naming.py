@@ -3,7 +3,7 @@
 import re
 
 from recall.code.index import CodeIndex, words
-from recall.code.index.entry import Field, stem_of
+from recall.code.index.entry import KeyField, stem_of
 from recall.code.index.left_out import extension
 from recall.code.index.words import joined
 
@@ -70,11 +70,11 @@ def counterparts(index: CodeIndex, path: str) -> dict[str, float]:
     if not subject or not family(path):
         return {}
     # `test_utils_url.py` tests `utils/url.py`, so one word of the name has to do.
-    rarest = min((index.having(Field.NAME, word) for word in subject), key=len)
+    rarest = min((index.having(KeyField.NAME, word) for word in subject), key=len)
     candidates = set(rarest)
     if testing:
-        candidates.update(index.having(Field.NAME, subject[-1]))
-        inside = index.having(Field.FOLDER, joined(subject_of(path)))
+        candidates.update(index.having(KeyField.NAME, subject[-1]))
+        inside = index.having(KeyField.FOLDER, joined(subject_of(path)))
         candidates.update(other for other in inside if stem_of(other) in _STANDS_FOR_FOLDER)
     found = {}
     for other in candidates:

@@ -4,24 +4,24 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import dataclass
 from itertools import pairwise
 
 from recall.code.index import CodeIndex, words
-from recall.code.search.evidence import Evidence, Scores, best, rarity, relative
+from recall.code.search.evidence import Scores, SignalScores, best, rarity, relative
 from recall.code.search.query import Query
 from recall.code.search.wording import Wording
-from recall.frozen import frozen
 from recall.text.phrases import one_line
 from recall.text.secrets import mask
 
 HALF_PASSAGE = 15
 """In lines."""
-MOST_LINES = 3
+MAX_LINES = 3
 WIDEST_LINE = 160
 
 
-@frozen
-class Line:
+@dataclass(frozen=True)
+class MatchedLine:
     number: int
     text: str
     """Masked, and cut if it is long."""
@@ -47,7 +47,7 @@ class Passages:
             self._sketches[path] = self._index.sketch(path)
         return self._sketches[path]
 
-    def refine(self, evidence: Evidence, pool: Collection[str]) -> None:
+    def refine(self, evidence: SignalScores, pool: Collection[str]) -> None:
         for path in pool:
             if path not in self._densities:
                 self._densities[path] = self._density(path)
@@ -56,7 +56,7 @@ class Passages:
         evidence.add("passage", relative(passage), "several of the words stand close together")
         self._phrases(evidence, pool)
 
-    def best_lines(self, path: str) -> tuple[Line, ...]:
+    def best_lines(self, path: str) -> tuple[MatchedLine, ...]:
         """Each line adds words that the better ones lack, if any does. Definitions come first."""
         text, outline = self._index.text(path), self._index.outline(path)
         if text is None:
@@ -69,9 +69,9 @@ class Passages:
         marks = {n: present.intersection(m) for n, m in enumerate(self._lines(path), 1) if m}
         # A line from the middle of a key looks harmless by itself.
         safe = set(mask(text).split("\n")) if "PRIVATE KEY" in text else None
-        chosen: list[Line] = []
+        chosen: list[MatchedLine] = []
         seen: set[str] = set()
-        while len(chosen) < MOST_LINES and any(marks.values()):
+        while len(chosen) < MAX_LINES and any(marks.values()):
             values = {
                 number: (self._value(found) + 2 * self._value(found - seen))
                 * (1.3 if number in defining else 0.5 if number in importing else 1)
@@ -81,7 +81,7 @@ class Passages:
             seen |= marks.pop(number)
             shown = mask(source[number - 1])
             if safe is None or shown in safe:
-                chosen.append(Line(number, one_line(shown, WIDEST_LINE)))
+                chosen.append(MatchedLine(number, one_line(shown, WIDEST_LINE)))
             else:
                 marks = {n: found for n, found in marks.items() if source[n - 1] in safe}
         return tuple(sorted(chosen, key=lambda line: line.number))
@@ -105,7 +105,7 @@ class Passages:
             self._values[marks] = math.fsum(map(self._worth.__getitem__, set(marks)))
         return self._values[marks]
 
-    def _phrases(self, evidence: Evidence, pool: Collection[str]) -> None:
+    def _phrases(self, evidence: SignalScores, pool: Collection[str]) -> None:
         scores: Scores = defaultdict(float)
         found: dict[str, Scores] = defaultdict(dict)
         written, weights = self._query.written, self._wording.weights

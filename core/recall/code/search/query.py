@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from recall.code.index import words
 
-MOST_CHARACTERS = 8000
-MOST_TERMS = 64
+MAX_CHARACTERS = 8000
+MAX_TERMS = 64
 BODY_WEIGHT = 0.3
 """The first line says what the task is; the rest explains, and wanders."""
 _TASK_WORDS = frozenset(
@@ -51,7 +51,7 @@ class Query(NamedTuple):
 
     @staticmethod
     def of(text: str) -> "Query":
-        text = _NOISE.sub(" ", text.strip()[:MOST_CHARACTERS])
+        text = _NOISE.sub(" ", text.strip()[:MAX_CHARACTERS])
         subject, _, body = text.partition("\n")
         terms: dict[str, float] = {}
         written: dict[str, str] = {}
@@ -70,13 +70,13 @@ class Query(NamedTuple):
             for pair in pairwise(words.words(part)):
                 pairs.setdefault(pair, weight)
             for one, two in pairwise(tokens):
-                if words.parts(one) and words.parts(two) and len(glued) < MOST_TERMS:
+                if words.parts(one) and words.parts(two) and len(glued) < MAX_TERMS:
                     glued.setdefault(term := words.joined(one + two), weight)
                     written.setdefault(term, f"{one} {two}")
             for match in _CODE_LIKE.finditer(" ".join(w for w in part.split() if len(w) < 200)):
                 identifiers.setdefault(match[match.lastindex or 0], weight)
         # A stable sort, so among equals the earlier word stays.
-        terms = dict(sorted(terms.items(), key=lambda item: -item[1])[:MOST_TERMS])
+        terms = dict(sorted(terms.items(), key=lambda item: -item[1])[:MAX_TERMS])
         scope = _SCOPE.match(subject)
         paths = (
             word.replace("\\", "/").rstrip(".").removeprefix("./") for word in _PATH.findall(text)
@@ -86,10 +86,10 @@ class Query(NamedTuple):
             written,
             frozenset(t for token in words.TOKEN.findall(subject) for t in words.terms(token)),
             frozenset(map(words.whole, words.TOKEN.findall(text))).intersection(terms),
-            dict([item for item in pairs.items() if set(item[0]) <= terms.keys()][:MOST_TERMS]),
+            dict([item for item in pairs.items() if set(item[0]) <= terms.keys()][:MAX_TERMS]),
             glued,
-            dict(list(identifiers.items())[:MOST_TERMS]),
-            tuple(dict.fromkeys(p for p in paths if "." in p or "/" in p))[:MOST_TERMS],
+            dict(list(identifiers.items())[:MAX_TERMS]),
+            tuple(dict.fromkeys(p for p in paths if "." in p or "/" in p))[:MAX_TERMS],
             frozenset(words.words(scope[scope.lastindex or 0]) if scope else ()),
             1.0 if _TESTS.search(subject) else BODY_WEIGHT if _TESTS.search(body) else 0.0,
             _DOCS.search(subject) is not None,

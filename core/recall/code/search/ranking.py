@@ -6,12 +6,12 @@ from collections.abc import Collection, Sequence
 from recall.code.index import CodeIndex
 from recall.code.index.left_out import PROSE, extension
 from recall.code.search import weights
-from recall.code.search.evidence import Evidence, Scores, best
+from recall.code.search.evidence import Scores, SignalScores, best
 from recall.code.search.history import History
 from recall.code.search.naming import family, is_test
 from recall.code.search.passages import Passages
 from recall.code.search.query import Query
-from recall.code.search.relations import Relations
+from recall.code.search.relations import RelatedFiles
 from recall.code.search.wording import Wording
 
 POOL = 70
@@ -27,9 +27,9 @@ class Ranking:
     def __init__(self, index: CodeIndex, query: Query, files: Sequence[str], most: int) -> None:
         self._query = query
         self.weights = weights.WITH_FILES if files else weights.FROM_TEXT
-        self.evidence = evidence = Evidence()
+        self.evidence = evidence = SignalScores()
         wording, history = Wording(index, query), History(index)
-        relations = Relations(index, history)
+        relations = RelatedFiles(index, history)
         self.passages = Passages(index, query, wording)
 
         def refine(pool: Collection[str]) -> None:
@@ -51,7 +51,7 @@ class Ranking:
         first = evidence.totals(weights.FOR_LEADS, code[:CONTENDERS])
         top = max(first.values(), default=0.0)
         leads = {path: math.exp((first[path] - top) / 2) for path in best(first, LEADS)}
-        ties = Evidence()
+        ties = SignalScores()
         relations.of_leads(ties, leads)
         tied = self._without(ties.totals(weights.FINDING), [*files, *code, *others])
         evidence.strengths |= ties.strengths

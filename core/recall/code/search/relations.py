@@ -5,29 +5,29 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from recall.code.index import CodeIndex, words
-from recall.code.index.entry import Field, stem_of
+from recall.code.index.entry import KeyField, stem_of
 from recall.code.index.tree import numbers_below
 from recall.code.index.words import joined
 from recall.code.outline import module_word
 from recall.code.search import naming
-from recall.code.search.evidence import Evidence, Scores, best, rarity, relative
+from recall.code.search.evidence import Scores, SignalScores, best, rarity, relative
 from recall.code.search.history import History
 from recall.text.phrases import count
 
-MOST_NAMES = 60
+MAX_NAMES = 60
 """Of one file's definitions, calls or imports. The longest are the most telling."""
 BEST_LEADS = 3
-MOST_HOLDERS = 300
+MAX_HOLDERS = 300
 """A name that more files have relates none of them."""
 
 _Relation = Callable[[str], Scores]
 
 
-class Relations:
+class RelatedFiles:
     def __init__(self, index: CodeIndex, history: History) -> None:
         self._index, self._history = index, history
 
-    def of_leads(self, evidence: Evidence, leads: Mapping[str, float]) -> None:
+    def of_leads(self, evidence: SignalScores, leads: Mapping[str, float]) -> None:
         _relate(evidence, "lead's test", leads, self._counterparts, _test_reason)
         _relate(evidence, "changes with lead", leads, self._history.companions, self._together)
         leads = dict(list(leads.items())[:BEST_LEADS])
@@ -35,7 +35,7 @@ class Relations:
         _relate(evidence, "imported by lead", leads, self._imported, "imported by {1}".format)
         _relate(evidence, "beside lead", leads, self._neighbours, _place_reason)
 
-    def of_given(self, evidence: Evidence, files: Sequence[str]) -> None:
+    def of_given(self, evidence: SignalScores, files: Sequence[str]) -> None:
         given = dict.fromkeys(files, 1.0)
         _relate(evidence, "test", given, self._counterparts, _test_reason)
         _relate(evidence, "changes with", given, self._history.companions, self._together)
@@ -45,7 +45,7 @@ class Relations:
         _relate(evidence, "used", given, self._used, "defines names that {1} uses".format)
         _relate(evidence, "beside", given, self._neighbours, _place_reason)
 
-    def refine(self, evidence: Evidence, files: Sequence[str], pool: Collection[str]) -> None:
+    def refine(self, evidence: SignalScores, files: Sequence[str], pool: Collection[str]) -> None:
         def like_in(describe: Callable[[str], frozenset[str]]) -> _Relation:
             own = {path: describe(path) for path in (*pool, *files)}
             return lambda file: {path: naming.likeness(own[file], own[path]) for path in pool}
@@ -69,7 +69,7 @@ class Relations:
 
     def _importers(self, path: str) -> Scores:
         name = joined(naming.subject_of(path))
-        found = self._index.having(Field.IMPORT, name) if name and naming.family(path) else []
+        found = self._index.having(KeyField.IMPORT, name) if name and naming.family(path) else []
         return _shared(_kin(path, found))
 
     def _imported(self, path: str) -> Scores:
@@ -78,41 +78,41 @@ class Relations:
         names = {joined(name) for i in imports for name in (i.name, module_word(i.module))}
         scores: Scores = {}
         for name in _longest(names):
-            named = _kin(path, self._index.having(Field.NAME, name))
+            named = _kin(path, self._index.having(KeyField.NAME, name))
             scores |= _shared([other for other in named if joined(stem_of(other)) == name])
         return scores
 
     def _users(self, path: str) -> Scores:
         outline = self._index.outline(path)
-        return self._by_names(path, outline.defined_names if outline else (), Field.USES)
+        return self._by_names(path, outline.defined_names if outline else (), KeyField.USES)
 
     def _used(self, path: str) -> Scores:
         outline = self._index.outline(path)
-        return self._by_names(path, outline.used_names if outline else (), Field.DEFINES)
+        return self._by_names(path, outline.used_names if outline else (), KeyField.DEFINES)
 
-    def _by_names(self, path: str, names: Iterable[str], field: Field) -> Scores:
+    def _by_names(self, path: str, names: Iterable[str], field: KeyField) -> Scores:
         scores: Scores = defaultdict(float)
         for name in _longest(names):
-            definers = self._index.having(Field.DEFINES, name)
-            if not 0 < len(definers) <= 10 or (field is Field.DEFINES and path in definers):
+            definers = self._index.having(KeyField.DEFINES, name)
+            if not 0 < len(definers) <= 10 or (field is KeyField.DEFINES and path in definers):
                 continue
             holders = _kin(path, self._index.having(field, name))
             for other in holders:
-                scores[other] += rarity(len(holders), MOST_HOLDERS) / len(definers)
+                scores[other] += rarity(len(holders), MAX_HOLDERS) / len(definers)
         return {other: math.sqrt(score) for other, score in relative(scores).items()}
 
     def _neighbours(self, path: str) -> Scores:
         """Those in the same folder. Given a folder, those in it."""
         paths = self._index.paths()
         if inside := numbers_below(paths, path):
-            return _shared([paths[number] for number in inside[:MOST_HOLDERS]])
+            return _shared([paths[number] for number in inside[:MAX_HOLDERS]])
         folder = path.rpartition("/")[0]
         below = map(paths.__getitem__, numbers_below(paths, folder))
         return _shared(_kin(path, [p for p in below if p.find("/", len(folder) + 1) < 0]))
 
 
 def _relate(
-    evidence: Evidence,
+    evidence: SignalScores,
     signal: str,
     anchors: Mapping[str, float],
     relation: _Relation,
@@ -138,7 +138,7 @@ def _place_reason(path: str, other: str) -> str:
 
 def _kin(path: str, others: Collection[str]) -> list[str]:
     """The other files in the same language, unless there are too many to mean anything."""
-    if len(others) > MOST_HOLDERS:
+    if len(others) > MAX_HOLDERS:
         return []
     own = naming.family(path)
     return [other for other in others if other != path and naming.family(other) == own]
@@ -150,4 +150,4 @@ def _shared(paths: Collection[str]) -> Scores:
 
 
 def _longest(names: Iterable[str]) -> list[str]:
-    return best({name: len(name) for name in names if name}, MOST_NAMES)
+    return best({name: len(name) for name in names if name}, MAX_NAMES)

@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from recall.code.index import CodeIndex, words
-from recall.code.index.entry import Field, stem_of
-from recall.code.search.evidence import Evidence, Scores, rarity, relative
+from recall.code.index.entry import KeyField, stem_of
+from recall.code.search.evidence import Scores, SignalScores, rarity, relative
 from recall.code.search.naming import subject_of
 from recall.code.search.query import Query
 from recall.text.phrases import listing
 
 SATURATION = 1.6
 LENGTH_EFFECT = 0.75
-MOST_POSTINGS = 60_000
+MAX_POSTINGS = 60_000
 """In a huge repository the commonest words are passed over. They cost most and say least."""
 
 
@@ -46,16 +46,16 @@ class Wording:
         ordered = sorted(terms, key=lambda term: (-self.weights.get(term, 0.0), term))
         return listing(list(dict.fromkeys(self._query.written[term] for term in ordered)))
 
-    def gather(self, evidence: Evidence) -> None:
+    def gather(self, evidence: SignalScores) -> None:
         """The signals that find files."""
         self._text(evidence)
-        self._field(evidence, "name", Field.NAME, "its name has {}")
-        self._field(evidence, "folder", Field.FOLDER, "its folder has {}")
-        self._field(evidence, "symbols", Field.SYMBOL, "its definitions are named after {}")
+        self._field(evidence, "name", KeyField.NAME, "its name has {}")
+        self._field(evidence, "folder", KeyField.FOLDER, "its folder has {}")
+        self._field(evidence, "symbols", KeyField.SYMBOL, "its definitions are named after {}")
         self._defined(evidence)
         self._named(evidence)
 
-    def refine(self, evidence: Evidence, pool: Collection[str]) -> None:
+    def refine(self, evidence: SignalScores, pool: Collection[str]) -> None:
         """The signals that only order them."""
         query = self._query
         phrases = query.glued | query.terms
@@ -83,7 +83,7 @@ class Wording:
         rare = rarity(size, self._total) / rarity(0, self._total)
         return min(1.0, self._query.terms[term]) * rare**2 * min(1.0, 0.3 + repeats / (size + 1))
 
-    def _topics(self, evidence: Evidence, pool: Collection[str]) -> None:
+    def _topics(self, evidence: SignalScores, pool: Collection[str]) -> None:
         counts, focus = self.terms_in(pool), self._focus
         topics, repeats = {}, {}
         for path in pool:
@@ -93,7 +93,7 @@ class Wording:
         evidence.add("topics", relative(topics))
         evidence.add("repeats", relative(repeats))
 
-    def _text(self, evidence: Evidence) -> None:
+    def _text(self, evidence: SignalScores) -> None:
         """BM25."""
         lengths, query = self._index.lengths, self._query
         slope = SATURATION * LENGTH_EFFECT * self._total / (sum(lengths.values()) or 1)
@@ -120,7 +120,7 @@ class Wording:
         evidence.add("cover", relative(cover))
         evidence.add("identifiers", relative(compounds), reason(query.compounds))
 
-    def _field(self, evidence: Evidence, signal: str, field: Field, phrase: str) -> None:
+    def _field(self, evidence: SignalScores, signal: str, field: KeyField, phrase: str) -> None:
         terms = self._query.glued | self._query.terms
         holders = {term: self._index.having(field, term) for term in terms}
         scores: Scores = defaultdict(float)
@@ -136,7 +136,7 @@ class Wording:
             lambda path: phrase.format(self.said(t for t in terms if path in holders[t])),
         )
 
-    def _defined(self, evidence: Evidence) -> None:
+    def _defined(self, evidence: SignalScores) -> None:
         holders = {name: self._index.defining(name) for name in self._query.identifiers}
         scores: Scores = defaultdict(float)
         for name, weight in self._query.identifiers.items():
@@ -148,11 +148,13 @@ class Wording:
             lambda p: f"defines {listing([n for n in holders if p in holders[n]])}",
         )
 
-    def _named(self, evidence: Evidence) -> None:
+    def _named(self, evidence: SignalScores) -> None:
         scores: Scores = {}
         for written in self._query.paths:
             last = words.name_words(stem_of(written))[-1:] or [""]
-            paths = [written] if written in self._index else self._index.having(Field.NAME, last[0])
+            paths = (
+                [written] if written in self._index else self._index.having(KeyField.NAME, last[0])
+            )
             paths = [path for path in paths if f"/{path}".endswith(f"/{written}")]
             for path in paths:
                 scores[path] = max(scores.get(path, 0.0), 1 / len(paths))
@@ -164,7 +166,7 @@ def _affordable(sizes: Mapping[str, int]) -> list[str]:
     spent = 0
     for size, term in sorted((size, term) for term, size in sizes.items() if size):
         spent += size
-        if chosen and spent > MOST_POSTINGS:
+        if chosen and spent > MAX_POSTINGS:
             break
         chosen.append(term)
     return chosen

@@ -1,10 +1,12 @@
 """What an edit to one symbol needs, and what a map must tell us to work that out."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
-from recall.frozen import frozen
+from msgspec import Struct
+
 from recall.model.kinds import State
 from recall.model.verification import ProbeKind
 from recall.text.phrases import listing
@@ -15,7 +17,7 @@ LIKELY_TESTS = 3
 """From each file that is named like the target's."""
 
 
-class Role(StrEnum):
+class SliceRole(StrEnum):
     PRIMARY = "primary"
     CONTRACT = "contract"
     CHANGE_CANDIDATE = "change_candidate"
@@ -25,10 +27,10 @@ class Role(StrEnum):
 
     @property
     def widens_scope(self) -> bool:
-        return self not in (Role.DEPENDENCY, Role.TYPE_DEFINITION)
+        return self not in (SliceRole.DEPENDENCY, SliceRole.TYPE_DEFINITION)
 
 
-@frozen(order=True)
+@dataclass(frozen=True, order=True)
 class Region:
     """The lines of a symbol, from 1 and inclusive."""
 
@@ -45,7 +47,7 @@ class Region:
         return f"{self.path}:{self.line_start}-{self.line_end}"
 
 
-@frozen
+@dataclass(frozen=True)
 class Target:
     requested: str
     resolved: str
@@ -55,7 +57,7 @@ class Target:
     """Only agent-map knows them; by its names for them."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Link:
     """A region that is related to the one that was asked about."""
 
@@ -65,7 +67,7 @@ class Link:
     evidence_ids: tuple[str, ...] = ()
 
 
-@frozen(order=True)
+@dataclass(frozen=True, order=True)
 class BlindSpot:
     path: str
     line: int
@@ -74,8 +76,7 @@ class BlindSpot:
     evidence_ids: tuple[str, ...] = ()
 
 
-@frozen
-class Certainty:
+class Certainty(Struct, frozen=True):
     """Something about the target that the map is sure enough of to ask an agent."""
 
     kind: ProbeKind
@@ -90,8 +91,7 @@ class Certainty:
     from_test: bool = False
 
 
-@frozen
-class SourceText:
+class SourceText(Struct, frozen=True):
     text: str
     sha256: str
     """Of the raw bytes."""
@@ -122,9 +122,8 @@ class Relations(Protocol):
     def source(self, path: str) -> SourceText: ...
 
 
-@frozen
-class SliceReason:
-    role: Role
+class SliceReason(Struct, frozen=True):
+    role: SliceRole
     symbol: str
     text: str
     state: State
@@ -134,8 +133,7 @@ class SliceReason:
         return f"{self.symbol} {self.text}"
 
 
-@frozen
-class Slice:
+class Slice(Struct, frozen=True):
     path: str
     line_start: int
     line_end: int
@@ -158,7 +156,7 @@ class Slice:
         return tuple(sorted({name for reason in self.reasons for name in reason.evidence_ids}))
 
     @property
-    def roles(self) -> tuple[Role, ...]:
+    def roles(self) -> tuple[SliceRole, ...]:
         return tuple(dict.fromkeys(reason.role for reason in self.reasons))
 
     @property
@@ -171,15 +169,13 @@ class Slice:
         return any(r.role.widens_scope and r.state is State.VERIFIED for r in self.reasons)
 
 
-@frozen
-class Omission:
+class Omission(Struct, frozen=True):
     region: Region
-    role: Role
+    role: SliceRole
     reason: str
 
 
-@frozen
-class EditContext:
+class EditContext(Struct, frozen=True):
     target: Target
     slices: tuple[Slice, ...]
     """By path and line."""

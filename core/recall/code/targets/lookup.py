@@ -7,7 +7,7 @@ from itertools import islice
 
 from recall.code.index import CodeIndex
 from recall.code.languages import language_for
-from recall.code.outline import CALLABLES, TYPES, UNLISTED, Kind
+from recall.code.outline import CALLABLES, TYPES, UNLISTED, DefinitionKind
 from recall.code.resolve.resolver import Resolver
 from recall.code.resolve.symbols import File, Files, Symbol
 from recall.code.search.naming import is_test
@@ -103,7 +103,7 @@ class Lookup:
         least = min(map(distance, found), default=())
         closest: dict[tuple[str, str], Symbol] = {}
         # Where a file has a type and a value of one name, no spelling could tell them apart.
-        for symbol in sorted(found, key=lambda s: s.kind not in (*CALLABLES, Kind.CLASS)):
+        for symbol in sorted(found, key=lambda s: s.kind not in (*CALLABLES, DefinitionKind.CLASS)):
             if distance(symbol) == least:
                 closest.setdefault((symbol.path, symbol.qualified), symbol)
         return sorted(closest.values())
@@ -201,7 +201,7 @@ def _targets(file: File | None, name: str | None = None) -> Iterable[Symbol]:
         file.symbol(number)
         for number, found in enumerate(file.outline.definitions)
         if name in (None, found.name) and found.kind not in UNLISTED
-        if not (found.local and any(s.kind is Kind.TEST for s in file.around(number)))
+        if not (found.local and any(s.kind is DefinitionKind.TEST for s in file.around(number)))
     )
 
 

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from recall.code.index import CodeIndex
-from recall.code.outline import CALLABLES, TYPES, Definition, Kind
+from recall.code.outline import CALLABLES, TYPES, Definition, DefinitionKind
 from recall.code.resolve.graph import Edge, Graph
 from recall.code.resolve.symbols import Symbol
 from recall.code.search.naming import is_test, tests_of
-from recall.code.targets.certain import certainties
 from recall.code.targets.context import (
     HEAD_LINES,
     LIKELY_TESTS,
@@ -21,6 +20,7 @@ from recall.code.targets.context import (
     at_lines,
 )
 from recall.code.targets.lookup import Lookup
+from recall.code.targets.verified_relations import certainties
 from recall.model.errors import InputError, Location
 from recall.model.kinds import State
 from recall.project.reader import Reader
@@ -60,7 +60,11 @@ class MappedRelations:
     def contracts(self, region: Region) -> Iterator[Link]:
         for contract in self.graph.contracts(self.symbol(region)):
             other, reason = contract.symbol, f"{contract.relation} {region.symbol}"
-            theirs = self._head(other) if other.kind in (*TYPES, Kind.IMPL) else self._region(other)
+            theirs = (
+                self._head(other)
+                if other.kind in (*TYPES, DefinitionKind.IMPL)
+                else self._region(other)
+            )
             if contract.is_declared:
                 yield Link(theirs, reason)
             else:
@@ -68,7 +72,7 @@ class MappedRelations:
 
     def callers(self, region: Region) -> Iterator[Link]:
         symbol = self._symbols.get(region)
-        is_contract = symbol and self._target and symbol.kind in (*TYPES, Kind.IMPL)
+        is_contract = symbol and self._target and symbol.kind in (*TYPES, DefinitionKind.IMPL)
         # Whoever makes an heir or a base does not call the class that is the target.
         if symbol is None or (is_contract and symbol != self._target):
             return
@@ -84,7 +88,7 @@ class MappedRelations:
             callee = edge.callees[0] if len(edge.callees) == 1 else None
             if callee and callee.kind in TYPES:
                 callee = self.graph.resolver.constructor(callee)
-            is_code = callee and callee.kind is not Kind.FIELD
+            is_code = callee and callee.kind is not DefinitionKind.FIELD
             if callee and is_code and symbol not in callee.file.around(callee.number):
                 pairs.append((self._region(callee), edge))
         for theirs, lines, via in _grouped(pairs):
@@ -104,17 +108,21 @@ class MappedRelations:
         reason = f"is in a test file named after {region.path}; no test was seen to call the target"
         for file in filter(None, map(self.graph.files.get, tests_of(self._index, region.path))):
             holders = {
-                found.parent for found in file.outline.definitions if found.kind is Kind.TEST
+                found.parent
+                for found in file.outline.definitions
+                if found.kind is DefinitionKind.TEST
             }
             tests = [s for s in file.symbols() if _is_runnable(s) and s.number not in holders]
-            tests.sort(key=lambda s: s.kind is not Kind.TEST and "test" not in s.name.lower())
+            tests.sort(
+                key=lambda s: s.kind is not DefinitionKind.TEST and "test" not in s.name.lower()
+            )
             yield from (Link(self._region(s), reason, State.INFERRED) for s in tests[:LIKELY_TESTS])
 
     def blind_spots(self, region: Region) -> Iterator[BlindSpot]:
         symbol = self.symbol(region)
         for edge in self.graph.callees(symbol):
             place = edge.file.path, edge.call.line
-            if not edge.callees or (edge.via and edge.callees[0].kind is Kind.FIELD):
+            if not edge.callees or (edge.via and edge.callees[0].kind is DefinitionKind.FIELD):
                 what = f"'{edge.call.name}'" if edge.call.name else "a computed value"
                 message = f"The call of {what} reaches code that is chosen at run time."
                 yield BlindSpot(*place, "dynamic_call", message)
@@ -162,7 +170,10 @@ class MappedRelations:
         if callers.unsearched:
             message = f"{count(callers.unsearched, 'more file')} with its name went unsearched."
             yield BlindSpot(*here, "unsearched_callers", message)
-        if symbol.kind not in (*CALLABLES, Kind.CLASS) or symbol.kind is Kind.PROPERTY:
+        if (
+            symbol.kind not in (*CALLABLES, DefinitionKind.CLASS)
+            or symbol.kind is DefinitionKind.PROPERTY
+        ):
             message = f"Code may use this {symbol.kind} without a call, and the map has only calls."
             yield BlindSpot(*here, "untracked_uses", message)
 
@@ -180,7 +191,7 @@ class MappedRelations:
         definitions = symbol.file.outline.definitions
         methods = (d for d in definitions if d.parent == symbol.number and d.kind in CALLABLES)
         ends = [whole.line_end, whole.line_start + HEAD_LINES]
-        if symbol.kind is not Kind.INTERFACE:  # Its methods are all that there is to see.
+        if symbol.kind is not DefinitionKind.INTERFACE:  # Its methods are all that there is to see.
             ends += (method.line - 1 for method in methods)
         region = replace(whole, line_end=max(whole.line_start, min(ends)))
         self._symbols[region] = symbol
@@ -188,7 +199,7 @@ class MappedRelations:
 
     def _caller(self, edge: Edge) -> Region:
         caller, path, line = edge.caller, edge.file.path, edge.call.line
-        if caller and caller.kind not in (*TYPES, Kind.MODULE, Kind.IMPL):
+        if caller and caller.kind not in (*TYPES, DefinitionKind.MODULE, DefinitionKind.IMPL):
             return self._region(edge.file.symbol(caller.number), caller.definition)
         name = caller.qualified if caller else path.rpartition("/")[2]
         start = max(1, line - LOOSE_LINES)
@@ -196,7 +207,9 @@ class MappedRelations:
 
 
 def _is_runnable(symbol: Symbol) -> bool:
-    return symbol.kind is Kind.TEST or (symbol.kind in CALLABLES and not symbol.definition.local)
+    return symbol.kind is DefinitionKind.TEST or (
+        symbol.kind in CALLABLES and not symbol.definition.local
+    )
 
 
 def _grouped(pairs: Iterable[tuple[Region, Edge]]) -> Iterator[tuple[Region, str, str]]:

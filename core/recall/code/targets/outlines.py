@@ -1,16 +1,16 @@
 """A file's outline as text."""
 
-from recall.code.outline import TOP, Definition, Kind, Outline
+from recall.code.outline import TOP, Definition, DefinitionKind, Outline
 from recall.text.secrets import mask
 
-_HIDDEN = (Kind.FIELD, Kind.ALIAS, Kind.SHAPE)
+_HIDDEN = (DefinitionKind.FIELD, DefinitionKind.ALIAS, DefinitionKind.SHAPE)
 
 
 def listed(outline: Outline) -> list[tuple[int, Definition]]:
     """What a reader wants of a file, each with its depth: no fields, aliases or local helpers."""
     depths = {TOP: -1}
     for number, found in enumerate(outline.definitions):
-        is_helper = found.local and found.parent != TOP and found.kind is not Kind.TEST
+        is_helper = found.local and found.parent != TOP and found.kind is not DefinitionKind.TEST
         if found.parent in depths and not is_helper and found.kind not in _HIDDEN:
             depths[number] = depths[found.parent] + 1
     return [(depth, outline.definitions[n]) for n, depth in depths.items() if n != TOP]

@@ -11,9 +11,9 @@ from recall.code.targets.context import (
     Omission,
     Region,
     Relations,
-    Role,
     Slice,
     SliceReason,
+    SliceRole,
 )
 from recall.code.targets.lines import Lines
 from recall.model.kinds import State
@@ -26,15 +26,15 @@ MAX_BYTES = 60_000
 MAX_FOLLOWED = 50
 """The contracts, and the change candidates, whose own callers are looked for."""
 
-_PRIORITY = dict(zip(Role, (0, 10, 20, 20, 30, 40), strict=True))
+_PRIORITY = dict(zip(SliceRole, (0, 10, 20, 20, 30, 40), strict=True))
 _LIKELY_TEST = 50
-_ORDER = list(Role)
+_ORDER = list(SliceRole)
 
 
 @dataclass(slots=True)
-class _Candidate:
+class _SliceCandidate:
     region: Region
-    role: Role
+    role: SliceRole
     priority: int
     reasons: list[SliceReason] = field(default_factory=list)
 
@@ -51,13 +51,13 @@ class _Candidate:
 
 class _Candidates:
     def __init__(self) -> None:
-        self._all: dict[tuple[Region, Role], _Candidate] = {}
+        self._all: dict[tuple[Region, SliceRole], _SliceCandidate] = {}
 
-    def add(self, role: Role, links: Iterable[Link], priority: int | None = None) -> None:
+    def add(self, role: SliceRole, links: Iterable[Link], priority: int | None = None) -> None:
         priority = _PRIORITY[role] if priority is None else priority
         for link in links:
             found = self._all.setdefault(
-                (link.region, role), _Candidate(link.region, role, priority)
+                (link.region, role), _SliceCandidate(link.region, role, priority)
             )
             found.priority = min(found.priority, priority)
             reason = SliceReason(
@@ -65,7 +65,7 @@ class _Candidates:
             )
             found.reasons.append(reason)
 
-    def ranked(self, *roles: Role) -> list[_Candidate]:
+    def ranked(self, *roles: SliceRole) -> list[_SliceCandidate]:
         chosen = (found for found in self._all.values() if found.role in roles)
         return sorted(chosen, key=lambda found: found.rank)
 
@@ -92,12 +92,12 @@ def plan(
 
     own = [target.region, *relations.overloads(target.region)]
     candidates = _Candidates()
-    candidates.add(Role.PRIMARY, _primary(own, lines(target.region.path), focus))
+    candidates.add(SliceRole.PRIMARY, _primary(own, lines(target.region.path), focus))
     if not any(focus):
         _add_related(candidates, relations, target.region, direct_tests_first, most_followed)
     taken, omitted = [], []
     limits = _Limits()
-    for found in candidates.ranked(*Role):
+    for found in candidates.ranked(*SliceRole):
         region = found.region
         if not (refusal := limits.refusal(found)):
             start, end = lines(region.path).grown(region.line_start, region.line_end)
@@ -136,47 +136,49 @@ def _add_related(
     direct_tests_first: bool,
     most_followed: int | None,
 ) -> None:
-    def callers(of: _Candidate | None) -> Iterator[Link]:
+    def callers(of: _SliceCandidate | None) -> Iterator[Link]:
         for link in relations.callers(of.region if of else target):
             # What rests on a guess is a guess.
             yield replace(link, state=of.state) if of and of.state is not State.VERIFIED else link
 
-    candidates.add(Role.CONTRACT, relations.contracts(target))
-    for called in [None, *candidates.ranked(Role.CONTRACT)[:most_followed]]:
+    candidates.add(SliceRole.CONTRACT, relations.contracts(target))
+    for called in [None, *candidates.ranked(SliceRole.CONTRACT)[:most_followed]]:
         for link in callers(called):
             is_test = relations.is_test(link.region.path)
-            role = Role.VERIFICATION if is_test else Role.CHANGE_CANDIDATE
+            role = SliceRole.VERIFICATION if is_test else SliceRole.CHANGE_CANDIDATE
             # A contract's tests may well be about another of its implementations.
             later = direct_tests_first and is_test and called is not None
             candidates.add(role, [link], _PRIORITY[role] + later)
-    for caller in candidates.ranked(Role.CHANGE_CANDIDATE)[:most_followed]:
+    for caller in candidates.ranked(SliceRole.CHANGE_CANDIDATE)[:most_followed]:
         tests = (link for link in callers(caller) if relations.is_test(link.region.path))
-        candidates.add(Role.VERIFICATION, tests, _PRIORITY[Role.VERIFICATION] + direct_tests_first)
-    if not candidates.ranked(Role.VERIFICATION):
-        candidates.add(Role.VERIFICATION, relations.likely_tests(target), _LIKELY_TEST)
-    candidates.add(Role.DEPENDENCY, relations.callees(target))
-    candidates.add(Role.TYPE_DEFINITION, relations.types(target))
+        candidates.add(
+            SliceRole.VERIFICATION, tests, _PRIORITY[SliceRole.VERIFICATION] + direct_tests_first
+        )
+    if not candidates.ranked(SliceRole.VERIFICATION):
+        candidates.add(SliceRole.VERIFICATION, relations.likely_tests(target), _LIKELY_TEST)
+    candidates.add(SliceRole.DEPENDENCY, relations.callees(target))
+    candidates.add(SliceRole.TYPE_DEFINITION, relations.types(target))
 
 
 class _Limits:
     """The target is always taken, whatever its size."""
 
     def __init__(self) -> None:
-        self._roles: Counter[Role] = Counter()
+        self._roles: Counter[SliceRole] = Counter()
         self._files: set[str] = set()
         self._bytes = 0
 
-    def refusal(self, found: _Candidate) -> str:
-        is_counted = found.role not in (Role.PRIMARY, Role.CONTRACT)
+    def refusal(self, found: _SliceCandidate) -> str:
+        is_counted = found.role not in (SliceRole.PRIMARY, SliceRole.CONTRACT)
         if is_counted and self._roles[found.role] >= MAX_PER_ROLE:
             return f"over the limit of {MAX_PER_ROLE} for its role"
         if found.region.path not in self._files and len(self._files) >= MAX_FILES:
             return f"over the limit of {MAX_FILES} files"
         return ""
 
-    def take(self, found: _Candidate, size: int) -> str:
+    def take(self, found: _SliceCandidate, size: int) -> str:
         """Why it does not fit, if it does not."""
-        if found.role is not Role.PRIMARY and self._bytes + size > MAX_BYTES:
+        if found.role is not SliceRole.PRIMARY and self._bytes + size > MAX_BYTES:
             return f"its {size:,} bytes would pass the limit of {MAX_BYTES:,}"
         self._roles[found.role] += 1
         self._files.add(found.region.path)

@@ -1,15 +1,16 @@
 """All that the map knows of one symbol, with no limit on its length."""
 
+from dataclasses import dataclass
+
 from recall.code.index import CodeIndex
 from recall.code.resolve.graph import Edge
 from recall.code.targets.context import Link, Target
 from recall.code.targets.mapped import MappedRelations
-from recall.frozen import frozen
 from recall.model.kinds import State
 from recall.text.secrets import mask
 
 
-@frozen
+@dataclass(frozen=True)
 class CallSite:
     path: str
     line: int
@@ -20,7 +21,7 @@ class CallSite:
     reason: str
 
 
-@frozen
+@dataclass(frozen=True)
 class SymbolReport:
     target: Target
     kind: str

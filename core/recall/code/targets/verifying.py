@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from recall.code.targets.context import Certainty, EditContext, Role, Slice
+from recall.code.targets.context import Certainty, EditContext, Slice, SliceRole
 from recall.model.verification import (
     ChecklistEntry,
     OmittedProbe,
@@ -26,13 +26,13 @@ _QUESTIONS = {
 }
 _OVERRIDDEN = "Which method overrides {target}, at {ref}?"
 _SLICE_CHECKS = {
-    Role.CONTRACT: ("contract", "evidence_trace", "The change is compatible with {}."),
-    Role.CHANGE_CANDIDATE: (
+    SliceRole.CONTRACT: ("contract", "evidence_trace", "The change is compatible with {}."),
+    SliceRole.CHANGE_CANDIDATE: (
         "caller",
         "patch_evidence",
         "The caller at {} is adapted, or need not be.",
     ),
-    Role.VERIFICATION: (
+    SliceRole.VERIFICATION: (
         "verification",
         "command_result",
         "The test at {} was run, or could not be.",
@@ -131,7 +131,7 @@ def _slice_checks(piece: Slice, context: EditContext) -> Iterator[ChecklistEntry
         "source_sha256": source_hash,
         "roles": sorted(role.value for role in piece.roles),
     }
-    if Role.PRIMARY in piece.roles:
+    if SliceRole.PRIMARY in piece.roles:
         yield ChecklistEntry(
             "check:target-resolvable",
             f"{code(target)} still resolves to one definition.",

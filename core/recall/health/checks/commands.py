@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from recall.commands.calls import Call, call_of
-from recall.commands.catalogue import Catalogue
-from recall.commands.manifest import Manifest
-from recall.commands.mentions import mentions
 from recall.health.finding import Check, Checkup, Finding, Severity
 from recall.model.errors import Diagnostic, InputError, Location
 from recall.model.item import Item
 from recall.model.kinds import CONSTRAINT, GUIDANCE
 from recall.project.reader import Reader
+from recall.sources.commands.calls import ScriptCall, call_of
+from recall.sources.commands.catalogue import CommandCatalogue
+from recall.sources.commands.manifest import Manifest
+from recall.sources.commands.mentions import mentions
 from recall.text import paths
 from recall.text.phrases import nearest
 from recall.text.shell import Step, steps
@@ -39,7 +39,7 @@ _USUAL = re.compile(
 
 def _check(checkup: Checkup) -> Iterator[Finding]:
     reader = checkup.workspace.reader
-    declared = _Declared(Catalogue(reader))
+    declared = _Declared(CommandCatalogue(reader))
     rules = (item.source.file for item in checkup.items if item.id.startswith("rule:"))
     for name in dict.fromkeys(rules):
         text = _text(reader, name)
@@ -69,7 +69,7 @@ def _text(reader: Reader, name: str) -> str:
 
 
 class _Declared:
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, catalogue: CommandCatalogue) -> None:
         self._catalogue = catalogue
 
     @cached_property
@@ -97,7 +97,7 @@ class _Declared:
             message = f"`{' '.join(step.words)}` needs the {noun} {name}, which no {file} declares"
             yield Diagnostic("undeclared_command", message, place, mend)
 
-    def _names(self, call: Call) -> set[str] | None:
+    def _names(self, call: ScriptCall) -> set[str] | None:
         """None if we cannot be sure of having them all."""
         manifests = [each for each in self._manifests if each.runner == call.runner]
         file = _RUNNERS[call.runner][0].lower()
@@ -111,7 +111,7 @@ class _Declared:
             return None
         return {script.name for manifest in manifests for script in manifest.scripts}
 
-    def _exists(self, call: Call, name: str, known: set[str], prose: str | None) -> bool:
+    def _exists(self, call: ScriptCall, name: str, known: set[str], prose: str | None) -> bool:
         if name in known or any(fnmatchcase(name, n.replace("%", "*")) for n in known if "%" in n):
             return True
         # The text may show how to add the script.
@@ -125,7 +125,7 @@ class _Declared:
         return any(file == stem or file.startswith(f"{stem}.") for file in files)
 
 
-def _reads_as_english(call: Call, step: Step) -> bool:
+def _reads_as_english(call: ScriptCall, step: Step) -> bool:
     """As in `make sure it passes` and `just works`."""
     if call.runner not in ("make", "just"):
         return False
@@ -134,7 +134,7 @@ def _reads_as_english(call: Call, step: Step) -> bool:
     return plain and (len(words) > 1 or name in ("sure", "it", "works", "because", "changes"))
 
 
-def _must_be_script(call: Call, name: str) -> bool:
+def _must_be_script(call: ScriptCall, name: str) -> bool:
     if not _NAME.fullmatch(name) or _PLACEHOLDER.fullmatch(name):
         return False
     if call.runner == "npm":

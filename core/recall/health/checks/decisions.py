@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from recall.decisions import INDEX
-from recall.decisions.index import plain_words, read_index
-from recall.decisions.library import Excerpt, IndexEntry, Library
 from recall.health.finding import Finding, Severity
-from recall.health.survey import Survey
+from recall.health.inventory import RuleInventory
 from recall.model.errors import Diagnostic, Location
+from recall.sources.decisions import INDEX
+from recall.sources.decisions.index import plain_words, read_index
+from recall.sources.decisions.library import DecisionRecord, IndexEntry, Library
 from recall.text.phrases import one_line
 
 
-def check(survey: Survey) -> Iterator[Finding]:
+def check(survey: RuleInventory) -> Iterator[Finding]:
     if survey.exists(INDEX):
         library = read_index(survey.workspace.reader)
         for diagnostic in (*library.remarks, *_duplicates(library)):
@@ -48,7 +48,7 @@ def _unindexed(library: Library) -> Iterator[Diagnostic]:
             yield Diagnostic("unindexed_heading", message, section.source, hint)
 
 
-def _out_of_reach(outer: Excerpt, reached: set[str]) -> Iterator[Excerpt]:
+def _out_of_reach(outer: DecisionRecord, reached: set[str]) -> Iterator[DecisionRecord]:
     for section in outer.inner:
         if section.level > 1 and not section.title.startswith(".") and section.id not in reached:
             yield section

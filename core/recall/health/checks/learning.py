@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from recall.health.checks.patterns import unmatched
 from recall.health.finding import Finding, Severity
-from recall.health.survey import Survey
+from recall.health.inventory import RuleInventory
 from recall.model.errors import Diagnostic, InputError, Location
 from recall.model.item import Item
 from recall.model.kinds import CONSTRAINT, GUIDANCE
@@ -15,7 +15,7 @@ from recall.text import paths
 from recall.text.phrases import listing
 
 
-def check(survey: Survey) -> Iterator[Finding]:
+def check(survey: RuleInventory) -> Iterator[Finding]:
     for item in survey.items:
         if item.fault:
             message = f"{item.fault.problem}; this stops every compile that selects it"
@@ -27,7 +27,7 @@ def check(survey: Survey) -> Iterator[Finding]:
             yield from _gone(survey, item)
 
 
-def _gone(survey: Survey, item: Item) -> Iterator[Finding]:
+def _gone(survey: RuleInventory, item: Item) -> Iterator[Finding]:
     for trigger in item.scope:
         if isinstance(trigger, Paths):
             gone = [entry for entry in trigger.entries if _is_gone(survey, entry, trigger.base)]
@@ -44,14 +44,14 @@ def _gone(survey: Survey, item: Item) -> Iterator[Finding]:
             yield _warning("gone_home", message, _place(survey, item, "target_source_ref"), hint)
 
 
-def _is_gone(survey: Survey, entry: str, base: str) -> bool:
+def _is_gone(survey: RuleInventory, entry: str, base: str) -> bool:
     readings = {paths.normal(entry), paths.join(base, paths.normal(entry))}
     if any(map(survey.exists, readings)):
         return False
     return unmatched(survey, (*readings, *(f"{reading}/**" for reading in readings)))
 
 
-def _place(survey: Survey, item: Item, key: str) -> Location:
+def _place(survey: RuleInventory, item: Item, key: str) -> Location:
     workspace = survey.workspace
     try:
         file = workspace.reader.text(workspace.project.path(item.source.file))

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from recall.health.finding import Finding, Severity
-from recall.health.survey import Survey
+from recall.health.inventory import RuleInventory
 from recall.model.errors import Diagnostic, Location
 from recall.sources.instructions.conventions import CONVENTIONS, SKILL_FILE, Convention
 from recall.sources.instructions.document import MARKDOWN, load
 from recall.text import paths
 
 
-def check(survey: Survey) -> Iterator[Finding]:
+def check(survey: RuleInventory) -> Iterator[Finding]:
     known = {document.real for document, _ in survey.texts}
     known |= {rule.path for rule in survey.catalogue.rules}
     for folder in survey.catalogue.faults:
@@ -27,7 +27,7 @@ def check(survey: Survey) -> Iterator[Finding]:
                         yield Finding(Severity.ERROR, fault)
 
 
-def _right_name(survey: Survey, convention: Convention, top: str, path: str) -> str:
+def _right_name(survey: RuleInventory, convention: Convention, top: str, path: str) -> str:
     name, below = paths.base(path), path[len(top) + 1 :].split("/")
     if convention.skills:
         miscased = len(below) == 2 and name != SKILL_FILE and name.lower() == SKILL_FILE.lower()

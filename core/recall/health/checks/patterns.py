@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from recall.health.finding import Finding, Severity
-from recall.health.survey import Survey
+from recall.health.inventory import RuleInventory
 from recall.model.errors import Diagnostic, Location
 from recall.model.scope import Pattern
 from recall.project.layout import STATE_FOLDER
@@ -13,13 +13,13 @@ from recall.sources.instructions.rule import Rule
 from recall.text import paths
 
 
-def check(survey: Survey) -> Iterator[Finding]:
+def check(survey: RuleInventory) -> Iterator[Finding]:
     for rule in survey.rules:
         if rule.mode is Mode.PATH and rule.patterns:
             yield from _dead_patterns(survey, rule)
 
 
-def unmatched(survey: Survey, globs: tuple[str, ...], folder: str = "") -> bool:
+def unmatched(survey: RuleInventory, globs: tuple[str, ...], folder: str = "") -> bool:
     """Whether it is certain that none matches a file in the folder, here or in another checkout."""
     for glob in globs:
         if any(paths.holds(folder, name) for name in survey.matching(glob)):
@@ -32,7 +32,7 @@ def unmatched(survey: Survey, globs: tuple[str, ...], folder: str = "") -> bool:
     return not survey.out_of_sight(filter(None, (paths.resolve("", each) for each in samples)))
 
 
-def _dead_patterns(survey: Survey, rule: Rule) -> Iterator[Finding]:
+def _dead_patterns(survey: RuleInventory, rule: Rule) -> Iterator[Finding]:
     wanted = [pattern for pattern in rule.patterns if not pattern.negated]
     if not wanted:
         place = Location(rule.document.real, min(rule.patterns.values()))
@@ -50,14 +50,14 @@ def _dead_patterns(survey: Survey, rule: Rule) -> Iterator[Finding]:
             yield Finding(Severity.ERROR if never else Severity.WARNING, fault)
 
 
-def _names_a_place(survey: Survey, pattern: Pattern) -> bool:
+def _names_a_place(survey: RuleInventory, pattern: Pattern) -> bool:
     """Beside one that works, `**/*.jsx` is foresight; a folder that is not there is a fault."""
     prefixes = list(map(paths.fixed_prefix, pattern.readings))
     plain = not paths.is_pattern(pattern.written)
     return "/" in pattern.written and (plain or not any(map(survey.exists, prefixes)))
 
 
-def _mend(survey: Survey, pattern: Pattern) -> str:
+def _mend(survey: RuleInventory, pattern: Pattern) -> str:
     written = pattern.written
     guesses = [f"{written}/**", f"**/{written}", written.replace("\\", "/")]
     if "/" in written and not written.startswith("*"):

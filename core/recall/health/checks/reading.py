@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from recall.health.finding import Finding, Severity
-from recall.health.survey import BLOCKS, Survey
+from recall.health.inventory import BLOCKS, RuleInventory
 
 _ERRORS = (
     BLOCKS,
@@ -21,6 +21,6 @@ _NOTES = ("absent_submodule", "ignored_import", "outside_link")
 _SEVERITIES = dict.fromkeys(_ERRORS, Severity.ERROR) | dict.fromkeys(_NOTES, Severity.NOTE)
 
 
-def check(survey: Survey) -> Iterator[Finding]:
+def check(survey: RuleInventory) -> Iterator[Finding]:
     for diagnostic in survey.diagnostics:
         yield Finding(_SEVERITIES.get(diagnostic.code, Severity.WARNING), diagnostic)

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from recall.frozen import frozen
+from msgspec import Struct
+
 from recall.health.finding import Finding, Severity
-from recall.health.survey import Survey
+from recall.health.inventory import RuleInventory
 from recall.model.errors import Diagnostic, Location
-from recall.sources.instructions.document import Document
+from recall.sources.instructions.document import InstructionFile
 from recall.sources.instructions.rule import Rule
 from recall.text import paths
 from recall.text.markdown import Line, heading, prose_lines
@@ -32,8 +33,7 @@ _NOT_A_CLAIM = re.compile(
 """Near these words a path may be an example, something to make, or something known to be gone."""
 
 
-@frozen
-class _Reference:
+class _Reference(Struct, frozen=True):
     written: str
     place: Location
     is_link: bool
@@ -41,7 +41,7 @@ class _Reference:
     """Each path that it could mean."""
 
 
-def check(survey: Survey) -> Iterator[Finding]:
+def check(survey: RuleInventory) -> Iterator[Finding]:
     by_name: dict[str, list[str]] = {}
     for path in sorted({each for name in survey.files for each in (name, *paths.ancestors(name))}):
         by_name.setdefault(paths.base(path), []).append(path)
@@ -57,7 +57,7 @@ def check(survey: Survey) -> Iterator[Finding]:
             yield _finding(reference, by_name.get(paths.base(reference.targets[0]), []))
 
 
-def _references(document: Document, rule: Rule) -> Iterator[_Reference]:
+def _references(document: InstructionFile, rule: Rule) -> Iterator[_Reference]:
     folders = dict.fromkeys(
         (paths.parent(document.real), paths.parent(document.path), rule.folder, "")
     )
@@ -95,7 +95,7 @@ def _mentions(line: Line, title: str) -> Iterator[tuple[str, bool]]:
             yield written, False
 
 
-def _is_dead(survey: Survey, reference: _Reference, by_name: dict[str, list[str]]) -> bool:
+def _is_dead(survey: RuleInventory, reference: _Reference, by_name: dict[str, list[str]]) -> bool:
     if any(map(survey.exists, reference.targets)):
         return False
     if reference.is_link:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from recall.health.finding import Finding, Severity
-from recall.health.survey import Survey
+from recall.health.inventory import RuleInventory
 from recall.model.errors import Diagnostic, Location
 from recall.model.scope import Always
 from recall.model.task import DEFAULT_BUDGET
@@ -16,7 +16,7 @@ _HEAVY = 0.25
 _MEND = "Move what only some tasks need into a rule with patterns, or into a skill."
 
 
-def check(survey: Survey) -> Iterator[Finding]:
+def check(survey: RuleInventory) -> Iterator[Finding]:
     yield from _cut_short(survey)
     budget = survey.workspace.task.budget or DEFAULT_BUDGET
     always = {
@@ -45,7 +45,7 @@ def check(survey: Survey) -> Iterator[Finding]:
         yield Finding(Severity.WARNING, Diagnostic("heavy_rules", message, place, _MEND))
 
 
-def _cut_short(survey: Survey) -> Iterator[Finding]:
+def _cut_short(survey: RuleInventory) -> Iterator[Finding]:
     for rule in survey.rules:
         for agent in rule.convention.agents if rule.mode is Mode.ALWAYS else ():
             size = rule.document.size

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from recall.code.agent_map.consulting import Consultation
+from recall.code.agent_map.consulting import AgentMapResult
 from recall.model.errors import Location
 from recall.model.item import Fact, Item
 from recall.model.kinds import MAP_PREFIX, Kind, Section, State, Use
@@ -16,8 +16,8 @@ from recall.text.phrases import count, listing, one_line
 _NAVIGATION = kinds.code_kind("map", "map_navigation")
 _CANDIDATE = Kind("lead", "map_search_candidate", share=0.05)
 _FIND_THE_WAY = Use("navigation_anchor_only", "navigate", "Find your way by it; it widens no scope")
-_MOST_NAMES = 30
-_MOST_HUBS = 5
+_MAX_NAMES = 30
+_MAX_HUBS = 5
 _RANKINGS = {
     "entrypoint_candidates": ("Likely entry points, which nothing indexed calls", "callee"),
     "call_hubs": ("Called most", "caller"),
@@ -27,7 +27,7 @@ _RANKINGS = {
 _STALE = {"hash": "has changed since it was indexed", "missing": "is indexed, but was not found"}
 
 
-def navigation_items(found: Consultation) -> Iterator[Item]:
+def navigation_items(found: AgentMapResult) -> Iterator[Item]:
     yield from (_file(fact, found.name) for fact in found.files)
     if found.discovery:
         yield from _discovery(found.discovery, found.name)
@@ -45,7 +45,7 @@ def _item(name: str, title: str, fact: Fact, why: str, content: str, index: str)
         authority=kinds.NAVIGATION,
         use=_FIND_THE_WAY,
         section=Section.NAVIGATION,
-        lead=f"From {code(index)}; facts.json has the details.",
+        preamble=f"From {code(index)}; facts.json has the details.",
         content=content,
         fact=fact,
     )
@@ -54,7 +54,7 @@ def _item(name: str, title: str, fact: Fact, why: str, content: str, index: str)
 def _file(fact: Fact, index: str) -> Item:
     path, payload = fact.scope[0], fact.payload
     if fact.type == "navigation":
-        symbols = "; ".join(map(_symbol, payload["symbols"][:_MOST_NAMES])) or "no symbols"
+        symbols = "; ".join(map(_symbol, payload["symbols"][:_MAX_NAMES])) or "no symbols"
         text = f"{code(path)}: {symbols}; {count(len(payload['relations']), 'relation')}."
     else:
         text = f"{code(path)} {_STALE.get(payload.get('reason', ''), 'is not in the map')}."
@@ -64,7 +64,7 @@ def _file(fact: Fact, index: str) -> Item:
 
 def _symbol(symbol: JsonObject) -> str:
     methods = [f"{code(m['name'])} {m['line_start']}-{m['line_end']}" for m in symbol["methods"]]
-    inside = f" ({listing(methods, _MOST_NAMES)})" if methods else ""
+    inside = f" ({listing(methods, _MAX_NAMES)})" if methods else ""
     lines = f"{symbol['line_start']}-{symbol['line_end']}"
     return f"{symbol['kind']} {code(symbol['fqn'])} {lines}{inside}"
 
@@ -75,7 +75,7 @@ def _discovery(fact: Fact, index: str) -> Iterator[Item]:
         hubs = [
             f"  - {code(hub['node']['name'])}, {code(hub['node']['file'])}: "
             + count(hub["score"], unit)
-            for hub in fact.payload.get(name, ())[:_MOST_HUBS]
+            for hub in fact.payload.get(name, ())[:_MAX_HUBS]
         ]
         lines += [f"- {title}:", *hubs] * bool(hubs)
     if lines:
@@ -95,7 +95,7 @@ def _leads(fact: Fact) -> Iterator[Item]:
             use=kinds.VERIFY_FIRST,
             state=State.INFERRED,
             section=Section.LEADS,
-            lead="",
+            preamble="",
         )
 
     if not payload.get("results"):

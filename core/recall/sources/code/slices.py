@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 
-from recall.code.targets.context import BlindSpot, EditContext, Omission, Role, Slice
+from recall.code.targets.context import BlindSpot, EditContext, Omission, Slice, SliceRole
 from recall.model.errors import Location
 from recall.model.item import Fact, Inactive, Item
 from recall.model.kinds import MAP_PREFIX, Kind, Section, State, Use
@@ -17,19 +17,19 @@ from recall.text.canonical import JsonObject, sha256
 from recall.text.markdown import code
 from recall.text.phrases import count, listing, one_line
 
-_MOST_OMISSIONS = 50
+_MAX_OMISSIONS = 50
 _FOR_TARGETS = 0.6
 """The targets themselves are served before all other code, and with more of the room."""
 _KEEP = Use("compatibility_contract", "stay compatible", "The change must stay compatible with it")
 _INSPECT = Use("inspect_and_edit_if_required", "edit if needed", "Check it; edit it only if needed")
 _LOOK = Use("investigate_before_claiming_complete", "check", "Look into it before you finish")
 _ROLES = {
-    Role.PRIMARY: (replace(kinds.code_kind("primary"), share=_FOR_TARGETS), kinds.IMPLEMENT),
-    Role.CONTRACT: (kinds.code_kind("contract"), _KEEP),
-    Role.CHANGE_CANDIDATE: (kinds.code_kind("caller"), _INSPECT),
-    Role.VERIFICATION: (kinds.code_kind("test"), kinds.VERIFY),
-    Role.DEPENDENCY: (kinds.code_kind("dependency"), kinds.CONTEXT_ONLY),
-    Role.TYPE_DEFINITION: (kinds.code_kind("type"), kinds.CONTEXT_ONLY),
+    SliceRole.PRIMARY: (replace(kinds.code_kind("primary"), share=_FOR_TARGETS), kinds.IMPLEMENT),
+    SliceRole.CONTRACT: (kinds.code_kind("contract"), _KEEP),
+    SliceRole.CHANGE_CANDIDATE: (kinds.code_kind("caller"), _INSPECT),
+    SliceRole.VERIFICATION: (kinds.code_kind("test"), kinds.VERIFY),
+    SliceRole.DEPENDENCY: (kinds.code_kind("dependency"), kinds.CONTEXT_ONLY),
+    SliceRole.TYPE_DEFINITION: (kinds.code_kind("type"), kinds.CONTEXT_ONLY),
 }
 _BLIND_SPOT = kinds.code_kind("blind spot", "map_blind_spot")
 _OMISSION = kinds.code_kind("omitted", "map_omission")
@@ -52,7 +52,7 @@ def target_items(contexts: Iterable[EditContext], index: str | None) -> list[Ite
 
 def probes_item(verification: Verification, context: EditContext, index: str | None) -> Item:
     lines = [f"- {probe.id}: {one_line(probe.question)}" for probe in verification.probes]
-    lead = "Write a symbol as the target's id is written, and a place as `path:start-end`."
+    preamble = "Write a symbol as the target's id is written, and a place as `path:start-end`."
     why = f"{context.target.resolved} is the task's only target"
     return Item(
         id=f"{MAP_PREFIX}probes:knowledge",
@@ -63,7 +63,7 @@ def probes_item(verification: Verification, context: EditContext, index: str | N
         authority=kinds.NAVIGATION,
         use=_ANSWER,
         section=Section.PROBES,
-        lead=lead * bool(lines),
+        preamble=preamble * bool(lines),
         content="\n".join(lines) or "None: the map is not sure enough of this target.",
         fact=context_fact(context, index),
     )
@@ -86,14 +86,16 @@ def _items(context: EditContext, fact: Fact) -> Iterator[Item]:
         name = f"{spot.path}:{spot.kind}:{spot.message}"
         seen[name] += 1
         yield _blind_spot(spot, name + f"#{seen[name]}" * (seen[name] > 1), context)
-    yield from (_omission(omission, context) for omission in context.omitted[:_MOST_OMISSIONS])
+    yield from (_omission(omission, context) for omission in context.omitted[:_MAX_OMISSIONS])
     if context.omitted:
         yield _omissions(context)
 
 
 def _nearness(piece: Slice) -> int:
     """By role, and any fact before any guess."""
-    return 900 - 10 * list(Role).index(piece.roles[0]) - 100 * (piece.state is not State.VERIFIED)
+    return (
+        900 - 10 * list(SliceRole).index(piece.roles[0]) - 100 * (piece.state is not State.VERIFIED)
+    )
 
 
 def _fact_id(target: str) -> str:
@@ -109,7 +111,7 @@ def _slice(piece: Slice, item_id: str, context: EditContext, fact: Fact) -> Item
     role, inferred = piece.roles[0], piece.state is not State.VERIFIED
     kind, use = _ROLES[role]
     ref, reasons = piece.ref, distinct(map(str, piece.reasons))
-    head_only = " Only its start is shown." * (role is Role.TYPE_DEFINITION)
+    head_only = " Only its start is shown." * (role is SliceRole.TYPE_DEFINITION)
     return Item(
         id=item_id,
         kind=kind,
@@ -124,7 +126,7 @@ def _slice(piece: Slice, item_id: str, context: EditContext, fact: Fact) -> Item
         state=piece.state,
         section=Section.CODE,
         heading=f"{role.replace('_', ' ').capitalize()}: {ref}",
-        lead=one_line(f"{'INFERRED: ' * inferred}{code(piece.symbol)} {piece.reasons[0].text}.")
+        preamble=one_line(f"{'INFERRED: ' * inferred}{code(piece.symbol)} {piece.reasons[0].text}.")
         + head_only,
         content=piece.content.rstrip("\n"),
         language=kinds.fence_language(piece.path),

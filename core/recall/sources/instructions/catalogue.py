@@ -8,24 +8,24 @@ from recall.project.reader import Reader
 from recall.sources.instructions.discovery import candidates, marked_folders
 from recall.sources.instructions.document import load
 from recall.sources.instructions.faults import front_matter_faults
-from recall.sources.instructions.imports import Import, Importer
+from recall.sources.instructions.imports import Importer, RuleImport
 from recall.sources.instructions.rule import Rule, read_rule
 from recall.text import paths
 
 
 @dataclass(slots=True)
-class Catalogue:
+class RuleCatalogue:
     rules: list[Rule] = field(default_factory=list)
     """Outer folders first."""
-    imports: dict[str, list[Import]] = field(default_factory=dict)
+    imports: dict[str, list[RuleImport]] = field(default_factory=dict)
     """By the path of the rule that they start from."""
     faults: dict[str, list[Diagnostic]] = field(default_factory=dict)
     """By the folder whose rules have them."""
 
 
-def read_catalogue(reader: Reader, chain: Iterable[str] = ()) -> Catalogue:
+def read_catalogue(reader: Reader, chain: Iterable[str] = ()) -> RuleCatalogue:
     """The folders of the chain are searched even for files that git ignores."""
-    catalogue, importer = Catalogue(), Importer(reader)
+    catalogue, importer = RuleCatalogue(), Importer(reader)
     taken: set[str] = set()
     folders = {"", *chain, *marked_folders(reader.file_list())}
     for folder in sorted(folders, key=lambda folder: (paths.depth(folder), folder)):

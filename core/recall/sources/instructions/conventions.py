@@ -1,10 +1,10 @@
 """Where each tool keeps its instructions, and how it says when they apply."""
 
 from collections.abc import Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from recall.frozen import frozen
+from msgspec import Struct
 
 
 class Mode(Enum):
@@ -23,12 +23,11 @@ class Floating(Enum):
     ALL = auto()
 
 
-@frozen
-class Dialect:
+class Dialect(Struct, frozen=True):
     """The mode is the first of: what the switch says, path, request, the default."""
 
     switch: str = ""
-    modes: Mapping[str, Mode | None] = field(default_factory=dict)
+    modes: Mapping[str, Mode | None] = {}
     """By the switch's value. None leaves the choice to the other keys."""
     patterns: str = ""
     """The key that holds them."""
@@ -39,7 +38,7 @@ class Dialect:
     default: Mode = Mode.ALWAYS
 
 
-@frozen
+@dataclass(frozen=True)
 class Convention:
     tool: str
     place: str

@@ -15,7 +15,7 @@ from recall.text.markdown import without_comments
 
 MAX_SIZE = 4 * MIB
 MARKDOWN = (".md", ".mdc", ".mdx", ".markdown")
-_LONGEST_LINK = 1024
+_MAX_LINK_LENGTH = 1024
 
 
 class Body(NamedTuple):
@@ -26,7 +26,7 @@ class Body(NamedTuple):
     """Equal for copies, whatever their blank lines."""
 
 
-class Document(NamedTuple):
+class InstructionFile(NamedTuple):
     path: str
     real: str
     """The file that holds the text: `path` itself, unless that is a link."""
@@ -44,7 +44,7 @@ class Document(NamedTuple):
 
 def load(
     reader: Reader, path: str, faults: list[Diagnostic], markdown: bool = True
-) -> Document | None:
+) -> InstructionFile | None:
     """None if there is nothing to read; `faults` is told of anything wrong."""
     trail = [path]
     try:
@@ -53,7 +53,9 @@ def load(
             target = _link_target(reader, real, file.text)
             if target is None:
                 front, body = _parse(file.text, markdown)
-                return Document(path, real, front, body, len(file.text.encode()), len(trail) > 1)
+                return InstructionFile(
+                    path, real, front, body, len(file.text.encode()), len(trail) > 1
+                )
             if target in trail:
                 faults.append(_broken_link(path, "is a link that leads round in a circle"))
                 break
@@ -104,7 +106,7 @@ def _read(reader: Reader, path: str, faults: list[Diagnostic]) -> TextFile | Non
 def _link_target(reader: Reader, path: str, text: str) -> str | None:
     """Without symlink support, git checks a link out as a file that holds its target."""
     written = text.strip()
-    if len(written) > _LONGEST_LINK or "\n" in written or not written.endswith(MARKDOWN):
+    if len(written) > _MAX_LINK_LENGTH or "\n" in written or not written.endswith(MARKDOWN):
         return None
     target = paths.resolve(paths.parent(path), written)
     return target if target and reader.is_file(reader.project.root / target) else None

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import field
 from typing import NamedTuple
 
-from recall.frozen import frozen
+from msgspec import Struct
+
 from recall.text.globs import brace_pairs
 
 _KEY = re.compile(r"""( *+)["']?([A-Za-z_][\w-]*+)["']?[ \t]*+:(.*)""")
@@ -16,7 +16,7 @@ _BULLET = re.compile(r"^-(?:\s++|$|(?=[\"']))")
 _NOTHING = ("", "~", "null", "Null", "NULL")
 
 
-class Field(NamedTuple):
+class FrontMatterField(NamedTuple):
     line: int = 1
     rows: tuple[str, ...] = ()
     """What follows the colon, then each line up to the next key; all trimmed."""
@@ -61,17 +61,16 @@ class Field(NamedTuple):
         ]
 
 
-@frozen
-class FrontMatter:
-    fields: dict[str, Field] = field(default_factory=dict)
+class FrontMatter(Struct, frozen=True):
+    fields: dict[str, FrontMatterField] = {}
     length: int = 0
     """How many lines of the file it takes."""
     unclosed: int | None = None
     """The line of a `---` that is followed by a key and never closed."""
     repeated: tuple[tuple[str, int], ...] = ()
 
-    def __getitem__(self, key: str) -> Field:
-        return self.fields.get(key, Field())
+    def __getitem__(self, key: str) -> FrontMatterField:
+        return self.fields.get(key, FrontMatterField())
 
 
 def parse(lines: Sequence[str]) -> FrontMatter:
@@ -95,7 +94,7 @@ def parse(lines: Sequence[str]) -> FrontMatter:
             found[key[2]] = (number, rows)
         else:
             rows.append(line.strip())
-    fields = {key: Field(number, tuple(rows)) for key, (number, rows) in found.items()}
+    fields = {key: FrontMatterField(number, tuple(rows)) for key, (number, rows) in found.items()}
     return FrontMatter(fields, end + 1, repeated=tuple(repeated))
 
 

@@ -13,7 +13,7 @@ from recall.project.layout import STATE_FOLDER
 from recall.project.reader import Reader
 from recall.sources.instructions.conventions import MAX_HOPS
 from recall.sources.instructions.discovery import names_in
-from recall.sources.instructions.document import MARKDOWN, Document, load, real_name
+from recall.sources.instructions.document import MARKDOWN, InstructionFile, load, real_name
 from recall.sources.instructions.rule import Rule
 from recall.text import paths
 from recall.text.markdown import prose_lines
@@ -24,8 +24,8 @@ MAX_IMPORTS = 500
 _IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s\0])++)")
 
 
-class Import(NamedTuple):
-    document: Document
+class RuleImport(NamedTuple):
+    document: InstructionFile
     rule: Rule
     """Where the chain of imports starts."""
     place: Location
@@ -34,7 +34,7 @@ class Import(NamedTuple):
 
 @dataclass(slots=True)
 class _Links:
-    documents: list[tuple[Document, Location]] = field(default_factory=list)
+    documents: list[tuple[InstructionFile, Location]] = field(default_factory=list)
     faults: list[Diagnostic] = field(default_factory=list)
 
 
@@ -45,7 +45,7 @@ class Importer:
         self._reader = reader
         self._links: dict[str, _Links] = {}
 
-    def follow(self, rule: Rule, faults: list[Diagnostic]) -> Iterator[Import]:
+    def follow(self, rule: Rule, faults: list[Diagnostic]) -> Iterator[RuleImport]:
         """Breadth first, so that each file is reached by its fewest hops."""
         seen, pending = {rule.document.real}, deque([(rule.document, 1)])
         while pending:
@@ -63,13 +63,13 @@ class Importer:
                     faults.append(Diagnostic("deep_import", message, place, "Import it sooner."))
                 else:
                     pending.append((document, hops + 1))
-                    yield Import(document, rule, place, hops)
+                    yield RuleImport(document, rule, place, hops)
 
     @cached_property
     def _listed(self) -> frozenset[str]:
         return frozenset(self._reader.file_list())
 
-    def _resolve(self, importer: Document) -> _Links:
+    def _resolve(self, importer: InstructionFile) -> _Links:
         links = _Links()
         found: dict[str, Location] = {}
         missing: dict[str, tuple[str, Location]] = {}
@@ -155,7 +155,7 @@ def only_imports(text: str) -> int:
     return 0 if rest.strip() else number
 
 
-def _targets(importer: Document, written: str) -> list[str]:
+def _targets(importer: InstructionFile, written: str) -> list[str]:
     """For a link, the author may have meant its target's folder or its own."""
     if written.startswith("~"):
         return []

@@ -8,10 +8,10 @@ from recall.model.errors import Location
 from recall.model.item import Inactive, Item
 from recall.model.kinds import FOLLOW, PROJECT_SKILL, Authority, Kind, Section, Use
 from recall.model.scope import Always, Trigger
-from recall.sources.instructions.catalogue import Catalogue
+from recall.sources.instructions.catalogue import RuleCatalogue
 from recall.sources.instructions.conventions import AGENT_HOPS
-from recall.sources.instructions.document import MARKDOWN, Body, Document
-from recall.sources.instructions.imports import Import, only_imports
+from recall.sources.instructions.document import MARKDOWN, Body, InstructionFile
+from recall.sources.instructions.imports import RuleImport, only_imports
 from recall.sources.instructions.rule import Rule
 from recall.sources.sections import shorter_forms, with_sections
 from recall.text import paths
@@ -24,19 +24,19 @@ MAIN_RULE = replace(RULE, share=0.3)
 SKILL = Kind("skill", "agent_skill", share=0.08, judged=True)
 PROJECT_INSTRUCTION = Authority("project_instruction", 550, "the repository's own instructions")
 _CONSULT = Use("project_skill", "read if needed", "Read its file before doing what it describes")
-_LONGEST_DESCRIPTION = 2000
+_MAX_DESCRIPTION_LENGTH = 2000
 
 
 @dataclass(slots=True)
 class _Routes:
     """The ways to one file. One that is active is enough."""
 
-    document: Document
+    document: InstructionFile
     rule: Rule | None = None
-    imports: list[Import] = field(default_factory=list)
+    imports: list[RuleImport] = field(default_factory=list)
 
 
-def items_of(catalogue: Catalogue) -> Iterator[Item]:
+def items_of(catalogue: RuleCatalogue) -> Iterator[Item]:
     rules = {rule.path: rule for rule in catalogue.rules if not rule.convention.skills}
     files: dict[str, _Routes] = {}
     for rule in rules.values():
@@ -59,7 +59,7 @@ def items_of(catalogue: Catalogue) -> Iterator[Item]:
             named.add(rule.name)
 
 
-def _rule(routes: _Routes, pulled_in: list[Import]) -> Item:
+def _rule(routes: _Routes, pulled_in: list[RuleImport]) -> Item:
     document, rule, imports = routes.document, routes.rule, routes.imports
     own = [rule] if rule and (rule.in_force or not imports) else []
     scope = [trigger for each in own for trigger in each.triggers]
@@ -81,7 +81,7 @@ def _rule(routes: _Routes, pulled_in: list[Import]) -> Item:
         provenance="; ".join(origins),
         section=Section.INSTRUCTIONS,
         heading=document.path + ("" if own else f" (imported by {imports[0].place.file})"),
-        lead=_reach(starts),
+        preamble=_reach(starts),
         content=document.body.text,
         inactive=_inactive(own[0], pulled_in) if own else None,
         twin_key=document.body.key,
@@ -98,10 +98,11 @@ def _in_sections(item: Item, body: Body) -> Item:
     return with_sections(item, body.lines)
 
 
-def _imported_triggers(imported: Import) -> Iterator[Trigger]:
+def _imported_triggers(imported: RuleImport) -> Iterator[Trigger]:
     for trigger in imported.rule.triggers:
         if isinstance(trigger, Always):
-            yield replace(trigger, because=f"{imported.place} imports {imported.document.path}")
+            because = f"{imported.place} imports {imported.document.path}"
+            yield Always(because, folder=trigger.folder)
         else:
             yield trigger
 
@@ -119,7 +120,7 @@ def _reach(rules: list[Rule]) -> str:
     return f"For {listing([code(pattern.written) for pattern in rules[0].patterns], 6)}."
 
 
-def _inactive(rule: Rule, pulled_in: list[Import]) -> Inactive | None:
+def _inactive(rule: Rule, pulled_in: list[RuleImport]) -> Inactive | None:
     if rule.replaced_by:
         why = f"{rule.replaced_by} replaces it"
         remedy = f"Delete {rule.replaced_by}, or pin it."
@@ -139,7 +140,7 @@ def _inactive(rule: Rule, pulled_in: list[Import]) -> Inactive | None:
 
 def _skill(rule: Rule, name: str) -> Item:
     """Agents load a skill by themselves, so its description and path are enough."""
-    description = one_line(rule.description, _LONGEST_DESCRIPTION)
+    description = one_line(rule.description, _MAX_DESCRIPTION_LENGTH)
     return Item(
         id=f"skill:{name}",
         kind=SKILL,

@@ -5,7 +5,7 @@ import re
 from recall.model.errors import Diagnostic, Location
 from recall.model.scope import Pattern
 from recall.sources.instructions.conventions import Floating
-from recall.sources.instructions.front_matter import Field
+from recall.sources.instructions.front_matter import FrontMatterField
 from recall.text import globs, paths
 from recall.text.phrases import one_line
 
@@ -15,7 +15,7 @@ _ROOTED = re.compile(r"(?:\.?/)+")
 
 
 def read_patterns(
-    field: Field, floating: Floating, folder: str, file: str, faults: list[Diagnostic]
+    field: FrontMatterField, floating: Floating, folder: str, file: str, faults: list[Diagnostic]
 ) -> dict[Pattern, int]:
     """Each with its line. One that is spoiled has no readings, and so matches nothing."""
     found: dict[Pattern, int] = {}

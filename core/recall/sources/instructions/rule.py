@@ -5,7 +5,7 @@ from typing import NamedTuple
 from recall.model.errors import Diagnostic
 from recall.model.scope import Always, Mention, Pattern, Patterns, Topic, Trigger
 from recall.sources.instructions.conventions import AGENT_BYTES, Convention, Dialect, Mode
-from recall.sources.instructions.document import Document
+from recall.sources.instructions.document import InstructionFile
 from recall.sources.instructions.front_matter import FrontMatter
 from recall.sources.instructions.patterns import EVERYTHING, read_patterns
 from recall.text import paths
@@ -15,7 +15,7 @@ class Rule(NamedTuple):
     convention: Convention
     folder: str
     """The folder that it covers."""
-    document: Document
+    document: InstructionFile
     mode: Mode
     patterns: dict[Pattern, int]
     """With their lines."""
@@ -75,7 +75,7 @@ class Rule(NamedTuple):
 
 
 def read_rule(
-    convention: Convention, folder: str, document: Document, faults: list[Diagnostic]
+    convention: Convention, folder: str, document: InstructionFile, faults: list[Diagnostic]
 ) -> Rule:
     dialect = convention.dialect
     mode = _mode(dialect, document.front)

@@ -1,17 +1,14 @@
 """Hard constraints: rules that a command enforces."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
-from typing import Annotated
 
-from recall.frozen import frozen
+from recall.formats.learning_root import ConstraintFile
 from recall.model.errors import Blocked, InputError, Location
 from recall.model.item import GuidanceType, Inactive, Item, Learning
 from recall.model.kinds import CONSTRAINT, GUIDANCE_PREFIX, Authority, Section, Use
 from recall.model.task import distinct
-from recall.project.many_files import made_from_each
-from recall.project.shapes import FILLED, Check, Name, Version
+from recall.project.many_files import load_json_folder
 from recall.sources.learning.proposals import HARD
 from recall.sources.scopes import triggers
 from recall.sources.workspace import Workspace
@@ -27,30 +24,11 @@ _ENGINE_PROGRAMS = {
 }
 
 
-def _engine(value: object) -> object:
-    if not isinstance(value, str) or not re.fullmatch(r"[a-z][a-z0-9_-]*", value.strip().lower()):
-        raise ValueError("must be one word, such as test, ci or ruff")
-    return value.strip().lower()
-
-
-@frozen
-class ConstraintFile:
-    schema_version: Version
-    id: Name
-    engine: Annotated[str, Check(_engine)]
-    rule_identifier: Name
-    scope: Annotated[tuple[Name, ...], FILLED]
-    validation_commands: Annotated[tuple[Name, ...], FILLED]
-    source_proposal: Name
-    status: Name
-    tags: tuple[str, ...] = ()
-
-
 def read_constraints(workspace: Workspace) -> Iterator[Item]:
     base = workspace.scope_base
     make = partial(_item, base=base)
     for folder in workspace.learning_root.constraint_folders:
-        yield from made_from_each(workspace.reader, folder, ConstraintFile, make, base)
+        yield from load_json_folder(workspace.reader, folder, ConstraintFile, make, base)
 
 
 def _item(constraint: ConstraintFile, source: Location, base: str) -> Item:
@@ -67,7 +45,7 @@ def _item(constraint: ConstraintFile, source: Location, base: str) -> Item:
     elif status != "active":
         why = f'its status is "{constraint.status}", so it is not enforced'
         inactive = Inactive(f"status {status}", why, f'Set "status" to "active" in {source}.')
-    lead = (
+    preamble = (
         f"Rule {code(constraint.rule_identifier)}, enforced by {constraint.engine} on "
         f"{', '.join(map(code, constraint.scope))}; from {code(constraint.source_proposal)}. "
         f"These must pass:\n{command_list(commands)}"
@@ -83,7 +61,7 @@ def _item(constraint: ConstraintFile, source: Location, base: str) -> Item:
         provenance=f"enforced by {constraint.engine}, from {constraint.source_proposal}",
         section=Section.CONSTRAINTS,
         heading=f"Constraint: {name}",
-        lead=lead,
+        preamble=preamble,
         inactive=inactive,
         fault=fault,
         undroppable=HARD,

@@ -5,13 +5,14 @@ from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 
-from recall.frozen import frozen
+from msgspec import Struct
+
+from recall.formats.learning_note import NoteContent, NoteFile
 from recall.model.errors import Blocked, InputError, Location
-from recall.model.item import Fact, Inactive, Item, Learning, Provider
+from recall.model.item import Fact, Inactive, Item, Learning, SourceResult
 from recall.model.kinds import PRECEDENT, RANKS, Authority, Section, State, Use
 from recall.model.scope import Always, Related
 from recall.project.reader import stream_fingerprint
-from recall.sources.learning.note_file import NoteContent, NoteFile
 from recall.sources.scopes import triggers
 from recall.sources.workspace import Workspace
 from recall.text import paths
@@ -19,8 +20,8 @@ from recall.text.canonical import JsonObject
 from recall.text.phrases import listing, one_line
 from recall.text.secrets import mask
 
-MOST_SHOWN = 5
-_LONGEST_TEXT, _MOST_ENTRIES, _LONGEST_ENTRY = 1800, 3, 500
+MAX_SHOWN = 5
+_MAX_TEXT_LENGTH, _MAX_ENTRIES, _MAX_ENTRY_LENGTH = 1800, 3, 500
 _EXACT_FILE = 10_000
 _NAME = "learning_precedent"
 _AUTHORITY = Authority(_NAME, RANKS[_NAME], "a precedent from earlier work")
@@ -35,8 +36,7 @@ class EvidenceState(StrEnum):
     NONE = "no_hashable_repository_evidence"
 
 
-@frozen
-class _Eligible:
+class _Eligible(Struct, frozen=True):
     note: NoteFile
     source: Location
     everywhere: bool
@@ -58,12 +58,12 @@ class _Eligible:
         return order, -self.specificity, -len(self.tags), self.note.id
 
 
-def precedents(workspace: Workspace, files: Sequence[Path]) -> Iterator[Provider]:
+def precedents(workspace: Workspace, files: Sequence[Path]) -> Iterator[SourceResult]:
     found = (_eligible(workspace, note, source) for note, source in _notes(workspace, files))
     eligible = sorted(filter(None, found), key=lambda each: each.rank)
     if eligible:
         items = tuple(_item(each, place) for place, each in enumerate(eligible))
-        yield Provider("agent-learning-notes", items, listed=True)
+        yield SourceResult("agent-learning-notes", items, listed=True)
 
 
 def _notes(workspace: Workspace, files: Sequence[Path]) -> Iterator[tuple[NoteFile, Location]]:
@@ -156,9 +156,9 @@ def _omission(found: _Eligible, place: int) -> tuple[str | None, Inactive | None
     if found.state is EvidenceState.NONE:
         why = f"{name} names no file as evidence, so nothing shows that it still holds"
         return found.state.value, Inactive("no evidence", why, "Add evidence to it, or pin it.")
-    if place >= MOST_SHOWN:
-        why = f"{name} ranks {place + 1} among the precedents, and the first {MOST_SHOWN} are shown"
-        return "context_budget", Inactive(f"past the first {MOST_SHOWN}", why, "Pin it.")
+    if place >= MAX_SHOWN:
+        why = f"{name} ranks {place + 1} among the precedents, and the first {MAX_SHOWN} are shown"
+        return "context_budget", Inactive(f"past the first {MAX_SHOWN}", why, "Pin it.")
     return None, None
 
 
@@ -166,10 +166,10 @@ def _bounded(content: NoteContent) -> JsonObject:
     bounded: JsonObject = {}
     for name, value in asdict(content).items():
         if isinstance(value, tuple):
-            entries = [entry for entry in value if entry.strip()][:_MOST_ENTRIES]
-            bounded[name] = [_cut(entry, _LONGEST_ENTRY) for entry in entries]
+            entries = [entry for entry in value if entry.strip()][:_MAX_ENTRIES]
+            bounded[name] = [_cut(entry, _MAX_ENTRY_LENGTH) for entry in entries]
         elif name != "title":
-            bounded[name] = _cut(value or "", _LONGEST_TEXT)
+            bounded[name] = _cut(value or "", _MAX_TEXT_LENGTH)
     return {name: value for name, value in bounded.items() if value}
 
 

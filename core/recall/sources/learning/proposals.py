@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any
 
-from recall.frozen import frozen
+from recall.formats.learning_root import (
+    ClosedProposalFile,
+    GuidanceFile,
+)
+from recall.history import event_log
 from recall.model.errors import Blocked, Diagnostic, InputError, Location
 from recall.model.item import GuidanceType, Home, Inactive, Item, Learning
 from recall.model.kinds import (
@@ -21,11 +24,9 @@ from recall.model.kinds import (
     Use,
 )
 from recall.model.task import distinct
-from recall.project.many_files import json_names, made_from_each
-from recall.project.shapes import OBJECT, Check, Name, Version, one_of
+from recall.project.many_files import json_names, load_json_folder
 from recall.sources.scopes import triggers
 from recall.sources.workspace import Workspace
-from recall.store import history
 from recall.text.markdown import code
 from recall.text.phrases import one_line
 from recall.text.secrets import mask
@@ -36,57 +37,6 @@ _FOLLOW = Use("active_guidance", "follow", "Follow it; it gives no permission to
 _AVOID = Use("rejected_approach_do_not_repeat", "do not repeat", "Do not take this approach again")
 _SCRIPT = re.compile(r"(?:php|bash|sh|python[\d.]*|node)\s+(\w[\w./-]*|\.[\w/][\w./-]*)(?:\s|$)")
 _SCRIPT_SUFFIXES = (".php", ".sh", ".py", ".js", ".mjs", ".cjs")
-_TARGET_TYPES = one_of((*GuidanceType, "file"))
-
-
-def _guidance_type(value: object) -> object:
-    if isinstance(value, str) and not value.strip():
-        return GuidanceType.SKILL
-    name = _TARGET_TYPES.function(value)
-    return GuidanceType.MEMORY if name == "file" else name
-
-
-_GUIDANCE_TYPE = Check(_guidance_type, {"enum": [*GuidanceType, "file", ""]})
-
-
-@frozen
-class _AppliedValidation:
-    target_source_ref: str = ""
-    target_content_hash: str = ""
-
-
-@frozen
-class _ClosedFile:
-    """What a rejected or retired proposal still contributes."""
-
-    id: Name | None = None
-    action: str = ""
-    target: str = ""
-    scope: tuple[str, ...] = ()
-    tags: tuple[str, ...] = ()
-    new: Any = None
-    reason: str = ""
-    pattern_key: str = ""
-
-
-@frozen
-class GuidanceFile:
-    schema_version: Version = "1.0"
-    id: Name | None = None
-    action: str = ""
-    target_type: Annotated[GuidanceType, _GUIDANCE_TYPE] = GuidanceType.SKILL
-    target: str = ""
-    scope: tuple[str, ...] = ()
-    tags: tuple[str, ...] = ()
-    old: str = ""
-    new: str = ""
-    reason: str = ""
-    boundary: str = ""
-    validation: tuple[str, ...] = ()
-    pattern_key: str = ""
-    applied_validation: Annotated[_AppliedValidation, OBJECT] = _AppliedValidation()
-    approved_by: Any = None
-    approved_at: Any = None
 
 
 def json_files(workspace: Workspace, folder: Path) -> list[Path]:
@@ -98,25 +48,27 @@ def read_guidance(workspace: Workspace) -> Iterator[Item]:
     for status in ("approved", "applied"):
         folder = workspace.learning_root.path / "proposals" / status
         make = partial(_guidance, status=status, base=base)
-        for item, scripts in made_from_each(workspace.reader, folder, GuidanceFile, make, base):
+        for item, scripts in load_json_folder(workspace.reader, folder, GuidanceFile, make, base):
             yield _with_scripts_checked(workspace, item, scripts) if scripts else item
 
 
 def read_rejections(workspace: Workspace) -> Iterator[Item]:
     root, reader = workspace.learning_root, workspace.reader
     files = {path.stem: path for path in json_files(workspace, root.path / "proposals/rejected")}
-    log = root.history / history.REJECTIONS
+    log = root.history / event_log.REJECTIONS
     lines: dict[str, list[tuple[str, int]]] = {}
-    for number, event in history.events(reader, log):
-        if name := history.text_field(event, "proposal_id"):
-            lines.setdefault(name, []).append((history.text_field(event, "reason"), number))
+    for number, event in event_log.events(reader, log):
+        if name := event_log.text_field(event, "proposal_id"):
+            lines.setdefault(name, []).append((event_log.text_field(event, "reason"), number))
         else:
             place = Location(workspace.project.name(log), number)
             reader.diagnostics.append(
                 Diagnostic("bad_history_line", "'proposal_id' is missing", place, "Add it.")
             )
     for name, entries in sorted(lines.items()):
-        proposal = (_closed(workspace, files[name]) if name in files else None) or _ClosedFile()
+        proposal = (
+            _closed(workspace, files[name]) if name in files else None
+        ) or ClosedProposalFile()
         source = Location(workspace.project.name(log), entries[0][1])
         tried = proposal.new if isinstance(proposal.new, str) else ""
         yield Item(
@@ -130,7 +82,7 @@ def read_rejections(workspace: Workspace) -> Iterator[Item]:
             provenance=f"{name} was rejected",
             section=Section.REJECTIONS,
             heading=f"Rejection: {name}",
-            lead=f"Rejected for {code(proposal.target)}, because:" if proposal.target else "",
+            preamble=f"Rejected for {code(proposal.target)}, because:" if proposal.target else "",
             content="\n".join(sorted(distinct(reason for reason, _ in entries)))
             or proposal.reason
             or f"No reason is on record for rejecting {one_line(mask(tried), 200) or name}.",
@@ -166,9 +118,9 @@ def read_retired(workspace: Workspace) -> Iterator[Item]:
     yield from (found[name] for name in sorted(found))
 
 
-def _closed(workspace: Workspace, path: Path) -> _ClosedFile | None:
+def _closed(workspace: Workspace, path: Path) -> ClosedProposalFile | None:
     try:
-        return workspace.reader.shaped(path, _ClosedFile)
+        return workspace.reader.shaped(path, ClosedProposalFile)
     except InputError as error:
         workspace.reader.diagnostics.append(error.diagnostic("bad_proposal"))
         return None
@@ -197,7 +149,7 @@ def _guidance(
         provenance=_approval(proposal, status),
         section=Section.GUIDANCE,
         heading=f"Guidance: {name}",
-        lead=_lead(proposal, commands),
+        preamble=_preamble(proposal, commands),
         content=directive or _lf(proposal.reason),
         fault=fault,
         undroppable=HARD if proposal.target_type is GuidanceType.CONSTRAINT else "",
@@ -223,7 +175,7 @@ def _approval(proposal: GuidanceFile, status: str) -> str:
     return f"approved{day}{by}" + (", and applied" if status == "applied" else "")
 
 
-def _lead(proposal: GuidanceFile, commands: tuple[str, ...]) -> str:
+def _preamble(proposal: GuidanceFile, commands: tuple[str, ...]) -> str:
     action = proposal.action.strip().upper()
     fields = {
         "Target": one_line(proposal.target),

@@ -8,19 +8,19 @@ from contextlib import suppress
 from difflib import unified_diff
 from pathlib import Path
 
-from recall.frozen import frozen
+from msgspec import Struct
+
+from recall.conversations.hosts import HOSTS, NAME, Host
 from recall.model.errors import InputError, Location, WriteError
+from recall.project import atomic
 from recall.project.layout import Project
 from recall.project.reader import MIB, Reader
-from recall.store import atomic
 from recall_workbench.agents.connect import settings, skill, toml_settings
-from recall_workbench.agents.hosts import HOSTS, NAME, Host
 
 MAX_SETTINGS = MIB
 
 
-@frozen
-class FileChange:
+class FileChange(Struct, frozen=True):
     """An empty text stands for no file."""
 
     name: str

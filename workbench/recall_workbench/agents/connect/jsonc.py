@@ -4,7 +4,8 @@ import json
 import re
 from typing import Any
 
-from recall.frozen import frozen
+from msgspec import Struct
+
 from recall.project.decoding import parse_json
 
 Keys = tuple[str | int, ...]
@@ -17,8 +18,7 @@ _TOKEN = re.compile(rf'{_STRING}|[\[\]{{}}]|[^\s\[\]{{}}:,"]+')
 _SPACE = " \t\r\n"
 
 
-@frozen
-class _Node:
+class _Node(Struct, frozen=True):
     key: str | int
     start: int
     """Of its key, if it has one."""

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from recall.conversations.hosts import NAME, Hooks, Host
 from recall.model.errors import InputError, Location
 from recall.text.canonical import JsonObject
 from recall_workbench.agents.connect.jsonc import Jsonc, Keys
-from recall_workbench.agents.hosts import NAME, Hooks, Host
 
 _PROGRAM = r"(?:^|[\s/\\\"'])(?:recall|recall_workbench|agent-recall-compiler)(?:\.exe)?[\"']?\s+"
 _FLAT_VERSION = {"version": 1}

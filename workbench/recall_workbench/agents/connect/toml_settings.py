@@ -7,12 +7,12 @@ from contextlib import suppress
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from recall.conversations.hosts import NAME, Host
 from recall.model.errors import InputError, Location
 from recall.project.reader import TextFile
 from recall.project.settings import parse_toml
 from recall.text.canonical import JsonObject
 from recall_workbench.agents.connect.settings import has_server, require_free_name, server_entry
-from recall_workbench.agents.hosts import NAME, Host
 
 
 def with_server(text: str, host: Host) -> str:

@@ -14,7 +14,7 @@ from recall.project.reader import Reader
 from recall.review import artifact as reviews
 from recall.text.phrases import did_you_mean, listing
 
-MOST_TASKS_LISTED = 10
+MAX_TASKS_LISTED = 10
 _COMPILED = (
     *(artifacts.SYSTEM, artifacts.VALIDATION_PLAN, artifacts.VERIFICATION_PLAN),
     *(artifacts.DRAFT, artifacts.FEEDBACK_DRAFT, artifacts.REPORT),
@@ -56,6 +56,6 @@ def artifact_text(project: Project, task_id: str, name: str) -> str:
 
 def recent_artifacts(project: Project) -> Iterator[tuple[str, str]]:
     """Each with its task's id, the newest task first."""
-    for folder in list(written_at(Reader(project), artifacts.SYSTEM))[:MOST_TASKS_LISTED]:
+    for folder in list(written_at(Reader(project), artifacts.SYSTEM))[:MAX_TASKS_LISTED]:
         with suppress(InputError):
             yield from ((folder.name, name) for name in readable(project, folder.name))

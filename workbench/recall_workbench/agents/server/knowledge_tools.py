@@ -9,27 +9,27 @@ from pydantic import Field
 import recall
 from recall.code.index import open_index
 from recall.code.search import Hit, search
-from recall.decisions.loading import load
-from recall.decisions.topics import Depth, by_topic
-from recall.memory import store
-from recall.memory.model import Epistemic, MemoryKind
+from recall.pipeline.render.page import entry
 from recall.project.layout import Project
 from recall.project.reader import Reader
-from recall.render.page import entry
-from recall.sources.decision_library import read_library
-from recall.tasks.files import typed_file
+from recall.project.task_files import typed_file
+from recall.sources.decisions.loading import load
+from recall.sources.decisions.reading import read_library
+from recall.sources.decisions.topics import Depth, by_topic
+from recall.sources.memories import store
+from recall.sources.memories.model import Epistemic, MemoryKind
 from recall.text.phrases import count, listing
 from recall.text.secrets import mask
 from recall_workbench.agents.server import results
 from recall_workbench.agents.server.clients import client_agent, signature
 from recall_workbench.agents.server.results import LIST_CAP, RESULT_CAP, fitting, notes_on
-from recall_workbench.agents.server.warmth import Warmth
+from recall_workbench.agents.server.warmup import IndexWarmup
 
-_MOST_REASONS = 3
+_MAX_REASONS = 3
 
 
 class KnowledgeTools:
-    def __init__(self, project: Project, warmth: Warmth) -> None:
+    def __init__(self, project: Project, warmth: IndexWarmup) -> None:
         self._project, self._warmth = project, warmth
 
     def explain(
@@ -148,7 +148,7 @@ class KnowledgeTools:
 def _candidate(hit: Hit) -> results.Candidate:
     return results.Candidate(
         path=hit.path,
-        reasons=[signal.reason for signal in hit.signals[:_MOST_REASONS]],
+        reasons=[signal.reason for signal in hit.signals[:_MAX_REASONS]],
         lines=[results.CandidateLine(number=line.number, text=line.text) for line in hit.lines],
     )
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from mcp import types
 
+from recall.conversations.addendum import BLANK, addendum
+from recall.formats.page import Entry
 from recall.model.errors import InputError
 from recall.model.kinds import Section
 from recall.model.task import ArgumentValue, RecipeChoice, Request
 from recall.project.layout import Project
 from recall.project.reader import MAX_FILE, Reader
-from recall.recipes.catalogue import catalogue, find, read_manifests
-from recall.recipes.recipe import Recipe
-from recall.render.addendum import BLANK, addendum
-from recall.render.page import Entry
+from recall.sources.recipes.catalogue import catalogue, find, read_manifests
+from recall.sources.recipes.recipe import Recipe
 from recall.sources.workspace import Workspace
 from recall.text.secrets import mask
 from recall_workbench.agents.server.results import RecipeRequest

@@ -7,9 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 
 from recall import Outcome
+from recall.conversations.addendum import size
+from recall.formats.review_report import ChangedFile, ReviewFinding, ReviewStatus
 from recall.model.errors import Diagnostic
-from recall.render.addendum import size
-from recall.review.report import ChangedFile, ReviewFinding, ReviewStatus
 from recall.text.phrases import one_line
 from recall.text.secrets import mask
 
@@ -17,7 +17,7 @@ RESULT_CAP = 30_000
 """Bytes of JSON for a result's content. With its lists and notes it stays under 40,000, where
 Gemini CLI cuts a result, and so under the 10,000 tokens where Codex does."""
 LIST_CAP = 5_000
-_MOST_NOTES = 8
+_MAX_NOTES = 8
 _Model = TypeVar("_Model")
 
 
@@ -135,8 +135,8 @@ def fitting(models: Iterable[_Model], cap: int) -> tuple[list[_Model], list[_Mod
 
 
 def notes_on(diagnostics: Sequence[Diagnostic]) -> list[str]:
-    notes = [one_line(mask(str(each)), 300) for each in diagnostics[:_MOST_NOTES]]
-    return notes + ["`recall doctor` lists more faults."] * (len(diagnostics) > _MOST_NOTES)
+    notes = [one_line(mask(str(each)), 300) for each in diagnostics[:_MAX_NOTES]]
+    return notes + ["`recall doctor` lists more faults."] * (len(diagnostics) > _MAX_NOTES)
 
 
 def part_of(text: str, offset: int = 0) -> ArtifactPart:

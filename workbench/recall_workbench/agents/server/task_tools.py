@@ -16,20 +16,20 @@ from recall.handoff.write import Written, hand_off, hand_off_new
 from recall.model import artifacts
 from recall.outcomes.draft import Draft, RowKind
 from recall.outcomes.draft_file import read_draft
+from recall.pipeline.task_input import with_named_files
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.project.settings import read_settings
+from recall.project.task_files import typed_file
 from recall.review.artifact import REPORT_JSON
 from recall.review.reviews import review_blindspots
-from recall.tasks.editing import with_named_files
-from recall.tasks.files import typed_file
 from recall.text.canonical import JsonObject
 from recall_workbench.agents.server import artifacts as served
 from recall_workbench.agents.server import results
 from recall_workbench.agents.server.clients import client_agent, signature
 from recall_workbench.agents.server.prompts import recipe_choices
 from recall_workbench.agents.server.results import LIST_CAP, RESULT_CAP, fitting, notes_on
-from recall_workbench.agents.server.warmth import Warmth
+from recall_workbench.agents.server.warmup import IndexWarmup
 
 DEFAULT_BUDGET = 6500
 """Tokens that come to less than one result."""
@@ -37,7 +37,7 @@ _TaskId = Annotated[str, Field(description="As brief, a hook or the person gave 
 
 
 class TaskTools:
-    def __init__(self, project: Project, warmth: Warmth) -> None:
+    def __init__(self, project: Project, warmth: IndexWarmup) -> None:
         self._project, self._warmth = project, warmth
         self._own: dict[str, str] = {}
         """The compilation id of each task that was briefed here."""

@@ -6,43 +6,46 @@ from functools import lru_cache
 
 from recall.model.scope import Tags
 from recall_workbench.tui.session import Session
-from recall_workbench.tui.widgets.entries import MOST_OFFERS, Entry
+from recall_workbench.tui.widgets.entries import MAX_OFFERS, Suggestion
 from recall_workbench.tui.widgets.fuzzy import best_matches
 
 
-def complete_file(session: Session, typed: str) -> list[Entry]:
+def complete_file(session: Session, typed: str) -> list[Suggestion]:
     known = _with_folders(session.preview.files if session.preview else ())
-    found = best_matches(typed, (n for n in known if n not in session.task.files), MOST_OFFERS)
+    found = best_matches(typed, (n for n in known if n not in session.task.files), MAX_OFFERS)
     exists = any(
         os.path.exists(base / typed) for base in (session.project.cwd, session.project.root)
     )
     # A whole path is meant as it is typed; a fragment is a search.
     whole = exists or ("." in posixpath.basename(typed) and not any(typed in n for n in found))
-    return _with_typed(found, Entry(typed, "" if exists else "new"), first=whole)
+    return _with_typed(found, Suggestion(typed, "" if exists else "new"), first=whole)
 
 
-def complete_tag(session: Session, typed: str) -> list[Entry]:
+def complete_tag(session: Session, typed: str) -> list[Suggestion]:
     decisions = session.briefing.decisions if session.briefing else ()
     known = {tag for d in decisions for t in d.item.scope if isinstance(t, Tags) for tag in t.tags}
-    found = best_matches(typed, known - set(session.task.tags), MOST_OFFERS)
+    found = best_matches(typed, known - set(session.task.tags), MAX_OFFERS)
     begins_one = any(tag.lower().startswith(typed.lower()) for tag in found)
     return _with_typed(
-        found, Entry(typed, "" if typed in known else "no rule has it"), first=not begins_one
+        found, Suggestion(typed, "" if typed in known else "no rule has it"), first=not begins_one
     )
 
 
-def complete_target(session: Session, typed: str) -> list[Entry]:
+def complete_target(session: Session, typed: str) -> list[Suggestion]:
     if not typed or session.indexer.running:
         return []
     from recall.code.building import targets_like
 
     return list(
-        map(Entry, targets_like(session.project, session.request.learning_root, typed, MOST_OFFERS))
+        map(
+            Suggestion,
+            targets_like(session.project, session.request.learning_root, typed, MAX_OFFERS),
+        )
     )
 
 
-def _with_typed(found: list[str], typed: Entry, first: bool) -> list[Entry]:
-    offers = list(map(Entry, found))
+def _with_typed(found: list[str], typed: Suggestion, first: bool) -> list[Suggestion]:
+    offers = list(map(Suggestion, found))
     if not typed.value or any(typed.value.rstrip("/") == name.rstrip("/") for name in found):
         return offers
     return [typed, *offers] if first else [*offers, typed]

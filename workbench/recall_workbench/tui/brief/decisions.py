@@ -9,12 +9,12 @@ from recall.model.briefing import Briefing, Decision, Reason
 from recall.model.evidence import Outcome, Tally
 from recall.model.kinds import Section
 from recall.model.task import Task
-from recall.render.bundle import Rendering
-from recall.render.explain import tokens_of
-from recall.tasks.editing import override_of
-from recall.watch.changes import Movement
+from recall.pipeline.render.bundle import Rendering
+from recall.pipeline.render.explain import tokens_of
+from recall.pipeline.task_input import override_of
+from recall.pipeline.watch.changes import Movement
 from recall_workbench.tui.widgets.rows import Column, RowList, path_cell
-from recall_workbench.tui.widgets.tones import Tone, content, short_number, toned
+from recall_workbench.tui.widgets.tones import Tone, content, short_number, styled
 
 _LOOKS = {
     Section.CONSTRAINTS: ("!", Tone.BAD),
@@ -31,7 +31,7 @@ _BAR = range(4, 21)
 
 def evidence(tally: Tally) -> Text:
     helpful, harmful = tally.of(Outcome.HELPFUL), tally.of(Outcome.HARMFUL)
-    return toned(
+    return styled(
         (f"{helpful}▲" * bool(helpful), Tone.GOOD), (f" {harmful}▼" * bool(harmful), Tone.BAD)
     )
 
@@ -123,10 +123,10 @@ class DecisionList(RowList[Decision]):
             marker = (self.moved[item.id].value, Tone.HEADING)
         shortfall = _near_miss(value) or value.stand_in is not None
         return (
-            toned(marker),
-            toned((item.kind.label, tone if value.selected else Tone.MUTED)),
+            styled(marker),
+            styled((item.kind.label, tone if value.selected else Tone.MUTED)),
             path_cell(item.title),
-            toned((value.brief, Tone.WARN if shortfall else Tone.MUTED)),
+            styled((value.brief, Tone.WARN if shortfall else Tone.MUTED)),
             evidence(self.briefing.tally(item.id)) if self.briefing else Text(),
-            toned((short_number(tokens_of(value)), Tone.MUTED)),
+            styled((short_number(tokens_of(value)), Tone.MUTED)),
         )

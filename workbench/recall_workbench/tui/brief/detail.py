@@ -8,17 +8,17 @@ from textual.binding import Binding
 from textual.content import Content
 
 from recall.model.briefing import Decision
-from recall.render.explain import explain
-from recall.watch.changes import Movement
+from recall.pipeline.render.explain import explain
+from recall.pipeline.watch.changes import Movement
 from recall_workbench.tui.session import Session
 from recall_workbench.tui.widgets.choices import choice, chosen
-from recall_workbench.tui.widgets.highlight import MOST_CHARACTERS, code_lines, markdown_lines
-from recall_workbench.tui.widgets.text_view import Line, TextView, labelled, say
-from recall_workbench.tui.widgets.tones import STYLES, Tone, content, toned
+from recall_workbench.tui.widgets.highlight import MAX_CHARACTERS, code_lines, markdown_lines
+from recall_workbench.tui.widgets.text_view import TextView, ViewLine, labelled, say
+from recall_workbench.tui.widgets.tones import STYLES, Tone, content, styled
 
 _MOVEMENTS = {Movement.CAME: Tone.GOOD, Movement.WENT: Tone.BAD, Movement.CHANGED: Tone.WARN}
 _FIELDS = {"WHAT": Tone.STRONG, "TO GET IT": Tone.ACCENT}
-_MOST_CHANGES = 40
+_MAX_CHANGES = 40
 _ROOM_FOR_BOTH = 20
 """With this many rows, Explain also shows the first characters of the content."""
 _GLIMPSE = 6000
@@ -93,7 +93,7 @@ class Detail(TextView):
         gap = Content.styled(" ─ " if self.size.width >= 60 else " ", "not bold $border-blurred")
         self.border_title = gap.join(labels)
 
-    def _tab_lines(self) -> list[Line]:
+    def _tab_lines(self) -> list[ViewLine]:
         rendering, decision = self._session.rendering, self._decision
         if rendering is None:
             return []
@@ -110,7 +110,7 @@ class Detail(TextView):
         if self.tab is Tab.CONTENT:
             return [
                 *say(f"{decision.item.source}\n", Tone.MUTED),
-                *_content(decision, MOST_CHARACTERS),
+                *_content(decision, MAX_CHARACTERS),
             ]
         explanation = explain(decision, rendering.briefing.tally(decision.item.id))
         lines = [
@@ -118,33 +118,33 @@ class Detail(TextView):
             for name, words in explanation.fields(decision.selected)
         ]
         if self.size.height >= _ROOM_FOR_BOTH:
-            lines += [Line(), *_content(decision, _GLIMPSE)]
+            lines += [ViewLine(), *_content(decision, _GLIMPSE)]
         return lines
 
-    def _changes(self) -> Iterator[Line]:
+    def _changes(self) -> Iterator[ViewLine]:
         if not self._session.recompiles:
             yield from say(
                 "Nothing yet. Edit the task or save a rule, and what that does is listed here.",
                 Tone.MUTED,
             )
         for recompile in self._session.recompiles:
-            yield Line(toned(("After ", Tone.MUTED), (recompile.cause, Tone.CODE)))
-            for change in recompile.changes[:_MOST_CHANGES]:
+            yield ViewLine(styled(("After ", Tone.MUTED), (recompile.cause, Tone.CODE)))
+            for change in recompile.changes[:_MAX_CHANGES]:
                 item = change.decision.item
-                body = toned(
+                body = styled(
                     (f"{item.kind.label} ", Tone.MUTED),
                     item.title,
                     (f": {change.note}", Tone.MUTED),
                 )
-                yield Line(body, toned((f" {change.movement} ", _MOVEMENTS[change.movement])))
-            if (more := len(recompile.changes) - _MOST_CHANGES) > 0:
+                yield ViewLine(body, styled((f" {change.movement} ", _MOVEMENTS[change.movement])))
+            if (more := len(recompile.changes) - _MAX_CHANGES) > 0:
                 yield from say(f"   and {more:,} more", Tone.MUTED)
-            yield Line()
+            yield ViewLine()
 
 
-def _content(decision: Decision, most: int) -> list[Line]:
+def _content(decision: Decision, most: int) -> list[ViewLine]:
     item, text = decision.item, decision.content
     if item.language in ("", "text"):
-        return markdown_lines("\n\n".join(filter(None, (item.lead, text))), most)
-    lead = [*markdown_lines(item.lead), Line()] if item.lead else []
-    return [*lead, *code_lines(text[:most], item.language, item.source.line or 1)]
+        return markdown_lines("\n\n".join(filter(None, (item.preamble, text))), most)
+    preamble = [*markdown_lines(item.preamble), ViewLine()] if item.preamble else []
+    return [*preamble, *code_lines(text[:most], item.language, item.source.line or 1)]

@@ -16,8 +16,8 @@ from recall.model.errors import RecallError
 from recall.model.item import Item
 from recall.model.kinds import FILE_PREFIX, LEAD, LEAD_PREFIX, RECIPE, Section
 from recall.model.task import distinct
+from recall.pipeline.task_input import override_of
 from recall.project.file_list import changed_files
-from recall.tasks.editing import override_of
 from recall.text.phrases import count
 from recall_workbench.tui.brief.decisions import DecisionList, in_order, searchable
 from recall_workbench.tui.brief.detail import Detail, Tab
@@ -25,7 +25,7 @@ from recall_workbench.tui.brief.task_line import TaskLine
 from recall_workbench.tui.brief.task_pane import TaskPane
 from recall_workbench.tui.widgets.banner import Banner
 from recall_workbench.tui.widgets.filter import Filter
-from recall_workbench.tui.widgets.page import Page
+from recall_workbench.tui.widgets.page import PageScreen
 from recall_workbench.tui.widgets.rows import RowList
 
 _NOTHING_FOUND = (
@@ -37,7 +37,7 @@ _NOTHING_FOUND = (
 _NOTHING_APPLIES = "No rule applies yet. Add the files that the task touches, or pin a rule below."
 
 
-class BriefPage(Page):
+class BriefPage(PageScreen):
     NAME = "brief"
     CSS_PATH = "brief.tcss"
     AUTO_FOCUS = ""

@@ -19,17 +19,17 @@ from recall.model.task import (
     is_safe_id,
     parse_budget,
 )
-from recall.recipes.recipe import show
-from recall.tasks.files import typed_file
-from recall.tasks.ids import new_task_id
+from recall.pipeline.task_input import new_task_id
+from recall.project.task_files import typed_file
+from recall.sources.recipes.recipe import show
 from recall.text.phrases import printable
 from recall_workbench.tui.brief.completion import complete_file, complete_tag, complete_target
 from recall_workbench.tui.session import Session
 from recall_workbench.tui.widgets.entries import (
-    Entry,
     EntryField,
     EntryList,
     ShortList,
+    Suggestion,
     Suggestions,
 )
 from recall_workbench.tui.widgets.rows import RowList
@@ -119,21 +119,25 @@ class TaskPane(VerticalScroll, can_focus=False):
                 id_field.value = printable(task.id)
         self._check_id()
         new = session.briefing.new_files if session.briefing else ()
-        files = [Entry(name, "new" * (name in new)) for name in task.files]
-        self.files.entries.show([*files, *(Entry(name, "in text") for name in session.named_files)])
+        files = [Suggestion(name, "new" * (name in new)) for name in task.files]
+        self.files.entries.show(
+            [*files, *(Suggestion(name, "in text") for name in session.named_files)]
+        )
         briefing = None if task.governed_run else session.briefing
         leads = [decision.item.title for decision in briefing.selected(LEAD)] if briefing else []
-        self._show_if_any("suggested", [Entry(name) for name in leads if name not in task.files])
-        self.targets.entries.show(list(map(Entry, task.targets)))
-        self.tags.entries.show(list(map(Entry, task.tags)))
+        self._show_if_any(
+            "suggested", [Suggestion(name) for name in leads if name not in task.files]
+        )
+        self.targets.entries.show(list(map(Suggestion, task.targets)))
+        self.tags.entries.show(list(map(Suggestion, task.tags)))
         recipes = (
-            Entry(r.id, ", ".join(map(show, r.arguments.values()))[:12]) for r in task.recipes
+            Suggestion(r.id, ", ".join(map(show, r.arguments.values()))[:12]) for r in task.recipes
         )
         self._show_if_any("recipes", list(recipes))
-        overrides = [Entry(name, "pinned") for name in task.pins]
-        overrides += (Entry(name, "dropped") for name in task.drops)
+        overrides = [Suggestion(name, "pinned") for name in task.pins]
+        overrides += (Suggestion(name, "dropped") for name in task.drops)
         self._show_if_any(
-            "overrides", overrides + [Entry(task.agent or "", "agent")] * bool(task.agent)
+            "overrides", overrides + [Suggestion(task.agent or "", "agent")] * bool(task.agent)
         )
         origin = "" if task.source_path == INLINE else f"from {task.source_path.rpartition('/')[2]}"
         self.border_subtitle = content(origin)
@@ -158,7 +162,7 @@ class TaskPane(VerticalScroll, can_focus=False):
             for widget in self.query(f"#{name}, #{name}-caption"):
                 widget.display = not run or bool(getattr(self._session.task, name))
 
-    def _show_if_any(self, name: str, entries: list[Entry]) -> None:
+    def _show_if_any(self, name: str, entries: list[Suggestion]) -> None:
         self.query_one(f"#{name}", ShortList).show(entries)
         self.query_one(f"#{name}-caption").display = bool(entries)
 

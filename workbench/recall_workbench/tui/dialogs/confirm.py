@@ -9,7 +9,7 @@ from textual.containers import Horizontal
 from textual.widgets import Button, Input
 
 from recall_workbench.tui.dialogs.dialog import Dialog
-from recall_workbench.tui.widgets.text_view import Line, TextView
+from recall_workbench.tui.widgets.text_view import TextView, ViewLine
 
 
 def buttons(verb: str) -> Horizontal:
@@ -21,7 +21,7 @@ class Confirm(Dialog[bool]):
     AUTO_FOCUS = "TextView"
     BINDINGS = [Binding("enter", "accept", "Accept")]
 
-    def __init__(self, title: str, lines: Sequence[Line], verb: str) -> None:
+    def __init__(self, title: str, lines: Sequence[ViewLine], verb: str) -> None:
         super().__init__(title, f"enter {verb.lower()} · esc cancel")
         self._lines, self._verb = lines, verb
 
@@ -37,7 +37,9 @@ class Confirm(Dialog[bool]):
 class Ask(Dialog[str]):
     AUTO_FOCUS = "Input"
 
-    def __init__(self, title: str, lines: Sequence[Line], verb: str, value: str, hint: str) -> None:
+    def __init__(
+        self, title: str, lines: Sequence[ViewLine], verb: str, value: str, hint: str
+    ) -> None:
         super().__init__(title, f"enter {verb.lower()} · esc cancel")
         self._lines, self._verb = lines, verb
         self._input = Input(value, placeholder=hint, compact=True)

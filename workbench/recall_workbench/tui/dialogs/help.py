@@ -8,8 +8,8 @@ from textual.binding import Binding
 
 from recall_workbench.tui.dialogs.dialog import Dialog
 from recall_workbench.tui.pages import PAGES
-from recall_workbench.tui.widgets.text_view import Line, TextView, say
-from recall_workbench.tui.widgets.tones import Tone, toned
+from recall_workbench.tui.widgets.text_view import TextView, ViewLine, say
+from recall_workbench.tui.widgets.tones import Tone, styled
 
 if TYPE_CHECKING:
     from recall_workbench.tui.app import Workbench
@@ -33,7 +33,7 @@ class Help(Dialog[None]):
         yield TextView(self._text)
 
 
-def _lines(app: "Workbench") -> Iterator[Line]:
+def _lines(app: "Workbench") -> Iterator[ViewLine]:
     current = app.current_mode
     pane = getattr(app.screen, "focused_pane", None)
     if pane and pane.HELP:
@@ -44,11 +44,13 @@ def _lines(app: "Workbench") -> Iterator[Line]:
             yield _key(app.key_for(action.id), action.binding.tooltip, action.id)
         if page is None:
             yield from (_key(key, text) for key, text in _MOVING.items())
-        yield Line()
+        yield ViewLine()
     yield from say(
         "To change a key, give its id under [keys] in ~/.config/recall/config.toml.", Tone.MUTED
     )
 
 
-def _key(key: str, text: str, action_id: str = "") -> Line:
-    return Line(toned(text, (f"  {action_id}", Tone.MUTED)), toned((f"{key:>8}  ", Tone.ACCENT)))
+def _key(key: str, text: str, action_id: str = "") -> ViewLine:
+    return ViewLine(
+        styled(text, (f"  {action_id}", Tone.MUTED)), styled((f"{key:>8}  ", Tone.ACCENT))
+    )

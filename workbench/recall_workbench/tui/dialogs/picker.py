@@ -17,7 +17,7 @@ from recall_workbench.tui.dialogs.dialog import Dialog
 from recall_workbench.tui.session import Session
 from recall_workbench.tui.widgets.filter import with_words
 from recall_workbench.tui.widgets.rows import Column, RowList
-from recall_workbench.tui.widgets.tones import Tone, toned
+from recall_workbench.tui.widgets.tones import Tone, styled
 
 _STAGES = {
     Stage.DRAFTED: ("○", Tone.MUTED),
@@ -39,7 +39,11 @@ class TaskList(RowList[StoredTask], can_focus=False):
         mark, tone = _STAGES[value.stage]
         task = value.request.task
         about = one_line(task.description, 200) or ", ".join(task.files)
-        return toned((f"{mark} {value.stage}", tone)), toned((task.id, Tone.STRONG)), toned(about)
+        return (
+            styled((f"{mark} {value.stage}", tone)),
+            styled((task.id, Tone.STRONG)),
+            styled(about),
+        )
 
     def key(self, value: StoredTask) -> object:
         return value.folder

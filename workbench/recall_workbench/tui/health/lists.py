@@ -11,8 +11,8 @@ from recall.health.stats import MARKS, TREND_LEGEND, RuleStats
 from recall.model.evidence import Outcome
 from recall.text.phrases import count
 from recall_workbench.tui.widgets.rows import Column, RowList, Value, path_cell
-from recall_workbench.tui.widgets.text_view import Line, labelled
-from recall_workbench.tui.widgets.tones import Tone, short_number, toned
+from recall_workbench.tui.widgets.text_view import ViewLine, labelled
+from recall_workbench.tui.widgets.tones import Tone, short_number, styled
 
 _SEVERITIES = {
     Severity.ERROR: ("✕", Tone.BAD),
@@ -56,7 +56,7 @@ class SortedList(RowList[Value]):
     def titles(self) -> Sequence[Text]:
         arrow = "↓" if self.descending else "↑"
         return [
-            toned(
+            styled(
                 (arrow + c.title, Tone.HEADING) if n == self.sort_column else (c.title, Tone.MUTED)
             )
             for n, c in enumerate(self.COLUMNS)
@@ -85,9 +85,9 @@ class FindingList(SortedList[Finding]):
         mark, tone = _SEVERITIES[value.severity]
         place = str(value.diagnostic.location or "")
         return (
-            toned((f"{mark} {value.severity}", tone)),
+            styled((f"{mark} {value.severity}", tone)),
             path_cell(place, Tone.CODE),
-            toned(value.diagnostic.message),
+            styled(value.diagnostic.message),
         )
 
 
@@ -123,17 +123,19 @@ class StatsList(SortedList[RuleStats]):
 
     def cells(self, value: RuleStats) -> Sequence[Text]:
         def number(amount: int, tone: Tone = Tone.PLAIN) -> Text:
-            return toned((short_number(amount), tone) if amount else ("·", Tone.MUTED))
+            return styled((short_number(amount), tone) if amount else ("·", Tone.MUTED))
 
         return (
-            toned((value.kind, Tone.MUTED)),
+            styled((value.kind, Tone.MUTED)),
             path_cell(value.title),
             *map(number, (value.selected, value.applied)),
             number(value.helpful, Tone.GOOD),
             number(value.harmful, Tone.BAD),
             *map(number, (value.withheld, value.tokens_spent)),
-            toned(*((MARKS[outcome], _TRENDS.get(outcome, Tone.MUTED)) for outcome in value.trend)),
-            toned((_text_state(value), Tone.WARN)),
+            styled(
+                *((MARKS[outcome], _TRENDS.get(outcome, Tone.MUTED)) for outcome in value.trend)
+            ),
+            styled((_text_state(value), Tone.WARN)),
         )
 
 
@@ -141,7 +143,7 @@ def _text_state(stats: RuleStats) -> str:
     return "gone" if stats.source is None else "changed" if stats.changed else ""
 
 
-def finding_lines(finding: Finding) -> Iterator[Line]:
+def finding_lines(finding: Finding) -> Iterator[ViewLine]:
     diagnostic = finding.diagnostic
     yield labelled("WHAT", diagnostic.message, Tone.STRONG)
     if diagnostic.location:
@@ -150,7 +152,7 @@ def finding_lines(finding: Finding) -> Iterator[Line]:
         yield labelled("MEND", diagnostic.hint, Tone.ACCENT)
 
 
-def stats_lines(stats: RuleStats) -> Iterator[Line]:
+def stats_lines(stats: RuleStats) -> Iterator[ViewLine]:
     yield labelled("WHAT", f"{stats.title} ({stats.id})", Tone.STRONG)
     changed = "; its text has changed since it was last used" if stats.changed else ""
     yield labelled("WHERE", f"{stats.source or 'no longer in the repository'}{changed}", Tone.CODE)

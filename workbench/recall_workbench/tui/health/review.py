@@ -6,17 +6,17 @@ from pathlib import Path
 
 from rich.text import Text
 
+from recall.formats.review_report import ReviewFinding, ReviewReport, ReviewSeverity
 from recall.model.errors import Location
 from recall.model.task import Request
 from recall.project.layout import Project
 from recall.review import artifact
-from recall.review.report import ReviewFinding, ReviewReport, ReviewSeverity
 from recall.review.reviews import review_blindspots
 from recall.text.phrases import count
 from recall.text.secrets import mask
 from recall_workbench.tui.widgets.rows import Column, RowList
-from recall_workbench.tui.widgets.text_view import Line, labelled
-from recall_workbench.tui.widgets.tones import Tone, content, toned
+from recall_workbench.tui.widgets.text_view import ViewLine, labelled
+from recall_workbench.tui.widgets.tones import Tone, content, styled
 
 _SEVERITIES = {
     ReviewSeverity.FAIL: ("✕ fail", Tone.BAD),
@@ -58,7 +58,7 @@ class ReviewList(RowList[ReviewFinding]):
     report: ReviewReport | None = None
 
     def cells(self, value: ReviewFinding) -> Sequence[Text]:
-        return toned(_SEVERITIES[value.severity]), toned(mask(value.message))
+        return styled(_SEVERITIES[value.severity]), styled(mask(value.message))
 
     def present(self, report: ReviewReport | None, problem: str = "") -> None:
         self.report, self.display = report, bool(report or problem)
@@ -69,12 +69,12 @@ class ReviewList(RowList[ReviewFinding]):
         files = report.changed_files if report else None
         self.border_subtitle = "" if files is None else f"{count(len(files), 'file')} changed"
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[ViewLine]:
         if finding := self.current:
             yield labelled("WHAT", mask(f"{finding.message} [{finding.id}]"), Tone.STRONG)
             yield from _under("EVIDENCE", finding.evidence, Tone.CODE)
         yield from _under("NOTES", self.report.notes if self.report else (), Tone.MUTED)
 
 
-def _under(label: str, texts: Sequence[str], tone: Tone) -> Iterator[Line]:
+def _under(label: str, texts: Sequence[str], tone: Tone) -> Iterator[ViewLine]:
     return (labelled("" if n else label, mask(text), tone) for n, text in enumerate(texts))

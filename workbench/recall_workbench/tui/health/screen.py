@@ -24,9 +24,9 @@ from recall_workbench.tui.health.lists import (
 )
 from recall_workbench.tui.health.review import ReviewList, TaskReview
 from recall_workbench.tui.widgets.filter import Filter
-from recall_workbench.tui.widgets.page import Page
+from recall_workbench.tui.widgets.page import PageScreen
 from recall_workbench.tui.widgets.rows import RowList
-from recall_workbench.tui.widgets.text_view import Line, TextView
+from recall_workbench.tui.widgets.text_view import TextView, ViewLine
 
 _NO_RULES = (
     "There are no rules here yet, and so no evidence. It comes from the outcomes that you log."
@@ -34,7 +34,7 @@ _NO_RULES = (
 _NO_MATCH = "No row matches."
 
 
-class HealthPage(Page):
+class HealthPage(PageScreen):
     NAME = "health"
     CSS_PATH = "health.tcss"
     AUTO_FOCUS = "FindingList"
@@ -168,7 +168,7 @@ class HealthPage(Page):
 
     def _describe(self) -> None:
         row = self._active.current
-        lines: Iterable[Line] = self.review.lines() if self._active is self.review else ()
+        lines: Iterable[ViewLine] = self.review.lines() if self._active is self.review else ()
         if isinstance(row, Finding):
             lines = finding_lines(row)
         elif isinstance(row, RuleStats):

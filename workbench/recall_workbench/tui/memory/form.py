@@ -11,9 +11,9 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Select, TextArea
 
-from recall.memory.model import Epistemic, Memory, MemoryKind, Note
-from recall.memory.notes import BadField, note_from
 from recall.model.errors import RecallError
+from recall.sources.memories.model import Epistemic, Memory, MemoryKind, Note
+from recall.sources.memories.notes import BadField, note_from
 from recall.text.secrets import mask
 from recall_workbench.tui.dialogs.confirm import buttons
 from recall_workbench.tui.dialogs.dialog import Dialog

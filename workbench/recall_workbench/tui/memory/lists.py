@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from recall.decisions.loading import Loaded
-from recall.memory.model import Memory, MemoryProposal, Note
+from recall.sources.decisions.loading import Loaded
+from recall.sources.memories.model import Memory, MemoryProposal, Note
 from recall.text import paths
 from recall.text.secrets import mask
 from recall.text.tokens import estimate_tokens
 from recall_workbench.tui.widgets.rows import Column, RowList, path_cell
-from recall_workbench.tui.widgets.tones import Tone, short_number, toned
+from recall_workbench.tui.widgets.tones import Tone, short_number, styled
 
 _KIND = Column(12, needs=50)
 
@@ -37,7 +37,7 @@ class ProposalList(RowList[MemoryProposal]):
     def cells(self, value: MemoryProposal) -> Sequence[Text]:
         mark = ("▲", Tone.WARN) if value.flags else ("~" if value.target_id else "+", Tone.GOOD)
         kind = spoken_kind(value.note)
-        return toned(mark), toned((kind, Tone.MUTED)), toned(mask(value.note.title))
+        return styled(mark), styled((kind, Tone.MUTED)), styled(mask(value.note.title))
 
 
 class MemoryList(RowList[Memory]):
@@ -51,14 +51,14 @@ class MemoryList(RowList[Memory]):
 
     def cells(self, value: Memory) -> Sequence[Text]:
         return (
-            toned(("●" * (value.id in self.briefed), Tone.GOOD)),
-            toned((spoken_kind(value.note), Tone.MUTED)),
-            toned(mask(value.note.title)),
-            toned((value.created[:10], Tone.MUTED)),
+            styled(("●" * (value.id in self.briefed), Tone.GOOD)),
+            styled((spoken_kind(value.note), Tone.MUTED)),
+            styled(mask(value.note.title)),
+            styled((value.created[:10], Tone.MUTED)),
         )
 
 
-class DecisionList(RowList[Loaded]):
+class DecisionRecordList(RowList[Loaded]):
     COLUMNS = (Column(share=2), Column(share=1, needs=56), Column(5, right=True))
 
     def key(self, value: Loaded) -> object:
@@ -67,10 +67,10 @@ class DecisionList(RowList[Loaded]):
     def cells(self, value: Loaded) -> Sequence[Text]:
         excerpt, number = value.find.excerpt, value.find.pass_number
         later = (f"↳{number} " if number > 1 else "", Tone.ACCENT)
-        title = toned(excerpt.title) if excerpt.level else path_cell(excerpt.title)
+        title = styled(excerpt.title) if excerpt.level else path_cell(excerpt.title)
         place = paths.base(excerpt.source.file) if excerpt.level else ""
         return (
-            toned(later) + title,
-            toned((place, Tone.MUTED)),
-            toned((short_number(estimate_tokens(value.text)), Tone.MUTED)),
+            styled(later) + title,
+            styled((place, Tone.MUTED)),
+            styled((short_number(estimate_tokens(value.text)), Tone.MUTED)),
         )

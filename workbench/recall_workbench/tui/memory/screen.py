@@ -13,25 +13,25 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.widgets import Input
 
-from recall.decisions.library import Library
-from recall.decisions.loading import Loaded
-from recall.memory import store
-from recall.memory.model import Memory, MemoryKind, MemoryProposal, Note
-from recall.memory.shelf import Shelf, memory_path
 from recall.model.briefing import Decision
 from recall.model.errors import Location, RecallError
 from recall.project import git
-from recall.sources.memory_items import PROJECT_MEMORY
+from recall.sources.decisions.library import Library
+from recall.sources.decisions.loading import Loaded
+from recall.sources.memories import store
+from recall.sources.memories.items import PROJECT_MEMORY
+from recall.sources.memories.model import Memory, MemoryKind, MemoryProposal, Note
+from recall.sources.memories.snapshot import MemorySnapshot, memory_path
 from recall.text.secrets import mask
 from recall_workbench.tui.dialogs.confirm import Confirm
 from recall_workbench.tui.memory import lines
+from recall_workbench.tui.memory.data import MemoryScreenData, StockReader
 from recall_workbench.tui.memory.form import NoteForm
 from recall_workbench.tui.memory.lists import MemoryList, ProposalList, note_words
-from recall_workbench.tui.memory.stock import Stock, StockReader
 from recall_workbench.tui.memory.topic import TopicPane
 from recall_workbench.tui.widgets.banner import Banner
 from recall_workbench.tui.widgets.filter import Filter
-from recall_workbench.tui.widgets.page import Page
+from recall_workbench.tui.widgets.page import PageScreen
 from recall_workbench.tui.widgets.rows import RowList
 from recall_workbench.tui.widgets.text_view import TextView, say
 from recall_workbench.tui.widgets.tones import Tone, content
@@ -50,7 +50,7 @@ _VERBS: dict[type, tuple[str, ...]] = {
 }
 
 
-class MemoryPage(Page):
+class MemoryPage(PageScreen):
     NAME = "memory"
     CSS_PATH = "memory.tcss"
     AUTO_FOCUS = "ProposalList"
@@ -88,7 +88,10 @@ class MemoryPage(Page):
         self.cited = TextView(id="cited", classes="pane")
         self._lists: tuple[RowList[Any], ...] = (self.proposals, self.memories, self.topic.results)
         self._active: RowList[Any] = self.proposals
-        self._reader, self._stock = StockReader(self.session.project), Stock(Shelf(), Library())
+        self._reader, self._stock = (
+            StockReader(self.session.project),
+            MemoryScreenData(MemorySnapshot(), Library()),
+        )
         self._described: object = None
         self._settling: set[str] = set()
 

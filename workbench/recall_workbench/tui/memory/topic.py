@@ -10,14 +10,14 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Input, Label
 
-from recall.decisions import INDEX
-from recall.decisions.library import Library
-from recall.decisions.loading import Recalled, load
-from recall.decisions.topics import Depth, by_topic
+from recall.sources.decisions import INDEX
+from recall.sources.decisions.library import Library
+from recall.sources.decisions.loading import Recalled, load
+from recall.sources.decisions.topics import Depth, by_topic
 from recall.text.phrases import count, one_line, printable
 from recall.text.secrets import mask
 from recall.text.tokens import estimate_tokens
-from recall_workbench.tui.memory.lists import DecisionList
+from recall_workbench.tui.memory.lists import DecisionRecordList
 from recall_workbench.tui.widgets.choices import ON, ChoiceBar, choice, chosen
 from recall_workbench.tui.widgets.tones import Tone, content, short_number
 
@@ -44,7 +44,7 @@ class TopicPane(Vertical):
     def __init__(self) -> None:
         super().__init__(id="topic", classes="pane")
         self.field = Input(compact=True)
-        self.results = DecisionList()
+        self.results = DecisionRecordList()
         self.mode = Depth.DEFAULT
         self.recalled = Recalled((), ())
         self._modes = ChoiceBar()

@@ -12,13 +12,13 @@ from textual import work
 from recall.model.errors import RecallError
 from recall.text.phrases import count
 from recall_workbench.tui.session import Session
-from recall_workbench.tui.widgets.text_view import Line, TextView, say
-from recall_workbench.tui.widgets.tones import Tone, content, retitle, toned
+from recall_workbench.tui.widgets.text_view import TextView, ViewLine, say
+from recall_workbench.tui.widgets.tones import Tone, content, retitle, styled
 
 if TYPE_CHECKING:
     from recall.review.comparison import Comparison
 
-_MOST_FILES = 200
+_MAX_FILES = 200
 
 
 class _Closed(Exception):
@@ -106,19 +106,21 @@ class ReviewPane(TextView):
         self.show(lines, None)
 
 
-def _lines(found: Comparison, terse: bool) -> Iterator[Line]:
+def _lines(found: Comparison, terse: bool) -> Iterator[ViewLine]:
     for each in found.findings:
-        yield Line(toned((each.message, Tone.WARN)), toned(("! ", Tone.WARN)))
+        yield ViewLine(styled((each.message, Tone.WARN)), styled(("! ", Tone.WARN)))
         for evidence in () if terse else each.evidence:
-            yield Line(toned(evidence), toned(("  · ", Tone.MUTED)))
+            yield ViewLine(styled(evidence), styled(("  · ", Tone.MUTED)))
     files = found.files
     if files and not found.findings:
-        yield Line(toned("No findings, which is no approval."), toned(("✓ ", Tone.GOOD)))
+        yield ViewLine(styled("No findings, which is no approval."), styled(("✓ ", Tone.GOOD)))
     if files is None or not terse:
         yield from (line for note in found.notes for line in say(note, Tone.MUTED))
     if files and not terse:
-        yield from (Line(), Line(toned(("Changed since the hand-off", Tone.STRONG))))
-        for file in files[:_MOST_FILES]:
-            yield Line(toned(" → ".join(file.paths)), toned((f"{file.status:<9}", Tone.MUTED)))
-        if more := len(files[_MOST_FILES:]):
+        yield from (ViewLine(), ViewLine(styled(("Changed since the hand-off", Tone.STRONG))))
+        for file in files[:_MAX_FILES]:
+            yield ViewLine(
+                styled(" → ".join(file.paths)), styled((f"{file.status:<9}", Tone.MUTED))
+            )
+        if more := len(files[_MAX_FILES:]):
             yield from say(f"and {more:,} more", Tone.MUTED)

@@ -11,8 +11,8 @@ from recall.outcomes.draft import Draft, Row, RowKind
 from recall.outcomes.rules import Strictness, row_problem
 from recall_workbench.tui.widgets.highlight import markdown_lines
 from recall_workbench.tui.widgets.rows import Column, RowList, path_cell
-from recall_workbench.tui.widgets.text_view import Line, say
-from recall_workbench.tui.widgets.tones import Tone, content, toned
+from recall_workbench.tui.widgets.text_view import ViewLine, say
+from recall_workbench.tui.widgets.tones import Tone, content, styled
 
 VERDICTS = {
     Outcome.HELPFUL: ("▲", Tone.GOOD),
@@ -35,7 +35,7 @@ def title_of(row: Row, handoff: Handoff) -> str:
     return handoff.titles.get(row.item_id) or row.about.get("title") or row.name
 
 
-def text_of(row: Row, handoff: Handoff) -> list[Line]:
+def text_of(row: Row, handoff: Handoff) -> list[ViewLine]:
     for entry in handoff.page.entries if handoff.page else ():
         if entry.id == row.item_id:
             return markdown_lines("\n\n".join(filter(None, (entry.text, entry.lead))))
@@ -83,11 +83,11 @@ class OutcomeRows(RowList[Row]):
             mark = ("…", Tone.WARN) if problem else ("✓", Tone.GOOD)
             verdict = (f"{sign} {spoken(judgement.outcome)}", tone)
         return (
-            toned(mark),
-            toned((kind_of(value, self.handoff.draft), Tone.MUTED)),
+            styled(mark),
+            styled((kind_of(value, self.handoff.draft), Tone.MUTED)),
             path_cell(title_of(value, self.handoff)),
-            toned(verdict),
-            toned(("applied" * judgement.applied, Tone.MUTED)),
+            styled(verdict),
+            styled(("applied" * judgement.applied, Tone.MUTED)),
         )
 
 

@@ -28,7 +28,7 @@ from recall_workbench.tui.outcome.rows import (
 from recall_workbench.tui.outcome.verdict import VerdictPane
 from recall_workbench.tui.widgets.banner import Banner
 from recall_workbench.tui.widgets.filter import Filter
-from recall_workbench.tui.widgets.page import Page
+from recall_workbench.tui.widgets.page import PageScreen
 from recall_workbench.tui.widgets.rows import RowList
 from recall_workbench.tui.widgets.text_view import TextView, say
 from recall_workbench.tui.widgets.tones import Tone, content, retitle
@@ -41,7 +41,7 @@ _WITHHOLDING = (
 )
 
 
-class OutcomePage(Page):
+class OutcomePage(PageScreen):
     NAME = "outcome"
     CSS_PATH = "outcome.tcss"
     AUTO_FOCUS = ""

@@ -14,24 +14,24 @@ from recall.model.errors import RecallError
 from recall.model.task import ArgumentValue, RecipeChoice, Request
 from recall.project.layout import Project
 from recall.project.reader import Reader
-from recall.recipes.catalogue import catalogue, read_manifests
-from recall.recipes.recipe import Recipe, show
+from recall.sources.recipes.catalogue import catalogue, read_manifests
+from recall.sources.recipes.recipe import Recipe, show
 from recall.sources.workspace import Workspace
 from recall.text.templates import PLACEHOLDER
 from recall_workbench.tui.recipes.form import RecipeForm
 from recall_workbench.tui.widgets.banner import Banner
 from recall_workbench.tui.widgets.filter import Filter
 from recall_workbench.tui.widgets.highlight import markdown_lines
-from recall_workbench.tui.widgets.page import Page
+from recall_workbench.tui.widgets.page import PageScreen
 from recall_workbench.tui.widgets.rows import Column, RowList
 from recall_workbench.tui.widgets.text_view import TextView
-from recall_workbench.tui.widgets.tones import Tone, content, toned
+from recall_workbench.tui.widgets.tones import Tone, content, styled
 
 _PURPOSES = ("start", "plan", "execute", "simplify", "review", "recover", "report", "handoff")
 _LEVELS = {1: "L1: the agent follows it", 2: "L2: the agent writes a prompt from it"}
 
 
-class Catalogue(RowList[Recipe]):
+class RecipeList(RowList[Recipe]):
     BORDER_TITLE = "Recipes"
     COLUMNS = (Column(1), Column(share=1), Column(8, needs=44), Column(2), Column(7, needs=52))
     HELP = (
@@ -47,11 +47,11 @@ class Catalogue(RowList[Recipe]):
     def cells(self, value: Recipe) -> Sequence[Text]:
         applied = value.id in self.applied
         return (
-            toned(("✓" if applied else "·", Tone.GOOD if applied else Tone.MUTED)),
-            toned((value.id, Tone.STRONG if applied else Tone.PLAIN)),
-            toned((value.purpose, Tone.CODE)),
-            toned((f"L{value.level}", Tone.MUTED)),
-            toned(("" if value.bundled else "project", Tone.ACCENT)),
+            styled(("✓" if applied else "·", Tone.GOOD if applied else Tone.MUTED)),
+            styled((value.id, Tone.STRONG if applied else Tone.PLAIN)),
+            styled((value.purpose, Tone.CODE)),
+            styled((f"L{value.level}", Tone.MUTED)),
+            styled(("" if value.bundled else "project", Tone.ACCENT)),
         )
 
     def clicked(self, column: int, on_title: bool) -> bool:
@@ -60,10 +60,10 @@ class Catalogue(RowList[Recipe]):
         return column == 0
 
 
-class RecipesPage(Page):
+class RecipesPage(PageScreen):
     NAME = "recipes"
     CSS_PATH = "recipes.tcss"
-    AUTO_FOCUS = "Catalogue"
+    AUTO_FOCUS = "RecipeList"
     # fmt: off
     BINDINGS = [
         Binding("ctrl+s", "hand_off", "Hand off", id="app.hand_off",
@@ -81,7 +81,7 @@ class RecipesPage(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self.catalogue = Catalogue(classes="pane")
+        self.catalogue = RecipeList(classes="pane")
         self.form = RecipeForm()
         self.rendered = TextView(id="rendered", classes="pane")
         self.banner, self._filter = Banner(), Filter()

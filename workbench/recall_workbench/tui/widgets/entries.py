@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+from msgspec import Struct
 from rich.text import Text
 from textual import events, on, work
 from textual.app import ComposeResult
@@ -14,28 +15,26 @@ from textual.containers import Vertical
 from textual.message import Message
 from textual.widgets import Input
 
-from recall.frozen import frozen
 from recall.model.task import distinct
 from recall_workbench.tui.widgets.rows import Column, RowList, path_cell
-from recall_workbench.tui.widgets.tones import Tone, toned
+from recall_workbench.tui.widgets.tones import Tone, styled
 
-MOST_OFFERS = 8
+MAX_OFFERS = 8
 
 
-@frozen
-class Entry:
+class Suggestion(Struct, frozen=True):
     value: str
     note: str = ""
 
 
-Completer = Callable[[str], list[Entry]]
+Completer = Callable[[str], list[Suggestion]]
 
 
-def _label(entry: Entry) -> Text:
+def _label(entry: Suggestion) -> Text:
     return path_cell(entry.value, note=entry.note)
 
 
-class ShortList(RowList[Entry]):
+class ShortList(RowList[Suggestion]):
     """As tall as its entries, each with a sign to click, and hidden when it has none."""
 
     COLUMNS = (Column(share=1), Column(1))
@@ -46,10 +45,10 @@ class ShortList(RowList[Entry]):
         super().__init__(id=id)
         self.marks_cursor = self.display = self.read_only = False
 
-    def cells(self, value: Entry) -> Sequence[Text]:
-        return _label(value), Text() if self.read_only else toned(self.SIGN)
+    def cells(self, value: Suggestion) -> Sequence[Text]:
+        return _label(value), Text() if self.read_only else styled(self.SIGN)
 
-    def show(self, values: Sequence[Entry], empty: str = "") -> None:
+    def show(self, values: Sequence[Suggestion], empty: str = "") -> None:
         if not values and self.has_focus:
             self.screen.focus_next()
         self.display = bool(values)
@@ -63,7 +62,7 @@ class EntryList(ShortList):
     @dataclass
     class Removed(Message):
         entries: "EntryList"
-        entry: Entry
+        entry: Suggestion
 
     def clicked(self, column: int, on_title: bool) -> bool:
         if column == 1:
@@ -85,7 +84,7 @@ class Suggestions(ShortList):
         return column == 1
 
 
-class Offers(RowList[Entry], can_focus=False):
+class Offers(RowList[Suggestion], can_focus=False):
     FOLLOWS_A_FIELD = True
     DEFAULT_CSS = """
     Offers {
@@ -97,7 +96,7 @@ class Offers(RowList[Entry], can_focus=False):
     }
     """
 
-    def cells(self, value: Entry) -> Sequence[Text]:
+    def cells(self, value: Suggestion) -> Sequence[Text]:
         return (_label(value),)
 
     def clicked(self, column: int, on_title: bool) -> bool:

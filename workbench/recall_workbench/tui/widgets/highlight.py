@@ -6,11 +6,11 @@ from itertools import groupby, islice
 from operator import itemgetter
 
 from recall.text.markdown import fenced_lines, heading
-from recall_workbench.tui.widgets.text_view import Line, say
-from recall_workbench.tui.widgets.tones import Tone, toned
+from recall_workbench.tui.widgets.text_view import ViewLine, say
+from recall_workbench.tui.widgets.tones import Tone, styled
 
-MOST_CHARACTERS = 400_000
-_MOST_LEXED = 60_000
+MAX_CHARACTERS = 400_000
+_MAX_LEXED = 60_000
 _TOKENS = {
     "Comment": Tone.MUTED,
     "Keyword": Tone.ACCENT,
@@ -26,18 +26,18 @@ _EMPHASIS = re.compile(r"\*\*([^*]{1,200})\*\*|`([^`]{1,300})`")
 _FENCE_MARK = re.compile(r"\s*(?:```|~~~)")
 
 
-def markdown_lines(text: str, most: int = MOST_CHARACTERS) -> list[Line]:
+def markdown_lines(text: str, most: int = MAX_CHARACTERS) -> list[ViewLine]:
     lines = _lines(text[:most].rstrip("\n"))
     if len(text) > most:
         lines += say(f"\n… {len(text) - most:,} more characters are not shown.", Tone.WARN)
     return lines
 
 
-def code_lines(text: str, language: str, first_line: int) -> list[Line]:
+def code_lines(text: str, language: str, first_line: int) -> list[ViewLine]:
     from pygments.lexers import TextLexer, get_lexer_by_name
 
     lexer = TextLexer(stripnl=False)
-    if len(text) <= _MOST_LEXED:
+    if len(text) <= _MAX_LEXED:
         with suppress(ValueError):
             lexer = get_lexer_by_name(language, stripnl=False, startinline=True)
     rows: list[list[tuple[str, Tone]]] = [[]]
@@ -48,13 +48,13 @@ def code_lines(text: str, language: str, first_line: int) -> list[Line]:
         rows += ([(piece, tone)] for piece in rest)
     width = len(str(first_line + len(rows)))
     return [
-        Line(toned(*row), toned((f"{number:>{width}}  ", Tone.MUTED)))
+        ViewLine(styled(*row), styled((f"{number:>{width}}  ", Tone.MUTED)))
         for number, row in enumerate(rows[:-1], first_line)
     ]
 
 
-def _lines(text: str, quoted: bool = False) -> list[Line]:
-    lines: list[Line] = []
+def _lines(text: str, quoted: bool = False) -> list[ViewLine]:
+    lines: list[ViewLine] = []
     for fenced, group in groupby(fenced_lines(text), key=itemgetter(1)):
         block = [line for line, _ in group]
         if not fenced:
@@ -64,19 +64,19 @@ def _lines(text: str, quoted: bool = False) -> list[Line]:
             lines += [*say(block[0], Tone.MUTED), *inner, *say(block[-1], Tone.MUTED)]
         else:
             tones = (Tone.MUTED if _FENCE_MARK.match(line) else Tone.CODE for line in block)
-            lines += (Line(toned(piece)) for piece in zip(block, tones, strict=True))
+            lines += (ViewLine(styled(piece)) for piece in zip(block, tones, strict=True))
     return lines
 
 
-def _prose(line: str) -> Line:
+def _prose(line: str) -> ViewLine:
     if mark := heading(line):
-        return Line(toned((line, Tone.HEADING if mark[0] <= 2 else Tone.ACCENT)))
+        return ViewLine(styled((line, Tone.HEADING if mark[0] <= 2 else Tone.ACCENT)))
     bullet = _BULLET.match(line)
     label = bullet[0] if bullet else ""
-    body = toned(line[len(label) :])
+    body = styled(line[len(label) :])
     for match in islice(_EMPHASIS.finditer(body.plain), 200):
         body.stylize(Tone.MUTED.value, *match.span())
         body.stylize(
             (Tone.STRONG if match[1] else Tone.CODE).value, *match.span(1 if match[1] else 2)
         )
-    return Line(body, toned((label, Tone.MUTED)))
+    return ViewLine(body, styled((label, Tone.MUTED)))

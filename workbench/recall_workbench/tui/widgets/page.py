@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from recall_workbench.tui.app import Workbench
 
 
-class Page(Screen[None]):
+class PageScreen(Screen[None]):
     """Its bindings all have ids, so that help, the palette and the user's config know them."""
 
     NAME: ClassVar[str]

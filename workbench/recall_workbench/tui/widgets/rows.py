@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
+from msgspec import Struct
 from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
@@ -13,14 +14,12 @@ from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 
-from recall.frozen import frozen
-from recall_workbench.tui.widgets.tones import Tone, TonedView, toned
+from recall_workbench.tui.widgets.tones import Tone, TonedView, styled
 
 Value = TypeVar("Value")
 
 
-@frozen
-class Column:
+class Column(Struct, frozen=True):
     width: int = 0
     share: int = 0
     """Its part of what the fixed columns leave."""
@@ -39,7 +38,7 @@ def path_cell(text: str, tone: Tone = Tone.PLAIN, note: str = "") -> Text:
     path, space, rest = text.partition(" ")
     folder, slash, _ = path.rstrip("/").rpartition("/")
     name = path[len(folder + slash) :] + space + rest
-    cell = toned((folder + slash, Tone.MUTED), (name, tone), (note and f" {note}", Tone.ACCENT))
+    cell = styled((folder + slash, Tone.MUTED), (name, tone), (note and f" {note}", Tone.ACCENT))
     return Tail(cell.plain, spans=cell.spans) if slash else cell
 
 
@@ -90,7 +89,7 @@ class RowList(TonedView, Generic[Value], can_focus=True):
         return value
 
     def titles(self) -> Sequence[Text]:
-        return [toned((column.title, Tone.MUTED)) for column in self.COLUMNS]
+        return [styled((column.title, Tone.MUTED)) for column in self.COLUMNS]
 
     def clicked(self, column: int, on_title: bool) -> bool:
         """A click, after the cursor has moved. True if it did something."""
@@ -176,7 +175,7 @@ class RowList(TonedView, Generic[Value], can_focus=True):
             lines = [
                 p
                 for line in self._empty.split("\n")
-                for p in self.wrapped(toned((line, Tone.MUTED)), width)
+                for p in self.wrapped(styled((line, Tone.MUTED)), width)
             ]
             return self.strip(Text(" ") + lines[y] if y < len(lines) else Text(), base)
         if y < self._header:
@@ -190,7 +189,7 @@ class RowList(TonedView, Generic[Value], can_focus=True):
             base += self.shade("primary", 0.3 if self.FOLLOWS_A_FIELD else 0.22)
         elif at_cursor or index == self._hover:
             base += self.shade("surface")
-        bar = toned(("▌" if at_cursor else " ", Tone.HEADING if active else Tone.MUTED))
+        bar = styled(("▌" if at_cursor else " ", Tone.HEADING if active else Tone.MUTED))
         return self.strip(self._line(bar, self.cells(self.values[index])), base)
 
     def _line(self, bar: Text, cells: Sequence[Text]) -> Text:
@@ -236,7 +235,7 @@ def _fitted(text: Text, width: int, column: Column) -> Text:
         start = 1
         while cell_len(cell.plain[start:]) > max(width - 1, 0):
             start += 1
-        cell = toned(("…", Tone.MUTED)) + cell[start:]
+        cell = styled(("…", Tone.MUTED)) + cell[start:]
     if column.right:
         cell.pad_left(max(width - cell.cell_len, 0))
     cell.truncate(width, overflow="ellipsis", pad=True)

@@ -1,30 +1,28 @@
 """Wrapped, read-only text."""
 
 from collections.abc import Sequence
-from dataclasses import field
 
+from msgspec import Struct, field
 from rich.text import Text
 from textual.binding import Binding
 from textual.geometry import Size
 from textual.strip import Strip
 
-from recall.frozen import frozen
-from recall_workbench.tui.widgets.tones import Tone, TonedView, toned
+from recall_workbench.tui.widgets.tones import Tone, TonedView, styled
 
 
-@frozen
-class Line:
+class ViewLine(Struct, frozen=True):
     body: Text = field(default_factory=Text)
     label: Text = field(default_factory=Text)
     """Stands before the body, which wraps beside it."""
 
 
-def say(text: str, tone: Tone = Tone.PLAIN) -> list[Line]:
-    return [Line(toned((line, tone))) for line in text.split("\n")]
+def say(text: str, tone: Tone = Tone.PLAIN) -> list[ViewLine]:
+    return [ViewLine(styled((line, tone))) for line in text.split("\n")]
 
 
-def labelled(label: str, text: str, tone: Tone = Tone.PLAIN) -> Line:
-    return Line(toned((text, tone)), toned((f"{label:<10}", Tone.MUTED)))
+def labelled(label: str, text: str, tone: Tone = Tone.PLAIN) -> ViewLine:
+    return ViewLine(styled((text, tone)), styled((f"{label:<10}", Tone.MUTED)))
 
 
 class TextView(TonedView, can_focus=True):
@@ -37,7 +35,7 @@ class TextView(TonedView, can_focus=True):
     ]
 
     def __init__(
-        self, lines: Sequence[Line] = (), id: str | None = None, classes: str | None = None
+        self, lines: Sequence[ViewLine] = (), id: str | None = None, classes: str | None = None
     ) -> None:
         super().__init__(id=id, classes=classes)
         self._lines = lines
@@ -48,7 +46,7 @@ class TextView(TonedView, can_focus=True):
     def text(self) -> str:
         return "\n".join(line.label.plain + line.body.plain for line in self._lines)
 
-    def show(self, lines: Sequence[Line], scroll_y: float | None = 0) -> None:
+    def show(self, lines: Sequence[ViewLine], scroll_y: float | None = 0) -> None:
         """A `scroll_y` of None keeps the place."""
         self._lines = lines
         self._wrap()

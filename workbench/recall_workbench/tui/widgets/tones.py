@@ -57,7 +57,7 @@ def short_number(number: int) -> str:
     return f"{number / 1000:.{int(number < 100_000)}f}".removesuffix(".0") + "k"
 
 
-def toned(*pieces: str | tuple[str, Tone]) -> Text:
+def styled(*pieces: str | tuple[str, Tone]) -> Text:
     """For our own line-drawn widgets. The text is never read as markup."""
     text = Text()
     for piece in pieces:

@@ -13,7 +13,7 @@ from recall_workbench.tui.widgets.choices import ON, choice, chosen
 from recall_workbench.tui.widgets.tones import Tone, content
 
 _ID_WIDTH = 28
-_MOST_BESIDE = 54
+_MAX_BESIDE = 54
 """Cells for the name of the program and for the status."""
 
 
@@ -52,7 +52,7 @@ class TopBar(Widget):
             folder = content((one_line(session.project.root.name, 24) + " / ", Tone.MUTED))
             place = folder + place
             width = min(
-                folder.cell_length + _ID_WIDTH, self.size.width - tabs.cell_length - _MOST_BESIDE
+                folder.cell_length + _ID_WIDTH, self.size.width - tabs.cell_length - _MAX_BESIDE
             )
             place += " " * (width - place.cell_length)
         place = choice(place.truncate(max(room, 1), ellipsis=True), "pick_task")

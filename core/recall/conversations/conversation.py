@@ -1,0 +1,63 @@
+"""What a conversation has, in the keys that `recall decisions --conversation` shares."""
+
+from collections.abc import Iterable
+
+from recall.formats.page import Entry
+from recall.model.kinds import FILE_PREFIX, Section
+from recall.text.canonical import sha256
+
+_SEAL = "hand-off "
+_BY_ID_ALONE = (Section.CODE, Section.LEADS)
+"""Their text changes with each prompt, and with the agent's own edits."""
+
+
+class Conversation:
+    """An item's id says that it was given. A second key says in which version, if we know."""
+
+    def __init__(self, keys: set[str]) -> None:
+        self._keys = keys
+        self._versioned = {key.rpartition(" @")[0] for key in keys}
+
+    def has(self, entry: Entry) -> bool:
+        if entry.id in self._versioned and entry.section not in _BY_ID_ALONE:
+            return _version(entry) in self._keys
+        return entry.id in self._keys
+
+    def add(self, entry: Entry, whole: bool = True) -> None:
+        self._keys -= {key for key in self._keys if key.startswith(f"{entry.id} @")}
+        self._keys.add(_version(entry))
+        self._versioned.add(entry.id)
+        if whole or entry.section in _BY_ID_ALONE:
+            self._keys.add(entry.id)
+
+    def knows_file(self, file: str) -> bool:
+        return FILE_PREFIX + file in self._keys
+
+    def add_files(self, files: Iterable[str]) -> None:
+        self._keys.update(FILE_PREFIX + file for file in files)
+
+    def first_time(self, text: str) -> bool:
+        """For a text that is no item. It counts as given from now on."""
+        new = (key := f"text {sha256(text)[:16]}") not in self._keys
+        self._keys.add(key)
+        return new
+
+    def forget(self, keep_handoff: bool) -> None:
+        """After a compaction it is still the same piece of work, to be judged as one."""
+        self._keys &= {key for key in self._keys if keep_handoff and key.startswith(_SEAL)}
+        self._versioned.clear()
+
+    @property
+    def seal(self) -> str | None:
+        """Names the hand-off that records the conversation."""
+        return next((key.removeprefix(_SEAL) for key in self._keys if key.startswith(_SEAL)), None)
+
+    @seal.setter
+    def seal(self, seal: str) -> None:
+        self._keys -= {key for key in self._keys if key.startswith(_SEAL)}
+        self._keys.add(_SEAL + seal)
+
+
+def _version(entry: Entry) -> str:
+    # Beside a text, the lead holds counts that change with every outcome.
+    return f"{entry.id} @{sha256(entry.text or entry.lead)[:12]}"

@@ -1,0 +1,31 @@
+"""A conversation's events and recall's replies, the same for every host."""
+
+from enum import Enum, auto
+
+from msgspec import Struct
+
+from recall.project.layout import Project
+
+
+class Occasion(Enum):
+    START = auto()
+    """Of a conversation that has nothing: a new one, or one that was cleared."""
+    COMPACTED = auto()
+    RESUMED = auto()
+    COMPACTING = auto()
+    PROMPT = auto()
+
+
+class HookCall(Struct, frozen=True):
+    event: str
+    occasion: Occasion
+    conversation: str
+    project: Project
+    prompt: str
+
+
+class HookReply(Struct, frozen=True):
+    context: str = ""
+    """For the agent."""
+    notice: str = ""
+    """For the person."""

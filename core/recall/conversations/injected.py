@@ -1,0 +1,132 @@
+"""What hooks added to one conversation, as a hand-off of its own.
+
+It grows with each prompt until someone judges, logs or recompiles it. From then on the folder is
+theirs, and the conversation goes on in a new one.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from recall.conversations.kept_decisions import kept_bytes, parse_kept
+from recall.formats.task_record import record_bytes
+from recall.handoff.baseline import baseline
+from recall.handoff.folder import hide_from_git
+from recall.handoff.read import json_field, logged_ids
+from recall.handoff.waiting import INJECTED_BY
+from recall.handoff.write import new_compilation_id, receipt_json
+from recall.model import artifacts
+from recall.model.briefing import Briefing, Decision
+from recall.model.errors import InputError
+from recall.model.task import Request, Task, distinct
+from recall.outcomes.draft import new_draft
+from recall.outcomes.draft_file import draft_bytes
+from recall.pipeline.render.bundle import Rendering
+from recall.pipeline.render.shared import task_fact
+from recall.project import atomic, git
+from recall.project.reader import Reader
+from recall.text.canonical import JsonObject, file_form, sha256
+from recall.text.phrases import one_line
+
+KEPT = "injected.json"
+_SEALED = (KEPT, artifacts.DRAFT, artifacts.RECEIPT)
+_MAX_PROMPT_LENGTH = 500
+
+
+def record_injection(
+    reader: Reader, briefing: Briefing, seal: str | None, now: datetime
+) -> tuple[str, str]:
+    """Add the briefing's selected items to the hand-off that `seal` names, or to a new one.
+
+    Returns its task id, and the seal for the next call.
+    """
+    project = reader.project
+    task = replace(
+        briefing.task, description=one_line(briefing.task.description, _MAX_PROMPT_LENGTH)
+    )
+    name = (seal or "").partition(" ")[0]
+    if name and (folder := project.output_dir(Request(), name)).is_dir():
+        with atomic.output_folder(folder):
+            compilation_id = json_field(reader, folder / artifacts.RECEIPT, "compilation_id")
+            files = _sealed_files(reader, folder)
+            still_ours = _seal(name, files) == seal and compilation_id not in logged_ids(
+                reader, None
+            )
+            if still_ours and (kept := parse_kept(files[KEPT])):
+                git_state = json_field(reader, folder / artifacts.RECEIPT, "git")
+                grown = _joined(*kept, replace(briefing, task=task))
+                return _write(folder, grown, compilation_id, lambda: git_state, now)
+    untracked = reader.file_list().untracked
+    folder = _new_folder(reader, task.id)
+    state = git.run_in_background(lambda: baseline(project, untracked))
+    with atomic.output_folder(folder):
+        first = _joined(Task(folder.name), (), replace(briefing, task=task))
+        return _write(folder, first, new_compilation_id(folder.name, now), state, now)
+
+
+def _joined(before: Task, earlier: Sequence[Decision], briefing: Briefing) -> Briefing:
+    """A text that was given again after an edit takes the place of its earlier version."""
+    given = {decision.item.id: decision for decision in (*earlier, *briefing.selected())}
+    named = {*given, *(decision.item.whole_id for decision in given.values())}
+    prompts = distinct([*before.description.split("\n\n"), briefing.task.description])
+    task = replace(
+        briefing.task,
+        id=before.id,
+        description="\n\n".join(prompts),
+        files=distinct([*before.files, *briefing.task.files]),
+    )
+    facts = [task_fact(task), *(d.item.fact for d in given.values() if d.item.fact)]
+    by_id = {fact.id: fact for fact in facts}
+    return replace(
+        briefing,
+        task=task,
+        decisions=(*given.values(), *(d for d in briefing.excluded() if d.item.id not in named)),
+        facts=tuple(by_id[name] for name in sorted(by_id)),
+    )
+
+
+def _write(
+    folder: Path,
+    briefing: Briefing,
+    compilation_id: str,
+    git_state: Callable[[], JsonObject],
+    now: datetime,
+) -> tuple[str, str]:
+    rendering, task = Rendering(briefing), briefing.task
+    files = {
+        **rendering.hashed_files,
+        artifacts.TASK: record_bytes(Request(task), task),
+        artifacts.META: file_form(rendering.meta(compilation_id)),
+        artifacts.DRAFT: draft_bytes(new_draft(rendering, compilation_id, now)),
+        KEPT: kept_bytes(task, briefing.selected()),
+    }
+    receipt = receipt_json(git_state(), rendering, compilation_id, now)
+    files[artifacts.RECEIPT] = file_form(receipt | {INJECTED_BY: task.agent})
+    atomic.replace_files(folder, files)
+    return task.id, _seal(task.id, files)
+
+
+def _new_folder(reader: Reader, base: str) -> Path:
+    project = reader.project
+    hide_from_git(project, project.output_dir(Request(), base))
+    names = (base if number == 1 else f"{base}-{number}" for number in count(1))
+    while True:
+        folder = project.output_dir(Request(), next(names))
+        with atomic.writing(folder), suppress(FileExistsError):
+            folder.mkdir()
+            return folder
+
+
+def _sealed_files(reader: Reader, folder: Path) -> dict[str, bytes]:
+    files = dict.fromkeys(_SEALED, b"")
+    for name in _SEALED:
+        with suppress(InputError), reader.opened(folder / name) as file:
+            files[name] = file.read() if file else b""
+    return files
+
+
+def _seal(task_id: str, files: dict[str, bytes]) -> str:
+    return f"{task_id} {sha256(b''.join(files[name] for name in _SEALED))}"

@@ -1,0 +1,34 @@
+"""The content of system.md as plain data. The bundle holds it, so it can be laid out again."""
+
+from dataclasses import dataclass
+
+from recall.model.kinds import Section
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    section: Section
+    heading: str
+    lead: str
+    text: str
+    provenance: str
+    language: str = ""
+    part_of: str = ""
+
+
+@dataclass(frozen=True)
+class Page:
+    task_id: str
+    description: str
+    files: tuple[str, ...]
+    new_files: tuple[str, ...]
+    acceptance_criteria: tuple[str, ...]
+    behavior_anchors: tuple[str, ...]
+    non_goals: tuple[str, ...]
+    validation: tuple[str, ...]
+    entries: tuple[Entry, ...]
+    notes: tuple[str, ...]
+    """What is not there, and why."""
+    targets: tuple[str, ...] = ()
+    derived_files: tuple[str, ...] = ()

@@ -1,0 +1,67 @@
+"""A manifest of recipes, and the metadata file beside it."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated, Any
+
+from recall.project.shapes import Check, Name, Version, one_of, whole_number
+from recall.text.templates import has_stray_braces
+
+
+class ArgumentType(StrEnum):
+    INTEGER = "integer"
+    STRING = "string"
+    BOOLEAN = "boolean"
+
+
+def _recipe_id(value: object) -> object:
+    if not isinstance(value, str) or not re.fullmatch(r"[a-z][a-z0-9._-]*", value.strip()):
+        raise ValueError("must start with a-z and hold only a-z, 0-9, '.', '_' and '-'")
+    return value.strip()
+
+
+def _template(value: object) -> object:
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError("must be text that is not blank")
+    if has_stray_braces(value):
+        raise ValueError("may use {{ and }} only around a name, as in {{area}}")
+    return value.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+@dataclass(frozen=True)
+class _Prompt:
+    id: Annotated[str, Check(_recipe_id)]
+    level: Annotated[int, whole_number(1, 2)]
+    template: Annotated[str, Check(_template)]
+
+
+@dataclass(frozen=True)
+class RecipeManifest:
+    schema_version: Version
+    prompts: tuple[_Prompt, ...]
+
+
+@dataclass(frozen=True)
+class _ArgumentEntry:
+    name: Name
+    type: Annotated[ArgumentType, one_of(ArgumentType)]
+    description: str = ""
+    minimum: Annotated[int | None, whole_number()] = None
+    maximum: Annotated[int | None, whole_number()] = None
+    examples: tuple[Any, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Described:
+    id: Name
+    title: str = ""
+    description: str = ""
+    purpose: str = ""
+    arguments: tuple[_ArgumentEntry, ...] = ()
+
+
+@dataclass(frozen=True)
+class RecipeMetadata:
+    schema_version: Version
+    recipes: tuple[_Described, ...]

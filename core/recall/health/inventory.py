@@ -1,0 +1,156 @@
+"""Everything that the checks look at, read once and whatever is broken."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+
+from recall.health.finding import Checkup
+from recall.model.errors import Diagnostic, Location, RecallError
+from recall.model.item import Item
+from recall.model.task import Request, Task
+from recall.project import git
+from recall.project.reader import Reader
+from recall.project.settings import LearningRoot, Settings, read_learning_root, read_settings
+from recall.sources.instructions import source as instructions
+from recall.sources.instructions.catalogue import RuleCatalogue, read_catalogue
+from recall.sources.instructions.document import MARKDOWN, InstructionFile
+from recall.sources.instructions.items import items_of
+from recall.sources.instructions.rule import Rule
+from recall.sources.registry import SOURCES
+from recall.sources.workspace import Source, Workspace
+from recall.text import paths
+
+BLOCKS = "blocks_compile"
+_MAX_BROKEN_FILES = 50
+_FOREIGN = frozenset(
+    {"node_modules", "vendor", "third_party", "fixtures", "__fixtures__", "testdata"}
+)
+"""Rules in these folders are someone else's, or are broken on purpose."""
+
+
+class RuleInventory(Checkup, frozen=True, dict=True):
+    catalogue: RuleCatalogue
+    diagnostics: tuple[Diagnostic, ...]
+    """What the sources themselves reported."""
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        return [rule for rule in self.catalogue.rules if rule.in_force]
+
+    @cached_property
+    def texts(self) -> list[tuple[InstructionFile, Rule]]:
+        """Each file of prose once, with the first rule that is it or imports it."""
+        found: dict[str, tuple[InstructionFile, Rule]] = {}
+        for rule in self.rules:
+            found.setdefault(rule.document.real, (rule.document, rule))
+        for imports in self.catalogue.imports.values():
+            for each in imports:
+                if each.document.real.endswith(MARKDOWN):
+                    found.setdefault(each.document.real, (each.document, each.rule))
+        return list(found.values())
+
+    @cached_property
+    def files(self) -> list[str]:
+        return sorted(self.workspace.reader.file_list())
+
+    @cached_property
+    def _listed(self) -> frozenset[str]:
+        return frozenset(self.files)
+
+    def exists(self, path: str) -> bool:
+        return self.workspace.reader.exists(self.workspace.project.root / path)
+
+    def files_in(self, folder: str) -> Iterator[str]:
+        prefix = f"{folder}/" if folder else ""
+        rest = (self.files[i] for i in range(bisect_left(self.files, prefix), len(self.files)))
+        return takewhile(lambda name: name.startswith(prefix), rest)
+
+    def matching(self, glob: str) -> Iterator[str]:
+        if not paths.is_pattern(glob):
+            return iter([glob] if glob in self._listed else [])
+        return (n for n in self.files_in(paths.fixed_prefix(glob)) if paths.matches(glob, n))
+
+    def out_of_sight(self, names: Iterable[str]) -> set[str]:
+        """Those that may exist elsewhere or later: ignored, in a submodule, or beyond a link."""
+        names = {name for name in names if name}
+        hidden = {name for name in names if not self._listed.isdisjoint(paths.ancestors(name))}
+        # An absent path is ignored as a folder only if something inside it is.
+        asked = [each for name in sorted(names - hidden) for each in (name, f"{name}/x")]
+        safe = [f"./{name}" for name in asked if self._listed.isdisjoint(paths.ancestors(name))]
+        ignored = git.ignored(self.workspace.project, safe)
+        return hidden | {name for name in names if {f"./{name}", f"./{name}/x"} & ignored}
+
+
+class _Without(Reader):
+    """The same reader, to which some files are not listed."""
+
+    def __init__(self, reader: Reader, hidden: set[str]) -> None:
+        vars(self).update(vars(reader))
+        self._hidden = hidden
+
+    def folder(self, path: Path) -> list[str]:
+        names = super().folder(path)
+        return [name for name in names if self.project.name(path / name) not in self._hidden]
+
+
+def take_survey(reader: Reader, request: Request) -> RuleInventory:
+    errors: list[Diagnostic] = []
+    workspace = _workspace(reader, replace(request, task=Task(), task_brief=None), errors)
+    catalogue = read_catalogue(reader)
+    catalogue.rules = [rule for rule in catalogue.rules if _is_ours(rule.folder)]
+    catalogue.imports = {r.path: catalogue.imports.get(r.path, []) for r in catalogue.rules}
+    faults = [f for folder, found in catalogue.faults.items() if _is_ours(folder) for f in found]
+    items = list(_real_files(catalogue))
+    for source in SOURCES:
+        if source is not instructions.read:
+            items += _read_past_errors(source, workspace, errors)
+    return RuleInventory(
+        workspace, tuple(items), catalogue, (*errors, *faults, *reader.diagnostics)
+    )
+
+
+def _is_ours(folder: str) -> bool:
+    return _FOREIGN.isdisjoint(folder.split("/"))
+
+
+def _real_files(catalogue: RuleCatalogue) -> Iterator[Item]:
+    """A file that has links to it is examined once, under its own name."""
+    real = {rule.path: rule.document.real for rule in catalogue.rules}
+    seen: set[str] = set()
+    for item in items_of(catalogue):
+        if (file := real.get(item.source.file, item.source.file)) not in seen:
+            seen.add(file)
+            yield replace(item, source=Location(file))
+
+
+def _workspace(reader: Reader, request: Request, errors: list[Diagnostic]) -> Workspace:
+    """Where settings are broken the defaults stand in, so that the rest is still examined."""
+    settings, path = Settings(), reader.project.learning_root(request.learning_root)
+    root = LearningRoot(path, reader.project.state.parent, (path / "constraints/active",))
+    try:
+        settings = read_settings(reader)
+    except RecallError as error:
+        errors.append(error.diagnostic(BLOCKS))
+    try:
+        root = read_learning_root(reader, request.learning_root)
+    except RecallError as error:
+        errors.append(error.diagnostic(BLOCKS))
+    return Workspace(reader, request, request.task, settings, root)
+
+
+def _read_past_errors(source: Source, workspace: Workspace, errors: list[Diagnostic]) -> list[Item]:
+    """A source stops at its first broken file, so it is asked again without that one."""
+    hidden: set[str] = set()
+    while len(hidden) < _MAX_BROKEN_FILES:
+        try:
+            return [item for provider in source(workspace) for item in provider.items]
+        except RecallError as error:
+            errors.append(error.diagnostic(BLOCKS))
+            if error.location is None or error.location.file in hidden:
+                break
+            hidden.add(error.location.file)
+            workspace = replace(workspace, reader=_Without(workspace.reader, hidden))
+    return []

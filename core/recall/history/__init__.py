@@ -1,0 +1,1 @@
+"""The history of logged outcomes: appending events to it, reading them and counting them."""

@@ -1,0 +1,111 @@
+"""Summing up a history file. What was summed up before is only hashed, to see that it stands."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO, Generic, Protocol, TypeVar
+
+from recall.history import event_log
+from recall.history.event_log import BadLine, BadLines, text_field
+from recall.project.reader import MIB, Reader
+from recall.text.canonical import JsonObject
+
+_WORTH_KEEPING = 1 / 128
+"""With less of the file new than this, saving the summary costs more than it spares."""
+
+
+class Summary(Protocol):
+    def add(self, file: str, event: JsonObject) -> None: ...
+
+
+Summed = TypeVar("Summed", bound=Summary)
+
+
+@dataclass
+class Scan(Generic[Summed]):
+    summary: Summed
+    bad: BadLines = field(default_factory=BadLines)
+    size: int = 0
+    lines: int = 0
+    sha256: bytes = b""
+
+
+@dataclass
+class Logged:
+    """What an append has to know of the lines before it."""
+
+    compilations: set[str] = field(default_factory=set)
+    highest: dict[str, int] = field(default_factory=dict)
+    """The highest serial number, by the rest of the id."""
+
+    def add(self, file: str, event: JsonObject) -> None:
+        self.compilations.add(text_field(event, "compilation_id"))
+        stem, _, serial = text_field(event, "id").rpartition(".")
+        if serial.isascii() and serial.isdigit() and len(serial) < 19:
+            self.highest[stem] = max(self.highest.get(stem, 0), int(serial))
+
+
+def logged_compilations(reader: Reader, folder: Path) -> set[str]:
+    found = (summarised(reader, folder / name, Logged) for name in event_log.SUBJECTS)
+    return {name for logged in found for name in logged.compilations}
+
+
+def summarised(reader: Reader, path: Path, kind: type[Summed]) -> Summed:
+    """Of the good lines. Bad ones become diagnostics."""
+    pending = event_log.unfinished(reader, path)
+    with event_log.opened(reader, path) as file:
+        done = scan(reader, path, file, kind, pending)
+    reader.diagnostics += done.bad.diagnostics(reader.project.name(path))
+    return done.summary
+
+
+def scan(
+    reader: Reader,
+    path: Path,
+    file: BinaryIO,
+    kind: type[Summed],
+    without: Sequence[JsonObject | BadLine] = (),
+) -> Scan[Summed]:
+    name, base = reader.project.name(path), path.name
+    memo = f"{kind} {name}"
+    done: Scan[Summed] | None = None if without else reader.memos.get(memo)
+    tape = _Tape(file)
+    if done is None or tape.skip(done.size) != done.sha256:
+        done, tape = Scan(kind()), _Tape(file)
+    tape.lines = done.lines
+    for _, line in event_log.lines(tape.read_line, name, done.lines):
+        if isinstance(line, BadLine):
+            done.bad.add(line)
+        elif not without or line not in without:
+            done.summary.add(base, line)
+    size = file.tell()
+    # An open last line may still grow.
+    if size - done.size > size * _WORTH_KEEPING and tape.at_line_start and not without:
+        done.size, done.lines, done.sha256 = size, tape.lines, tape.hashed.digest()
+        reader.memos.keep(memo, done)
+    return done
+
+
+class _Tape:
+    """Reads a file from its start, and hashes exactly what it has read."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        file.seek(0)
+        self._file = file
+        self.hashed = hashlib.sha256()
+        self.lines = 0
+        self.at_line_start = True
+
+    def skip(self, size: int) -> bytes:
+        while block := self._file.read(min(size, MIB)):
+            self.hashed.update(block)
+            size -= len(block)
+        return self.hashed.digest()
+
+    def read_line(self, limit: int) -> bytes:
+        if raw := self._file.readline(limit):
+            self.hashed.update(raw)
+            self.at_line_start = raw.endswith(b"\n")
+            self.lines += self.at_line_start
+        return raw

@@ -1,0 +1,113 @@
+"""The content of system.md as plain data. The bundle holds it, so it can be laid out again."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from recall.formats.page import Entry, Page
+from recall.model.briefing import Decision, Reason
+from recall.model.evidence import Tally
+from recall.model.kinds import CONSTRAINT, GUIDANCE, Claim, Section
+from recall.model.task import Task
+from recall.text.markdown import code
+from recall.text.phrases import count, listing, one_line
+from recall.text.secrets import mask
+
+_MAX_FILES_NAMED = 12
+
+# The budget lays the same texts out many times.
+_masked = lru_cache(maxsize=2048)(mask)
+
+
+def page(
+    task: Task,
+    decisions: Sequence[Decision],
+    tallies: Mapping[str, Tally],
+    new_files: tuple[str, ...],
+    derived_files: tuple[str, ...],
+) -> Page:
+    return Page(
+        task.id,
+        task.description.strip(),
+        task.files,
+        new_files,
+        task.acceptance_criteria,
+        task.behavior_anchors,
+        task.non_goals,
+        task.validation,
+        tuple(entry(d, tallies.get(d.item.id)) for d in decisions if d.selected),
+        tuple(map(_masked, _notes(decisions, task))),
+        task.targets,
+        derived_files,
+    )
+
+
+def entry(decision: Decision, tally: Tally | None = None) -> Entry:
+    item, preamble = decision.item, decision.item.preamble
+    if item.kind is GUIDANCE and tally and tally.summary():
+        preamble = f"{preamble}\n- Earlier tasks: {tally.summary()}".lstrip()
+        preamble += f"; read its entry under {Section.WARNINGS} first" * bool(tally.harms)
+    # Where the id holds the path, or the path the id, one of them is enough.
+    source = _short(item.source.file)
+    by_path = source.endswith(f"/{item.name}.json") or item.section is Section.CODE
+    named = source if by_path else f"{item.id} ({source})"
+    # Code says why it is there where it stands.
+    why = item.kind.label if item.section in (Section.CODE, Section.LEADS) else decision.brief
+    provenance = (
+        f"{item.ref or (item.name if source in item.id else named)}: {why}; {item.use.verb}"
+    )
+    if decision.stand_in == "":
+        preamble = f"{preamble} Left out for length; read it there.".lstrip()
+    return Entry(
+        item.id,
+        item.section,
+        _masked(one_line(item.heading)),
+        _masked(preamble),
+        _masked(decision.content),
+        _masked(one_line(provenance)),
+        item.language,
+        item.part_of,
+    )
+
+
+def _short(file: str) -> str:
+    return file.removeprefix(".agent-loop/learning/")
+
+
+def _notes(decisions: Sequence[Decision], task: Task) -> list[str]:
+    notes, excluded = [], [decision for decision in decisions if not decision.selected]
+    if cut := Counter(d.item.source.file for d in excluded if d.reason is Reason.OVER_BUDGET):
+        most = _files_to_name(decisions, task.budget)
+        files = [f"{code(file)} ({number})" for file, number in cut.items()]
+        notes.append(
+            f"Left out for length, though relevant: {count(cut.total(), 'item')} from "
+            f"{listing(files, most)}. Read them there if the work needs it."
+        )
+    notes += (
+        f"The constraint {code(d.item.name)} covers this task, but {one_line(d.why)}."
+        for d in excluded
+        if d.item.kind is CONSTRAINT and d.reason is Reason.INACTIVE
+    )
+    notes += (
+        f"The precedent {code(d.item.name)} is not repeated: {Reason.COVERED}."
+        for d in excluded
+        if d.reason is Reason.COVERED
+    )
+    unshown = [
+        d for d in excluded if d.item.section is Section.CODE and d.applies and d.item.inactive
+    ]
+    if unshown:
+        names = [f"{code(d.item.source.file)} ({d.brief})" for d in unshown]
+        notes.append(f"Not shown: {listing(names, _files_to_name(decisions, task.budget))}.")
+    if others := len(excluded) - cut.total():
+        notes.append(f"{count(others, 'other item')} excluded; selection-report.json says why.")
+    return notes
+
+
+def _files_to_name(decisions: Sequence[Decision], cap: int | None) -> int:
+    """Most of a small budget must not go on saying what it could not hold."""
+    if cap is None:
+        return _MAX_FILES_NAMED
+    # The barest briefing has one size whatever the cap, so a block can say which cap would do.
+    bare = all(d.pinned or d.item.kind.claim is Claim.MANDATORY for d in decisions if d.selected)
+    return 1 if bare else min(_MAX_FILES_NAMED, max(1, cap // 400))

@@ -1,0 +1,54 @@
+"""The task, prepared for matching."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from recall.model.task import Task
+from recall.text import paths
+from recall.text.phrases import listing
+
+
+@dataclass(frozen=True)
+class Subject:
+    task: Task
+    members: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each task file that is a folder, the files in it."""
+
+    @cached_property
+    def files(self) -> dict[str, str]:
+        """Each task file as the task spells it, and in normal form."""
+        return {name: paths.normal(name) for name in self.task.files}
+
+    @cached_property
+    def mentions(self) -> dict[str, str]:
+        """Each `@name`, `#name` or `/name`, by its lower-cased name."""
+        found = re.finditer(r"(?<![^\s(\[\"'`])[@#/](\w[\w-]*+)(?!/)", self.task.description)
+        return {match[1].lower(): match[0] for match in found}
+
+    @cached_property
+    def named_files(self) -> str:
+        return listing(self.task.files, 2, "or")
+
+    def within(self, folder: str) -> dict[str, str]:
+        """The task files that a folder holds."""
+        if not folder:
+            return self.files
+        return {name: path for name, path in self.files.items() if paths.holds(folder, path)}
+
+    def is_apart_from(self, scopes: Iterable[str]) -> bool:
+        """A quick and sure no, for the thousands of rules that are about other folders."""
+        below, above = self._neighbourhood
+        for scope in scopes:
+            folder = paths.fixed_prefix(scope)
+            if folder in above or f"{folder}/".startswith(below):
+                return False
+        return True
+
+    @cached_property
+    def _neighbourhood(self) -> tuple[tuple[str, ...], set[str]]:
+        """How the paths in the task's files start, and the folders that hold those files."""
+        files = self.files.values()
+        above = {folder for path in files for folder in ("", *paths.ancestors(path))}
+        return tuple(path and f"{path}/" for path in files), above

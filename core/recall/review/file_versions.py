@@ -1,0 +1,92 @@
+"""A changed file's text before and after. git only hands over blobs, so no driver of its runs."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from recall.code.index import left_out
+from recall.code.index.left_out import LeftOutReason
+from recall.formats.review_report import ChangedFile, FileStatus
+from recall.handoff.baseline import Disk
+from recall.project import git_log
+from recall.project.decoding import decode
+from recall.project.git_log import TreeEntry
+from recall.project.layout import Project
+
+_BATCH = 32
+_SUBMODULE = "160000"
+
+
+@dataclass(frozen=True)
+class Delta:
+    file: ChangedFile
+    old: TreeEntry | None
+    """What was committed before the work."""
+    new: TreeEntry | None
+    """What is committed now; None if the working tree has something else."""
+    dirty_as: str | None = None
+    """Its fingerprint at hand-off, if it had uncommitted edits then."""
+
+
+class FileVersions(Struct, frozen=True):
+    """Not masked."""
+
+    before: str = ""
+    after: str = ""
+    unshown: str = ""
+    """Why there is no text."""
+
+
+def read_sides(project: Project, deltas: Sequence[Delta]) -> Iterator[tuple[Delta, FileVersions]]:
+    """A few at a time, so that a caller who has had enough pays for no more."""
+    disk = Disk(project)
+    for first in range(0, len(deltas), _BATCH):
+        batch = deltas[first : first + _BATCH]
+        ids = {entry.id for delta in batch for entry in (delta.old, delta.new) if entry}
+        sizes = git_log.blob_sizes(project, ids)
+        blobs = git_log.blobs(project, (i for i, n in sizes.items() if n <= left_out.MAX_SIZE))
+        for delta in batch:
+            yield delta, _sides(delta, blobs, sizes, disk)
+
+
+def shown_text(path: str, data: bytes) -> tuple[str, str]:
+    """The text, or why a prompt may not hold it."""
+    if left_out.by_path(path) is LeftOutReason.SECRET:
+        return "", LeftOutReason.SECRET
+    text, reason = left_out.examine(path, data)
+    if reason in (LeftOutReason.ENCODING, LeftOutReason.GENERATED, LeftOutReason.MINIFIED):
+        return decode(data)[0], ""
+    return text, reason or ""
+
+
+def is_blob(data: bytes, blob_id: str) -> bool:
+    name = "sha1" if len(blob_id) == 40 else "sha256"
+    hashed = hashlib.new(name, b"blob %d\0" % len(data) + data, usedforsecurity=False)
+    return hashed.hexdigest() == blob_id
+
+
+def _sides(
+    delta: Delta, blobs: dict[str, bytes], sizes: dict[str, int], disk: Disk
+) -> FileVersions:
+    def stored(entry: TreeEntry | None, path: str) -> tuple[str, str]:
+        if entry is None:
+            return "", ""
+        if entry.id in blobs:
+            return shown_text(path, blobs[entry.id])
+        if entry.mode == _SUBMODULE:
+            return "", "a submodule"
+        return "", LeftOutReason.TOO_LARGE if entry.id in sizes else LeftOutReason.UNREADABLE
+
+    file = delta.file
+    before, why = stored(delta.old, file.paths[0])
+    if delta.new or file.status is FileStatus.DELETED:
+        after, why_else = stored(delta.new, file.path)
+    elif (data := disk.content(file.path)) is not None:
+        after, why_else = shown_text(file.path, data)
+    else:
+        status = disk.status(file.path)
+        large = status and status.st_size > left_out.MAX_SIZE
+        after, why_else = "", LeftOutReason.TOO_LARGE if large else "not a file that can be read"
+    return FileVersions(unshown=why or why_else) if why or why_else else FileVersions(before, after)

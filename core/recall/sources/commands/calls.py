@@ -1,0 +1,74 @@
+"""Recognising a command that runs a script by name, such as `make lint` or `pnpm -r test`."""
+
+import re
+from typing import NamedTuple
+
+from recall.text.paths import moved
+from recall.text.shell import Step
+
+_NODE = ("npm", "pnpm", "yarn", "bun")
+_MONOREPO = ("turbo", "lerna", "nx")
+_RUNNERS = (*_NODE, *_MONOREPO, "make", "just", "composer", "poe", "task", "tox", "nox")
+_RUN_ONLY = ("pdm", "hatch", "pixi", "rye")
+_LAUNCHERS = re.compile(
+    r"(?:(?:uv|poetry|pipenv|pipx) run|uvx|npx|bunx|(?:pnpm|yarn|npm) exec|cross-env|env|"
+    r"python[\d.]* -m)(?: -\S+| \w+=\S*)* "
+)
+_FOLDER_FLAGS = ("-C", "--directory", "--prefix", "--dir", "--cwd", "-d", "--working-dir")
+_MEMBER_FLAGS = ("--filter", "-F", "--workspace", "--scope")
+_ALL_MEMBERS = ("-r", "--recursive", "--workspaces", "-ws", "--ws")
+_ELSEWHERE = ("-f", "--file", "--justfile", "-g", "--global", "--global-justfile")
+_VERBS = ("run", "run-script", "run-many", "affected")
+
+
+class ScriptCall(NamedTuple):
+    program: str
+    runner: str
+    """As in Manifest."""
+    names: tuple[str, ...]
+    folder: str
+    explicit: bool
+    """It says `run`, so the name is no subcommand."""
+    in_members: bool
+    """It runs the scripts of the workspace's packages."""
+
+
+def call_of(step: Step) -> ScriptCall | None:
+    text, start = " ".join(step.words), 0
+    while launcher := _LAUNCHERS.match(text, start):
+        start = launcher.end()
+    program, *words = text[start:].partition(" -- ")[0].split() or [""]
+    if program not in (*_RUNNERS, *_RUN_ONLY):
+        return None
+    names, flags = _split(program, words)
+    in_members = program in _MONOREPO or any(f in flags for f in (*_MEMBER_FLAGS, *_ALL_MEMBERS))
+    if program == "yarn" and names[:1] in (["workspace"], ["workspaces"]):
+        names, in_members = names[2:], True
+    explicit = program not in ("make", "just") and bool(names) and names[0] in _VERBS
+    names = names[explicit:]
+    if program in ("make", "tox", "nox", *_MONOREPO):
+        names = [part for name in names for part in name.split(",") if "=" not in part]
+    else:
+        names = names[:1]
+    is_own = (program in _RUN_ONLY or (program == "bun" and names == ["test"])) and not explicit
+    if is_own or not names or any(flag in flags for flag in _ELSEWHERE):
+        return None
+    runner = "npm" if program in (*_NODE, *_MONOREPO) else program
+    folder = moved(step.folder, next((flags[f] for f in _FOLDER_FLAGS if f in flags), "."))
+    return ScriptCall(
+        program, runner, tuple(names), folder, explicit, in_members and runner == "npm"
+    )
+
+
+def _split(program: str, words: list[str]) -> tuple[list[str], dict[str, str]]:
+    names, flags, rest = [], {}, iter(words)
+    for word in rest:
+        flag, equals, value = word.partition("=")
+        flag = "--workspace" if (program, flag) == ("npm", "-w") else flag
+        if not word.startswith("-"):
+            names.append(word)
+        elif flag in (*_FOLDER_FLAGS, *_MEMBER_FLAGS) and not equals:
+            flags[flag] = next(rest, "")
+        else:
+            flags[flag] = value
+    return names, flags

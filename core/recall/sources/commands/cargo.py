@@ -1,0 +1,22 @@
+"""Cargo.toml. Testing and checking are part of cargo; clippy counts only where it is set up."""
+
+from collections.abc import Iterator
+
+from recall.project.reader import TextFile
+from recall.sources.commands.manifest import Ecosystem, Manifest, ManifestFormat, built_in, table
+from recall.sources.commands.parsing import key_place, toml
+from recall.sources.commands.tree import ProjectFiles, folder_of
+
+
+def _read(file: TextFile, tree: ProjectFiles) -> Iterator[Manifest]:
+    data, folder = toml(file), folder_of(file.name)
+    is_workspace = "workspace" in data
+    reach = " --workspace" * is_workspace
+    source = key_place(file, "workspace" if is_workspace else "package")
+    scripts = [built_in(f"cargo {verb}{reach}", folder, source) for verb in ("test", "check")]
+    if table(data, "lints", "clippy") or table(data, "workspace", "lints", "clippy"):
+        scripts.append(built_in(f"cargo clippy{reach}", folder, key_place(file, "lints", "clippy")))
+    yield Manifest(file.name, "cargo", tuple(scripts), Ecosystem.RUST, standalone=is_workspace)
+
+
+FORMAT = ManifestFormat(("Cargo.toml",), _read)

@@ -1,0 +1,107 @@
+"""The one shape that the readers of all ecosystems share."""
+
+from collections.abc import Callable, Iterable, Iterator
+from enum import IntEnum, StrEnum
+from typing import Any, NamedTuple
+
+from recall.model.errors import InputError, Location
+from recall.project.reader import TextFile
+from recall.sources.commands.tree import ProjectFiles
+
+MAX_EXPANDED = 4_000_000
+
+
+class Ecosystem(StrEnum):
+    ANY = ""
+    PYTHON = "python"
+    JAVASCRIPT = "javascript"
+    RUST = "rust"
+    GO = "go"
+    PHP = "php"
+    JVM = "jvm"
+    OTHER = "other"
+
+    def fits(self, other: "Ecosystem") -> bool:
+        return not self or not other or self is other
+
+
+class CommandOrigin(IntEnum):
+    """In order of preference."""
+
+    NAMED = 0
+    CI = 1
+    BUILT_IN = 2
+    """The build tool gives it to every package with such a manifest."""
+
+
+class Script(NamedTuple):
+    name: str
+    command: str
+    """What to type. Empty if it is private or needs arguments."""
+    folder: str
+    source: Location
+    body: tuple[str, ...] = ()
+    """Shell texts, each of which starts in the folder."""
+    needs: tuple[str, ...] = ()
+    """Other scripts of its manifest that it runs."""
+    origin: CommandOrigin = CommandOrigin.NAMED
+    only_for: tuple[str, ...] = ()
+    """The path filter of its CI workflow."""
+
+
+class Manifest(NamedTuple):
+    file: str
+    runner: str
+    """The program that runs its scripts; `npm` stands for its rivals too."""
+    scripts: tuple[Script, ...] = ()
+    language: Ecosystem = Ecosystem.ANY
+    complete: bool = True
+    """False if scripts may also come from somewhere that we cannot read."""
+    standalone: bool = False
+    """The commands of the folders above it do not reach its package."""
+    members: tuple[str, ...] = ()
+    """The folders of its workspace."""
+    fixers: tuple[str, ...] = ()
+    """Linters that it sets to rewrite files without being asked."""
+
+
+class ManifestFormat(NamedTuple):
+    names: tuple[str, ...]
+    """File names. Of those in one folder, the first is read."""
+    read: Callable[[TextFile, ProjectFiles], Iterable[Manifest]]
+    """Raises InputError if the file is broken."""
+    marks_package: bool = True
+
+
+class Expansion:
+    """Counts the text that a file's variables and rules multiply into."""
+
+    def __init__(self, file: str) -> None:
+        self._file, self._size = file, 0
+
+    def counted(self, text: str, times: int = 1) -> str:
+        self._size += (len(text) + 1) * times
+        if self._size > MAX_EXPANDED:
+            problem = f"expands to more than the limit of {MAX_EXPANDED:,} characters"
+            raise InputError(problem, Location(self._file), "Its commands are left out.")
+        return text
+
+
+def table(value: object, *keys: str) -> dict[str, Any]:
+    """The mapping under these keys. Anything else there counts as empty."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def strings(value: object) -> Iterator[str]:
+    """A string, or those in a list."""
+    return (v for v in (value if isinstance(value, list) else [value]) if isinstance(v, str))
+
+
+def place(file: TextFile, position: int) -> Location:
+    return Location(file.name, file.text.count("\n", 0, max(position, 0)) + 1)
+
+
+def built_in(command: str, folder: str, source: Location) -> Script:
+    return Script(command, command, folder, source, (command,), origin=CommandOrigin.BUILT_IN)

@@ -1,0 +1,181 @@
+"""What a script is for, going by its name and by the programs that it runs."""
+
+import re
+from enum import StrEnum
+from functools import lru_cache
+
+from recall.sources.commands.manifest import Ecosystem
+
+
+class Role(StrEnum):
+    TEST = "test"
+    LINT = "lint"
+    FORMAT = "format"
+    """A check of the formatting, which is shown as lint."""
+    TYPES = "types"
+
+
+_NAMES = {
+    Role.FORMAT: r"(?:format|fmt|prettier|cs|style)-?check|check-?(?:format(?:ting)?|fmt|cs|style)",
+    Role.TYPES: r"type-?check(?:ing|s)?|(?:check|test|lint)-?types?|typing|types?|mypy|pyright|tsc"
+    r"|phpstan|stan|psalm",
+    Role.LINT: r"lint(?:ing|ers?)?|eslint|ruff|flake8|pylint|clippy|vet|phpcs",
+    Role.TEST: r"tests?|unit-?tests?|unit|pytest|phpunit|jest|vitest",
+}
+_GENERAL = (
+    r"checks?|ci|verify|validate|qa|analy[sz]e|analysis|static|style|cs|pre-?commit|fmt|format"
+)
+_NOT_ROUTINE = (
+    r"e2e|integration|acceptance|smoke|bench\w*|perf|load|fuzz|live|docs?|install|setup|deps|"
+    r"report|debug|build|gen|generate|clean|docker|staged|commit(?<!pre-commit)|baseline|dev"
+)
+_ACTS = r"fix|autofix|write|update|watch|deploy|release|publish|bump|record|ui"
+
+_MAVEN, _GRADLE = r"mvnw?(?: \S+)*? ", r"gradlew?(?: \S+)*? (?:\S*:)?"
+_CARGO = r"cargo(?: \+\S+)? "
+_TOOLS = {
+    Ecosystem.PYTHON: {
+        Role.TEST: r"pytest|py\.test|-m unittest|manage\.py test",
+        Role.LINT: r"ruff(?! format)|flake8|pylint|pyflakes|pycodestyle",
+        Role.FORMAT: r"ruff format|black|isort",
+        Role.TYPES: r"mypy|(?:based)?pyright|(?:ty|pyrefly|pyre) check",
+    },
+    Ecosystem.JAVASCRIPT: {
+        Role.TEST: r"jest|vitest|mocha|ava|(?:node|tsx)(?: \S+)*? --test|(?:bun|deno|ng) test",
+        Role.LINT: r"eslint|oxlint|biome (?:check|lint|ci)|(?:next|deno|ng) lint|xo",
+        Role.FORMAT: r"prettier|biome format|oxfmt|deno fmt",
+        Role.TYPES: r"tsc|tsgo|vue-tsc|svelte-check|(?:astro|deno) check",
+    },
+    Ecosystem.RUST: {
+        Role.TEST: rf"{_CARGO}(?:test|nextest run)",
+        Role.LINT: rf"{_CARGO}clippy",
+        Role.FORMAT: rf"{_CARGO}fmt|rustfmt",
+        Role.TYPES: rf"{_CARGO}check",
+    },
+    Ecosystem.GO: {
+        Role.TEST: r"(?:rich)?go test|gotestsum",
+        Role.LINT: r"go vet|golangci-lint run|staticcheck|revive",
+        Role.FORMAT: r"gofmt|gofumpt|goimports",
+        # vet compiles each package first, and unlike `go build` it leaves no binary behind.
+        Role.TYPES: r"go vet",
+    },
+    Ecosystem.PHP: {
+        Role.TEST: r"phpunit|pest|paratest|codecept run|artisan test",
+        Role.LINT: r"phpcs|phpmd|parallel-lint",
+        Role.FORMAT: r"php-cs-fixer|pint",
+        Role.TYPES: r"phpstan|psalm|phan",
+    },
+    Ecosystem.JVM: {
+        Role.TEST: rf"{_MAVEN}(?:test|verify)|{_GRADLE}(?:test|check|build)",
+        Role.LINT: rf"{_MAVEN}(?:checkstyle|pmd):check|"
+        rf"{_GRADLE}(?:checkstyleMain|pmdMain|detekt|ktlintCheck|lint)",
+        Role.FORMAT: rf"{_MAVEN}(?:spotless:check|spring-javaformat:validate)|"
+        rf"{_GRADLE}spotlessCheck",
+        Role.TYPES: rf"{_MAVEN}test-compile|{_GRADLE}testClasses",
+    },
+}
+_CHORE = re.compile(
+    r"(?:echo|printf|true|false|exit|set|export|rm|mkdir|cp|mv|touch|cat|which|command|fi|done|"
+    r"putenv|chmod|sleep|\}|\[\[?|info|warning|error)(?: |$)"
+    r"|(?!git )(?:\S+ ){1,3}(?:install|i|add|sync|get|download|require|--version|--help)(?: |$)"
+)
+_PARTIAL = re.compile(
+    r" \S+(?:\.py|\.(?:test|spec)\.\w+)(?:::\S+)?(?<!manage\.py)(?: |$)|skipTests|-x test"
+    r"| --(?:no-run|collect-only|doc|test|bin|package|manifest-path) |cargo .* -p | -(?:bench|fuzz)"
+    r"| (?:-pl|--projects|--tests) | -Dtest="
+)
+
+_MAX_COMMAND_LENGTH = 2000
+"""Of a longer command we read only the start, so we cannot vouch for it."""
+_DRY = r"(?!.*(?:--check|--diff|--dry-run|--test|--verify| -c | -l ))"
+_HAZARDS = (
+    # Asked to rewrite files.
+    r"--(?:fix|fix-only|write|apply|apply-unsafe|in-place|bless|auto-?correct|generate-baseline)",
+    r"--(?:update(?!-env)\S*|snapshot-update|inline-snapshot=\S+|record-mode=(?!none)\S+)",
+    r"(?:jest|vitest|ava)(?: \S+)*? -u",
+    r"(?:prettier|gofmt|gofumpt|goimports|shfmt)(?: \S+)*? -\w?w\w?",
+    r"(?:sed|perl|yapf|autopep8|autoflake|docformatter|clang-format)(?: \S+)*? -\w?i\S*",
+    r"(?:codespell|typos)(?: \S+)*? (?:-w|--write-changes)|rubocop(?: \S+)*? -[aAx]",
+    # Rewrites them unless told not to.
+    rf"(?:(?:mix|dotnet|dart|taplo|uv) format|stylua){_DRY}",
+    rf"(?:ruff format|black|isort|rustfmt|pint|rector|oxfmt|mdformat|\S+ (?:fmt|fix)){_DRY}",
+    rf"(?:\S+ (?:mod tidy|generate)|phpcbf|pyupgrade)(?!.* -?-diff)|{_CARGO}fmt{_DRY}",
+    r"pre[-_]commit(?: run| -a| --all-files|$)|prek|lint-staged|spotlessApply|\S+:(?:apply|format)",
+    # Never ends.
+    r"--(?:watch(?:All)?(?:=true)?|ui|headed|looponfail)|vitest (?:watch|dev)|cargo watch|nodemon",
+    r"(?:tsc|mocha|vitest)(?: \S+)*? -w|ptw",
+    # Reaches beyond the working copy.
+    r"(?:deploy|publish|release)(?:\.\w+)?|twine upload|docker push|(?:kubectl|terraform) apply",
+    r"git (?:push|commit|tag|add|checkout|restore|reset|clean|stash)",
+)
+
+
+@lru_cache(4096)
+def _has(pattern: str, name: str) -> bool:
+    return bool(re.search(rf"(?:^|-)(?:{pattern})(?:-|$)", _plain(name)))
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", "-", name).lower()
+
+
+def named_role(name: str) -> Role | None:
+    return next((role for role, pattern in _NAMES.items() if _has(pattern, name)), None)
+
+
+def is_usual_name(name: str, role: Role) -> bool:
+    return re.fullmatch(_NAMES[role], _plain(name)) is not None
+
+
+@lru_cache(4096)
+def is_routine(name: str) -> bool:
+    """Whether the name promises a check that one runs after any change."""
+    promising = named_role(name) or _has(_GENERAL, name)
+    return (
+        bool(promising) and not _has(_NOT_ROUTINE, name) and re.search(r"[%$/]|^\.", name) is None
+    )
+
+
+def names_an_act(name: str) -> bool:
+    return _has(_ACTS, name)
+
+
+def names_a_formatter(name: str) -> bool:
+    return _has("format|fmt", name) and not _has("check", name)
+
+
+def is_chore(command: str) -> bool:
+    """It prints, installs or tidies, so a tool named in it does not run."""
+    return _CHORE.match(command) is not None
+
+
+def is_partial(command: str) -> bool:
+    """It runs a few chosen tests, or none."""
+    return _PARTIAL.search(f"{command} ") is not None
+
+
+@lru_cache(4096)
+def checks_in(command: str) -> tuple[tuple[Role, Ecosystem], ...]:
+    return tuple(
+        (role, language)
+        for language, tools in _TOOLS.items()
+        for role, pattern in tools.items()
+        if _runs(pattern, command)
+    )
+
+
+@lru_cache(4096)
+def is_hazard(command: str) -> bool:
+    """It rewrites files, never ends or ships something."""
+    if is_chore(command) and not command.startswith("true "):
+        return False
+    return len(command) > _MAX_COMMAND_LENGTH or any(
+        _runs(pattern, command) for pattern in _HAZARDS
+    )
+
+
+def _runs(pattern: str, command: str) -> bool:
+    text = command[:_MAX_COMMAND_LENGTH]
+    # A program may be given by its path, or pinned as in `eslint@9`.
+    found = re.search(rf"(?:^|[ (]|bin/|\./)(?:{pattern})(?:\.phar|@\S+)?(?: |$)", text)
+    return found is not None

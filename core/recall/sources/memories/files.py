@@ -1,0 +1,119 @@
+"""A memory or a tombstone as Markdown with YAML front matter."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from functools import lru_cache
+from typing import Any
+
+from recall.model.artifacts import SCHEMA_VERSION
+from recall.model.errors import Diagnostic, InputError, Location
+from recall.project.decoding import line_of
+from recall.project.reader import TextFile
+from recall.sources.commands.parsing import yaml_tree
+from recall.sources.memories.model import Epistemic, Memory, Tombstone
+from recall.sources.memories.notes import BadField, conflict_line, note_from, quoted
+from recall.text.phrases import nearest, one_line
+
+SUFFIX = ".md"
+_NOTE_KEYS = ("kind", "title", "description", "epistemic", "tags", "paths")
+_MEMORY_KEYS = ("created", "by", "evidence", "prompt", "supersedes", "proposed_as")
+_TOMBSTONE_KEYS = ("kind", "title", "deleted", "supersedes", "proposed_as", "note_digest")
+_FRONT = re.compile(r"(\s*+)---[ \t]*+(\n(?:.*+\n)*?)---[ \t]*+(?:\n|\Z)")
+_LIST_COMMA = re.compile(r",(?![^{}]*+\})")
+
+
+def memory_text(memory: Memory) -> str:
+    note = asdict(memory.note)
+    front = {key: note[key] for key in _NOTE_KEYS} | {k: getattr(memory, k) for k in _MEMORY_KEYS}
+    return f"{_front_matter(front)}\n{memory.note.body}\n"
+
+
+def tombstone_text(tombstone: Tombstone) -> str:
+    return _front_matter({key: getattr(tombstone, key) for key in _TOMBSTONE_KEYS})
+
+
+# The workbench compiles on every keystroke, and the files seldom change.
+@lru_cache(maxsize=4096)
+def parse_memory(name: str, file: TextFile) -> tuple[Memory, tuple[Diagnostic, ...]]:
+    """With a diagnostic for each key that looks mistyped."""
+    front, body = _split(file)
+    fields = {"epistemic": Epistemic.OPERATOR_SAID, **front, "body": body}
+    for key in ("tags", "paths"):
+        if isinstance(fields.get(key), str):
+            fields[key] = _LIST_COMMA.split(fields[key])
+    try:
+        note = note_from(fields)
+    except BadField as error:
+        place = Location(file.name, line_of(file.text, (error.field,)))
+        raise InputError(error.problem, place, error.hint) from None
+    known = (*_NOTE_KEYS, *_MEMORY_KEYS, "schema_version")
+    typos = tuple(
+        Diagnostic(
+            "near_miss_key",
+            f"'{key}' is ignored",
+            Location(file.name, line_of(file.text, (key,))),
+            f"Did you mean '{meant}'?",
+        )
+        for key in front
+        if key not in known and (meant := nearest(key, known, 0.75)) and meant not in front
+    )
+    return Memory(name, note, **_texts(front, _MEMORY_KEYS, file)), typos
+
+
+@lru_cache(maxsize=4096)
+def parse_tombstone(name: str, file: TextFile) -> Tombstone:
+    return Tombstone(name, **_texts(_split(file)[0], _TOMBSTONE_KEYS, file))
+
+
+def _front_matter(fields: Mapping[str, Any]) -> str:
+    import yaml
+
+    plain = {
+        key: list(value) if isinstance(value, tuple) else str(value)
+        for key, value in {"schema_version": SCHEMA_VERSION, **fields}.items()
+        if value
+    }
+    # With no list in it, the whole mapping would be written on one line.
+    style = None if any(isinstance(value, list) for value in plain.values()) else False
+    text = yaml.safe_dump(
+        plain, sort_keys=False, allow_unicode=True, default_flow_style=style, width=2**20
+    )
+    return f"---\n{text}---\n"
+
+
+def _split(file: TextFile) -> tuple[dict[str, Any], str]:
+    if file.bad_line:
+        place = Location(file.name, file.bad_line)
+        raise InputError("holds bytes that are not UTF-8", place, "Save the file as UTF-8.")
+    if line := conflict_line(file.text):
+        raise InputError("holds a merge conflict", Location(file.name, line), "Resolve it.")
+    match = _FRONT.match(file.text)
+    if not match:
+        hint = "Put schema_version, kind, title and description between two lines of ---."
+        raise InputError("has no front matter", Location(file.name, 1), hint)
+    try:
+        front = yaml_tree(replace(file, text="\n" * match[1].count("\n") + match[2]))
+    except InputError as error:
+        hint = "Put a value in quotes if it holds ': ', or starts with a mark such as * or `."
+        raise InputError(f"its front matter is {error.problem}", error.location, hint) from None
+    given = front if isinstance(front, dict) else {}
+    fields = {key.lower(): value for key, value in given.items()}
+    version = fields.get("schema_version")
+    if not version:
+        hint = f"Add schema_version: '{SCHEMA_VERSION}'."
+        raise InputError("'schema_version' is missing", Location(file.name, 1), hint)
+    if version != SCHEMA_VERSION:
+        place = Location(file.name, line_of(file.text, ("schema_version",)))
+        shown = quoted(version) if isinstance(version, str) else "not a version"
+        problem = f"'schema_version' is {shown}, and this recall reads {SCHEMA_VERSION}"
+        raise InputError(problem, place, "Upgrade recall, or correct it.")
+    return fields, file.text[match.end() :]
+
+
+def _texts(front: Mapping[str, Any], keys: tuple[str, ...], file: TextFile) -> dict[str, str]:
+    for key in keys:
+        if not isinstance(front.get(key, ""), str):
+            place = Location(file.name, line_of(file.text, (key,)))
+            raise InputError(f"'{key}' must be one line of text", place, "Put it in quotes.")
+    return {key: one_line(front.get(key, ""), 400) for key in keys}

@@ -1,0 +1,183 @@
+"""Reading the store. There is no index: what is in force follows from the files alone."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from recall.model.errors import Diagnostic, InputError, Location
+from recall.project.layout import Project
+from recall.project.reader import MIB, Reader
+from recall.project.shapes import Version
+from recall.sources.memories import FOLDER
+from recall.sources.memories.files import SUFFIX, parse_memory, parse_tombstone
+from recall.sources.memories.model import Memory, MemoryProposal, Tombstone
+from recall.sources.memories.notes import title_key
+
+FORGOTTEN = "forgotten"
+LOCAL = "local"
+"""Kept from git, since it holds parts of conversations that nobody has agreed to share."""
+PROPOSED = f"{LOCAL}/proposed"
+REJECTED = f"{LOCAL}/rejected"
+BAD_FILE = "bad_memory"
+
+
+@dataclass(frozen=True)
+class ProposalFile:
+    schema_version: Version
+    proposal: MemoryProposal
+
+
+@dataclass(frozen=True)
+class MemorySnapshot:
+    files: tuple[Memory, ...] = ()
+    """Every memory that could be read, newest first."""
+    tombstones: tuple[Tombstone, ...] = ()
+    """Newest first."""
+    proposals: tuple[MemoryProposal, ...] = ()
+    """Oldest first."""
+
+    @cached_property
+    def live(self) -> dict[str, Memory]:
+        """The memories in force, by id, newest first."""
+        out = self.superseded.keys() | self.returned.keys()
+        return {memory.id: memory for memory in self.files if memory.id not in out}
+
+    @cached_property
+    def superseded(self) -> dict[str, str]:
+        """For each memory that was replaced, the id of what replaced it."""
+        # A tombstone keeps its link, so that forgetting a version never revives the one before.
+        records: tuple[Memory | Tombstone, ...] = (*self.tombstones, *reversed(self.files))
+        return {each.supersedes: each.id for each in records if each.supersedes}
+
+    @cached_property
+    def returned(self) -> dict[str, Tombstone]:
+        """The files that a merge brought back, or updated, after they were forgotten."""
+        by_id = {tombstone.id: tombstone for tombstone in self.tombstones}
+        subjects = {t.id: t for t in self.tombstones if t.title and not t.note_digest}
+        by_title = {title_key(t.title): t for t in subjects.values()}
+        found = {}
+        for memory in self.files:
+            forebears = (subjects[name] for name in self.lineage(memory.id) if name in subjects)
+            tombstone = (
+                by_id.get(memory.id)
+                or by_title.get(title_key(memory.note.title))
+                or next(forebears, None)
+            )
+            if tombstone:
+                found[memory.id] = tombstone
+        return found
+
+    def lineage(self, memory_id: str) -> list[str]:
+        """The id, then that of each version before it."""
+        line = [memory_id]
+        while (earlier := self._links.get(line[-1])) and earlier not in line:
+            line.append(earlier)
+        return line
+
+    @cached_property
+    def _links(self) -> dict[str, str]:
+        records: tuple[Memory | Tombstone, ...] = (*self.tombstones, *self.files)
+        return {each.id: each.supersedes for each in records}
+
+
+def memory_folder(project: Project) -> Path:
+    return project.state / FOLDER
+
+
+def memory_path(project: Project, memory_id: str) -> Path:
+    return memory_folder(project) / f"{memory_id}{SUFFIX}"
+
+
+def read_committed(reader: Reader) -> MemorySnapshot:
+    """What every clone has, and so all that a compile may read. Faults become diagnostics."""
+    memories = []
+    for name, path in _listed(reader, "", SUFFIX):
+        try:
+            if file := reader.text(path, MIB):
+                memory, typos = parse_memory(name, file)
+                memories.append(memory)
+                reader.diagnostics += typos
+        except InputError as error:
+            reader.diagnostics.append(error.diagnostic(BAD_FILE))
+    memories.sort(key=lambda memory: memory.created, reverse=True)
+    shelf = MemorySnapshot(tuple(memories), _newest_first(list(_tombstones(reader, FORGOTTEN))))
+    reader.diagnostics += _merge_faults(shelf, reader.project)
+    return shelf
+
+
+def read_shelf(reader: Reader) -> MemorySnapshot:
+    """With this checkout's proposals, and the tombstones of those that were rejected."""
+    shelf = read_committed(reader)
+    tombstones = _newest_first([*shelf.tombstones, *_tombstones(reader, REJECTED)])
+    # A kill can leave a proposal's file behind after it was accepted or rejected.
+    settled = {memory.id for memory in shelf.files} | {tombstone.id for tombstone in tombstones}
+    waiting = (proposal for proposal in _proposals(reader) if proposal.id not in settled)
+    in_order = sorted(waiting, key=lambda p: (p.created, p.lines[0].number if p.lines else 0))
+    return MemorySnapshot(shelf.files, tombstones, tuple(in_order))
+
+
+def _listed(reader: Reader, inner: str, suffix: str) -> list[tuple[str, Path]]:
+    folder = memory_folder(reader.project) / inner
+    try:
+        names = reader.folder(folder)
+    except InputError as error:
+        reader.diagnostics.append(error.diagnostic(BAD_FILE))
+        return []
+    return [
+        (name.removesuffix(suffix), folder / name)
+        for name in names
+        if name.endswith(suffix) and not name.startswith(".") and name.lower() != "readme.md"
+    ]
+
+
+def _tombstones(reader: Reader, inner: str) -> Iterator[Tombstone]:
+    for name, path in _listed(reader, inner, SUFFIX):
+        try:
+            if file := reader.text(path, MIB):
+                yield parse_tombstone(name, file)
+        except InputError as error:
+            reader.diagnostics.append(error.diagnostic(BAD_FILE))
+            yield Tombstone(name)  # Its name still says which memory is gone.
+
+
+def _newest_first(tombstones: list[Tombstone]) -> tuple[Tombstone, ...]:
+    return tuple(sorted(tombstones, key=lambda tombstone: tombstone.deleted, reverse=True))
+
+
+def _proposals(reader: Reader) -> Iterator[MemoryProposal]:
+    for name, path in _listed(reader, PROPOSED, ".json"):
+        try:
+            proposal = reader.shaped(path, ProposalFile).proposal
+            # The id goes on to name files.
+            if proposal.id != name:
+                place = Location(reader.project.name(path))
+                raise InputError("its id is not its file's name", place, "Delete the file.")
+        except InputError as error:
+            if path.exists():  # Else another process has just settled it.
+                reader.diagnostics.append(error.diagnostic(BAD_FILE))
+        else:
+            yield proposal
+
+
+def _merge_faults(shelf: MemorySnapshot, project: Project) -> Iterator[Diagnostic]:
+    """Two branches can each be sound, and disagree once git has merged them without a conflict."""
+
+    def place(memory_id: str) -> Location:
+        return Location(project.name(memory_path(project, memory_id)))
+
+    for name, tombstone in shelf.returned.items():
+        message = f"is left out, since {tombstone.id} was forgotten"
+        hint = (
+            f"Run `recall memory forget {name}`, or to keep it delete "
+            f"{FORGOTTEN}/{tombstone.id}{SUFFIX}."
+        )
+        yield Diagnostic("forgotten_memory", message, place(name), hint)
+    rivals: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for memory in shelf.live.values():
+        rivals["replaces the same memory as", shelf.lineage(memory.id)[-1]].append(memory.id)
+        rivals["has the same title as", title_key(memory.note.title)].append(memory.id)
+    pairs = {(name, ids[0]): how for (how, _), ids in rivals.items() for name in ids[1:]}
+    for (name, other), how in pairs.items():
+        yield Diagnostic("rival_memories", f"{how} {other}", place(name), "Forget one of them.")

@@ -1,0 +1,230 @@
+"""Changing the store. Each function decides under one lock, and raises InputError to refuse.
+
+`shelf.read_shelf` lists what is there. An id may be given by its start, or by its last ten digits.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from recall.model.errors import InputError
+from recall.project import atomic
+from recall.project.layout import Project
+from recall.project.reader import Reader, TextFile
+from recall.sources.memories.files import SUFFIX, memory_text, parse_memory, tombstone_text
+from recall.sources.memories.model import Memory, MemoryProposal, Note, Tombstone
+from recall.sources.memories.notes import storable, title_key
+from recall.sources.memories.ops import Shown, label, new_id, proposal_from, timestamp
+from recall.sources.memories.review import require_new
+from recall.sources.memories.snapshot import (
+    FORGOTTEN,
+    LOCAL,
+    PROPOSED,
+    REJECTED,
+    MemorySnapshot,
+    ProposalFile,
+    memory_folder,
+    memory_path,
+    read_shelf,
+)
+from recall.text.canonical import utf8
+from recall.text.phrases import did_you_mean, listing
+
+MAX_OPS = 50
+
+
+@dataclass(frozen=True)
+class BadOp:
+    index: int
+    """Its place in the reply, from 0."""
+    reason: str
+
+
+def add(project: Project, note: Note, now: datetime, by: str = "", replaces: str = "") -> Memory:
+    """A person's own memory, in force at once."""
+    note, created, by = storable(note), timestamp(now), label(by)
+    with locked_store(project) as shelf:
+        replaces = replaces and find_id(replaces, shelf.live, "memory in force")
+        require_new(note, shelf, replaces)
+        memory = Memory(new_id(note, created, by, replaces), note, created, by, supersedes=replaces)
+        _write_memory(project, memory)
+    return memory
+
+
+def propose(
+    project: Project, op: Mapping[str, object], now: datetime, origin: str = "an agent"
+) -> MemoryProposal:
+    """An op as the distiller's model writes it, less `evidence_range`; it may have `paths`."""
+    with locked_store(project) as shelf:
+        proposal = proposal_from(op, shelf, now, origin, None)
+        _write_proposals(project, [proposal])
+    return proposal
+
+
+def propose_all(
+    project: Project, ops: Sequence[object], now: datetime, origin: str, shown: Shown
+) -> tuple[list[MemoryProposal], list[BadOp]]:
+    """A model's reply. A bad op does not harm the others."""
+    proposals: list[MemoryProposal] = []
+    bad: list[BadOp] = []
+    with locked_store(project) as shelf:
+        for index, op in enumerate(ops[:MAX_OPS]):
+            try:
+                proposals.append(proposal_from(op, shelf, now, origin, shown))
+                shelf = replace(shelf, proposals=(*shelf.proposals, proposals[-1]))
+            except InputError as error:
+                bad.append(BadOp(index, str(error)))
+        _write_proposals(project, proposals)
+    if len(ops) > MAX_OPS:
+        bad.append(BadOp(MAX_OPS, f"it and all that follow are past the limit of {MAX_OPS} ops."))
+    return proposals, bad
+
+
+def accept(
+    project: Project, proposal_id: str, now: datetime, by: str = "", edited: Note | None = None
+) -> Memory:
+    """Only this lets a proposal reach a briefing. The cited lines do not go with it."""
+    with locked_store(project) as shelf:
+        proposal = find_proposal(shelf, proposal_id)
+        note, target_id = storable(edited or proposal.note), proposal.target_id
+        if problem := outdated(proposal, shelf):
+            raise InputError(problem, hint="Reject the proposal, and edit the memory by hand.")
+        require_new(note, shelf, target_id)
+        created, old_key = timestamp(now), title_key(proposal.note.title)
+        retitled = title_key(note.title) != old_key
+        memory = Memory(
+            # An id holds its title's words, which the edit may have been meant to remove.
+            new_id(note, proposal.id) if retitled else proposal.id,
+            note,
+            created,
+            label(by),
+            proposal.evidence,
+            proposal.prompt,
+            target_id,
+            old_key if retitled else "",
+        )
+        _write_memory(project, memory)
+        _proposal_path(project, proposal.id).unlink()
+    return memory
+
+
+def reject(project: Project, proposal_id: str, now: datetime) -> Tombstone:
+    """Its tombstone stays out of git, as the proposal did."""
+    with locked_store(project) as shelf:
+        proposal = find_proposal(shelf, proposal_id)
+        note = proposal.note
+        tombstone = Tombstone(
+            proposal.id, note.kind, note.title, timestamp(now), note_digest=note.digest
+        )
+        write_files(project, REJECTED, {tombstone.id + SUFFIX: tombstone_text(tombstone)})
+        _proposal_path(project, proposal.id).unlink()
+    return tombstone
+
+
+def forget(project: Project, memory_id: str, now: datetime) -> list[Tombstone]:
+    """Delete a memory with its earlier versions. The first tombstone is its own."""
+    with locked_store(project) as shelf:
+        files = {memory.id: memory for memory in shelf.files}
+        memory_id = find_id(memory_id, files, "memory")
+        others = [memory for memory in shelf.live.values() if memory.id != memory_id]
+        in_use = {name for memory in others for name in shelf.lineage(memory.id)}
+        titles = {title_key(memory.note.title) for memory in others}
+        earlier = (n for n in shelf.lineage(memory_id)[1:] if n in files and n not in in_use)
+        tombstones = []
+        for memory in (files[name] for name in (memory_id, *earlier)):
+            lives_on = memory.id in in_use or title_key(memory.note.title) in titles
+            kind, title = ("", "") if lives_on else (memory.note.kind, memory.note.title)
+            tombstones.append(
+                Tombstone(
+                    memory.id, kind, title, timestamp(now), memory.supersedes, memory.proposed_as
+                )
+            )
+        known = {tombstone.id for tombstone in shelf.tombstones}
+        texts = {t.id + SUFFIX: tombstone_text(t) for t in tombstones if t.id not in known}
+        # The tombstones go first: once they are there, the memory is out even after a kill.
+        write_files(project, FORGOTTEN, texts)
+        for tombstone in tombstones:
+            memory_path(project, tombstone.id).unlink()
+    return tombstones
+
+
+def outdated(proposal: MemoryProposal, shelf: MemorySnapshot) -> str:
+    """Why an update can no longer be accepted; empty if it can."""
+    if not proposal.target_id:
+        return ""
+    target = shelf.live.get(proposal.target_id)
+    if target and target.note.digest == proposal.target_digest:
+        return ""
+    fate = "has changed" if target else "was replaced or forgotten"
+    return f"{proposal.target_id} {fate} since this update was proposed"
+
+
+def find_proposal(shelf: MemorySnapshot, name: str) -> MemoryProposal:
+    proposals = {proposal.id: proposal for proposal in shelf.proposals}
+    return proposals[find_id(name, proposals, "proposal")]
+
+
+def find_id(name: str, ids: Iterable[str], what: str) -> str:
+    ids = list(ids)
+    # As a briefing or a shell's completion spells it.
+    short = name.replace("\\", "/").rpartition("/")[2].removeprefix("memory:").removesuffix(SUFFIX)
+    if short in ids:
+        return short
+    found = [each for each in ids if short and (each.startswith(short) or each[-10:] == short)]
+    if len(found) > 1:
+        raise InputError(f"'{name}' could be {listing(found, last='or')}", hint="Give more of it.")
+    if not found:
+        hint = did_you_mean(short, ids, "`recall memory list` shows the ids.")
+        raise InputError(f"no {what} has the id '{name}'", hint=hint)
+    return found[0]
+
+
+@contextmanager
+def locked_store(project: Project) -> Iterator[MemorySnapshot]:
+    """The shelf, which no other process changes meanwhile."""
+    with atomic.writing(memory_folder(project)):
+        local = _made(project, LOCAL)
+        with atomic.locked(project.require_inside(local / "lock")):
+            yield read_shelf(Reader(project))
+
+
+def write_files(project: Project, inner: str, texts: Mapping[str, str]) -> None:
+    """Into a folder of the store. The caller is `holding` it."""
+    if texts:
+        files = {name: utf8(text) for name, text in texts.items()}
+        folder = _made(project, inner)
+        atomic.replace_files(folder, files, sync=True)
+        atomic.sync_folder(folder)
+
+
+def _made(project: Project, inner: str) -> Path:
+    folder = project.require_inside(memory_folder(project) / inner)
+    folder.mkdir(parents=True, exist_ok=True)
+    if inner == LOCAL:
+        atomic.create(folder / ".gitignore", "*\n")
+    elif inner == FORGOTTEN:
+        # Two branches that forget one memory write one file, each with its own time.
+        atomic.create(folder / ".gitattributes", f"*{SUFFIX} merge=union\n")
+    return folder
+
+
+def _write_memory(project: Project, memory: Memory) -> None:
+    text = memory_text(memory)
+    # Never store what could not be read again.
+    parse_memory(memory.id, TextFile("the memory", text, "", None))
+    write_files(project, "", {memory.id + SUFFIX: text})
+
+
+def _write_proposals(project: Project, proposals: Iterable[MemoryProposal]) -> None:
+    texts = {
+        f"{p.id}.json": json.dumps(asdict(ProposalFile("1.0", p)), indent=2, ensure_ascii=False)
+        for p in proposals
+    }
+    write_files(project, PROPOSED, texts)
+
+
+def _proposal_path(project: Project, proposal_id: str) -> Path:
+    return memory_folder(project) / PROPOSED / f"{proposal_id}.json"

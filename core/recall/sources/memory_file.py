@@ -1,0 +1,49 @@
+"""MEMORY.md, which every task gets."""
+
+from collections.abc import Iterator
+
+from recall.model.errors import InputError, Location, TooLarge
+from recall.model.item import Fact, Home, Item, SourceResult
+from recall.model.kinds import FOLLOW, REPOSITORY_MEMORY, Kind, Section
+from recall.model.scope import Always
+from recall.project.reader import TextFile
+from recall.sources.sections import text_key, with_sections
+from recall.sources.workspace import Workspace
+
+MEMORY = Kind("memory", "repository_memory", judged=True)
+FILE = "MEMORY.md"
+
+
+def read(workspace: Workspace) -> Iterator[SourceResult]:
+    file = None
+    try:
+        file = workspace.reader.prose(workspace.learning_root.project_root / FILE)
+    except TooLarge:
+        raise
+    except InputError as error:
+        workspace.reader.diagnostics.append(error.diagnostic("bad_memory"))
+    items = (_item(file),) if file and file.text.strip() else ()
+    yield SourceResult("memory", items, (FILE,), listed=True)
+
+
+def _item(file: TextFile) -> Item:
+    payload = {
+        "content": file.text.strip(),
+        "canonical_source_ref": FILE,
+        "source_sha256": file.sha256,
+    }
+    item = Item(
+        id=f"memory:{FILE}",
+        kind=MEMORY,
+        title=FILE,
+        source=Location(file.name),
+        scope=(Always(f"{file.name} is the repository's own memory"),),
+        authority=REPOSITORY_MEMORY,
+        use=FOLLOW,
+        section=Section.MEMORY,
+        content=file.text.rstrip(),
+        twin_key=text_key(file.text),
+        fact=Fact("memory.global", "memory", REPOSITORY_MEMORY.name, FILE, ("/",), payload),
+        home=Home("memory", FILE, file.sha256),
+    )
+    return with_sections(item)

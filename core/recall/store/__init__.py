@@ -1,1 +1,0 @@
-"""What recall writes, and reads back."""

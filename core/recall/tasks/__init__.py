@@ -1,1 +1,0 @@
-"""Tasks as people give them: in flags, in a JSON brief, in a sentence, or in task.json."""

@@ -1,0 +1,88 @@
+import json
+
+import pytest
+from jsonschema import Draft202012Validator
+
+import recall
+from recall.formats.schemas import FORMATS, json_schema
+from recall_workbench import samples
+from support import CHECKOUT, LEARNING, Repo
+
+ARTIFACTS = {title: name for name, (_, title) in FORMATS.items() if title.endswith(".json")}
+OPEN_ENDED = ("outcome-draft", "task")
+"""Their types are the readers', which pass over what they do not need."""
+
+
+def closed(schema):
+    """So that a field that the renderers gain, and the shapes lack, fails here."""
+    if isinstance(schema, list):
+        return list(map(closed, schema))
+    if not isinstance(schema, dict):
+        return schema
+    more = {"additionalProperties": False} if "properties" in schema else {}
+    return {key: closed(value) for key, value in schema.items()} | more
+
+
+def errors(name, data, close=False):
+    schema = closed(json_schema(name)) if close else json_schema(name)
+    found = Draft202012Validator(schema).iter_errors(data)
+    return [f"{name} {error.json_path}: {error.message[:200]}" for error in found]
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_the_published_schema_is_valid_and_current(name):
+    published = json.loads((CHECKOUT / f"docs/schemas/{name}.json").read_text("utf-8"))
+    Draft202012Validator.check_schema(published)
+    assert published == json_schema(name), "run ./dev docs"
+
+
+def test_every_artifact_of_a_full_and_of_a_blocked_compile_has_its_shape(tmp_path):
+    shop = Repo.sample("shop", tmp_path)
+    shop.write("claims.txt", "It rounds twice.")
+    shop.guidance("typo", scpoe=["src"])
+    task = ("compile", "--task-brief", samples.TASK, "--output-dir")
+    more = ("--target", "Ledger.append", "--operating-prompt", "deletion-first", "--agent", "codex")
+    assert shop.run(*task, "full", *more, "--feedback", "claims.txt").status == 0
+    assert shop.run(*task, "blocked", "--budget", "10").status == 1
+    written = [*(shop.root / "full").glob("*.json"), *(shop.root / "blocked").glob("*.json")]
+    assert {path.name for path in written} == ARTIFACTS.keys()
+    for path in written:
+        name = ARTIFACTS[path.name]
+        assert errors(name, json.loads(path.read_bytes()), name not in OPEN_ENDED) == []
+
+
+def test_real_inputs_have_their_shapes(tmp_path):
+    shop = Repo.sample("shop", tmp_path)
+    envelope = shop.governed()
+    inputs = {
+        "task-brief": [shop.root / samples.TASK],
+        "governed-input": [shop.root / envelope],
+        "guidance": list((shop.root / LEARNING / "proposals/approved").iterdir()),
+        "constraint": list((shop.root / LEARNING / "constraints/active").iterdir()),
+        "recipe-manifest": [recall.bundled_recipes()],
+        "recipe-metadata": [recall.bundled_recipes().with_suffix(".metadata.json")],
+    }
+    for name, paths in inputs.items():
+        assert [e for path in paths for e in errors(name, json.loads(path.read_bytes()))] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "valid"),
+    [
+        ("task-brief", {"id": "T", "revision": None, "agent": None, "files": None}, True),
+        ("task-brief", {"id": " "}, False),
+        ("task-brief", {"id": "T", "revision": 0}, False),
+        ("task-brief", {"id": "T", "agent": "emacs"}, False),
+        ("guidance", {"target_type": "file", "applied_validation": None}, True),
+        ("guidance", {"scope": "src"}, False),
+        ("constraint", {"schema_version": "1.0"}, False),
+    ],
+)
+def test_a_schema_refuses_what_the_reader_refuses(name, data, valid):
+    assert (errors(name, data) == []) is valid
+
+
+def test_the_command(repo):
+    assert repo.run("schema", "meta").json == json_schema("meta")
+    assert "kanban-context" in repo.run("schema").out
+    assert "Did you mean bundle?" in repo.run("schema", "bundel").err

@@ -1,0 +1,58 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recall.pipeline.selection.topic import compare
+from recall.text.vocabulary import stem
+
+FORMS = ("forms", "Use when building forms with validation, in this agent or another")
+SCRAPING = ("Webscraping", "Webscraping")
+
+
+@pytest.mark.parametrize(
+    ("task", "files", "item", "close"),
+    [
+        ("Add a form for vendors", (), FORMS, True),
+        ("Add a column", ("app/forms/vendor.tsx",), FORMS, True),
+        ("Fix the crash when this runs with no input", (), FORMS, False),
+        ("Fix the agent when run with no input", (), FORMS, False),
+        ("Tighten the validation of tokens", (), FORMS, False),
+        ("Scrape prices from a website", (), SCRAPING, True),
+        ("Web scraping for a website", (), SCRAPING, True),
+        ("Redesign the website", (), SCRAPING, False),
+        ("Store rows in the database", (), ("Supported databases",) * 2, True),
+        ("Tidy the code", (), ("code", "Use when writing code"), False),
+    ],
+)
+def test_between_the_bounds_the_telling_words_decide(task, files, item, close):
+    assert compare(task, files, *item, "website vendors database").close is close
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "migrate migrating migrations migrated",
+        "policy policies",
+        "test tests testing",
+        "configure configuration configured",
+        "commit commits committed",
+        "create creation creating",
+    ],
+)
+def test_forms_of_a_word_meet(forms):
+    assert len(set(map(stem, forms.split()))) == 1
+
+
+WORDS = st.lists(st.text("xyz", min_size=4, max_size=6), min_size=3, max_size=40, unique=True)
+
+
+@given(WORDS, WORDS, WORDS)
+def test_three_shared_words_are_enough_however_long_the_texts(shared, task, description):
+    texts = (" ".join(words + shared[:3]) for words in (task, description))
+    assert compare(next(texts), (), "name", next(texts), "").close
+
+
+@given(WORDS)
+def test_with_no_word_in_common_stems_are_not_enough(words):
+    plural = " ".join(f"{word}s" for word in words)
+    assert not compare(plural, (), words[0], " ".join(words), "").close

@@ -1,1 +1,0 @@
-"""Answering a host's hooks with what a conversation does not have yet."""

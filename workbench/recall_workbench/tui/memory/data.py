@@ -1,0 +1,51 @@
+"""The memories and the decisions as they are on disk, read again whenever they change."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from recall.model.errors import Diagnostic
+from recall.model.task import Request
+from recall.pipeline.watch.preview import Preview
+from recall.pipeline.watch.watcher import Watcher
+from recall.project.layout import Project
+from recall.project.reader import Reader
+from recall.sources.decisions.library import Library
+from recall.sources.decisions.reading import read_library
+from recall.sources.memories.snapshot import MemorySnapshot, read_shelf
+
+
+class MemoryScreenData(Struct, frozen=True):
+    shelf: MemorySnapshot
+    library: Library
+    faults: tuple[Diagnostic, ...] = ()
+
+
+class StockReader:
+    """It has a watcher of its own, as no briefing reads the proposals."""
+
+    def __init__(self, project: Project) -> None:
+        self._project, self._watcher = project, Watcher(project)
+
+    def watch(self, on_change: Callable[[], object]) -> None:
+        """`on_change` is called on another thread."""
+
+        def follow() -> None:
+            for _ in self._watcher.changes():
+                on_change()
+
+        threading.Thread(target=follow, name="memory watcher", daemon=True).start()
+
+    def stop(self) -> None:
+        self._watcher.stop()
+
+    async def read(self) -> MemoryScreenData:
+        reader, began = Reader(self._project), time.time_ns()
+        shelf, library = await asyncio.to_thread(lambda: (read_shelf(reader), read_library(reader)))
+        self._watcher.follow(
+            Preview(Request(), None, None, None, reader.inputs, (), 0, began, False)
+        )
+        return MemoryScreenData(shelf, library, (*reader.diagnostics, *library.faults))
