@@ -82,7 +82,7 @@ def _compiled(reader: Reader, task: Task, search: bool) -> Briefing:
 
     workspace = replace(Workspace.open(reader, Request(task), watch), use_index=search)
     try:
-        _ = workspace.code
+        workspace.code.gather()
     except _IndexNotReady:
         _index_in_background(reader.project)
         workspace = replace(workspace, use_index=False)

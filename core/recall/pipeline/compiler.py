@@ -40,7 +40,7 @@ def compile_in(workspace: Workspace) -> Briefing:
     reader, root, task = workspace.reader, workspace.project.root, workspace.task
     providers = read_sources(workspace)
     new_files = tuple(name for name in task.files if not reader.exists(root / name))
-    derived = workspace.derived_files
+    derived = workspace.code.derived_files
     scales = TokenCounter(
         lambda decision: entry_weight(entry(decision)),
         lambda decisions: page_weight(page(task, decisions, workspace.tallies, new_files, derived)),
@@ -70,7 +70,7 @@ def compile_in(workspace: Workspace) -> Briefing:
         diagnostics,
         reader.inputs,
         derived,
-        workspace.verification,
+        workspace.code.verification,
     )
 
 

@@ -1,10 +1,9 @@
-"""What a source is given."""
+"""What a source is given: the reader, the task, the settings, and the code on demand."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from recall.formats.task_brief import resolve_task
 from recall.history.tallies import read_tallies
@@ -15,13 +14,8 @@ from recall.model.task import Request, Task
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.project.settings import LearningRoot, Settings, read_learning_root, read_settings
+from recall.sources.code.task_code import TaskCode
 from recall.sources.recipes.catalogue import metadata_path
-
-if TYPE_CHECKING:
-    from recall.code.agent_map.consulting import AgentMapResult
-    from recall.code.gathering import Gathered
-    from recall.code.targets.context import EditContext
-    from recall.model.verification import Verification
 
 Source = Callable[["Workspace"], Iterable[SourceResult]]
 
@@ -39,7 +33,7 @@ class Workspace:
     use_index: bool = True
     """False only for a preview that cannot wait for the index."""
     more_sources: tuple[Source, ...] = ()
-    """A caller's own, read after the built-in ones."""
+    """A caller's own sources, read after the built-in ones."""
 
     @staticmethod
     def open(
@@ -56,7 +50,7 @@ class Workspace:
 
     @cached_property
     def task(self) -> Task:
-        """As it is compiled: with the project's defaults, and its secrets masked."""
+        """The task as it is compiled: with the project's defaults, and its secrets masked."""
         task = self.asked.masked()
         return replace(
             task,
@@ -72,66 +66,24 @@ class Workspace:
     def tallies(self) -> dict[str, Tally]:
         return read_tallies(self.reader, self.learning_root.history)
 
-    @property
-    def targets_only(self) -> bool:
-        return self.request.no_code or not self.settings.code
-
-    @property
-    def wants_index(self) -> bool:
-        """Our own, that is."""
-        return self.request.map_index is None and (bool(self.task.targets) or not self.targets_only)
-
     @cached_property
-    def code(self) -> "Gathered | None":
-        task = self.task
-        leads_somewhere = task.description.strip() or task.files or task.pins
-        if not (self.use_index and self.wants_index and (task.targets or leads_somewhere)):
-            return None
-        from recall.code.gathering import gather
-        from recall.code.index import open_index
-
-        name = self.project.name
-        # These would be the best hits for the task's own words.
-        inputs = {task.source_path, *map(name, (*self.document_manifests, *self.recipe_manifests))}
-        with open_index(
-            self.reader, self.progress, without=[name(self.learning_root.path)]
-        ) as index:
-            self.reader.note_index(index.fingerprint)
-            return gather(index, self.reader, task, inputs, self.targets_only)
-
-    @cached_property
-    def agent_map(self) -> "AgentMapResult | None":
-        if (name := self.request.map_index) is None:
-            return None
-        from recall.code.agent_map.consulting import consult
-
-        return consult(self.reader, name, self.request, self.task, self.scope_base)
-
-    @property
-    def contexts(self) -> "tuple[EditContext, ...]":
-        """One for each target, from either index."""
-        found = (self.agent_map or self.code) if self.task.targets else None
-        return found.contexts if found else ()
-
-    @cached_property
-    def verification(self) -> "Verification | None":
-        if len(self.contexts) != 1:
-            return None
-        from recall.code.targets.verifying import verification
-
-        return verification(
-            self.contexts[0], self.agent_map.fingerprint if self.agent_map else None
+    def code(self) -> TaskCode:
+        return TaskCode(
+            reader=self.reader,
+            request=self.request,
+            task=self.task,
+            targets_only=self.request.no_code or not self.settings.code,
+            use_index=self.use_index,
+            progress=self.progress,
+            learning_root=self.learning_root.path,
+            scope_base=self.scope_base,
+            manifests=lambda: [*self.document_manifests, *self.recipe_manifests],
         )
 
     @property
-    def derived_files(self) -> tuple[str, ...]:
-        found = {path for context in self.contexts for path in context.files}
-        return tuple(sorted(found - set(self.task.files)))
-
-    @property
     def files(self) -> tuple[str, ...]:
-        """Those that rules are matched against: the task's, then those of its targets."""
-        return self.task.files + self.derived_files
+        """The files that rules are matched against: the task's, then those of its targets."""
+        return self.task.files + self.code.derived_files
 
     @cached_property
     def scope_base(self) -> str:

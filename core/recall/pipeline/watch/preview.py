@@ -59,9 +59,10 @@ def preview(project: Project, request: Request, patience: float | None = None) -
     try:
         workspace = Workspace.open(reader, request, watch_the_clock)
         task = workspace.asked
-        lacks_code = patience == 0 and workspace.wants_index
+        lacks_code = patience == 0 and workspace.code.needs_index
         try:
-            _ = lacks_code or workspace.code
+            if not lacks_code:
+                workspace.code.gather()
         except _NoPatience:
             lacks_code = True
         if lacks_code:

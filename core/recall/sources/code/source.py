@@ -20,17 +20,17 @@ if TYPE_CHECKING:
 
 def read(workspace: Workspace) -> Iterator[SourceResult]:
     workspace.reader.diagnostics += _idle_flags(workspace)
-    if workspace.agent_map:
-        yield _from_agent_map(workspace, workspace.agent_map)
-    elif workspace.code:
-        yield _from_our_index(workspace, workspace.code)
+    if workspace.code.from_agent_map:
+        yield _from_agent_map(workspace, workspace.code.from_agent_map)
+    elif workspace.code.from_index:
+        yield _from_our_index(workspace, workspace.code.from_index)
 
 
 def facts(workspace: Workspace) -> Iterator[Fact]:
     """Those that hold whether or not an item of theirs is in the briefing."""
-    if found := workspace.agent_map:
+    if found := workspace.code.from_agent_map:
         yield from filter(None, (found.snapshot, *found.files, found.discovery, found.search))
-    for context in workspace.contexts:
+    for context in workspace.code.contexts:
         from recall.sources.code.slices import context_fact
 
         yield context_fact(context, found.name if found else None)
@@ -81,11 +81,11 @@ def _from_agent_map(workspace: Workspace, found: "AgentMapResult") -> SourceResu
 
 
 def _target_items(workspace: Workspace, index: str | None) -> list[Item]:
-    if not workspace.contexts:
+    if not workspace.code.contexts:
         return []
     from recall.sources.code.slices import probes_item, target_items
 
-    items = target_items(workspace.contexts, index)
-    if workspace.verification:
-        items.append(probes_item(workspace.verification, workspace.contexts[0], index))
+    items = target_items(workspace.code.contexts, index)
+    if workspace.code.verification:
+        items.append(probes_item(workspace.code.verification, workspace.code.contexts[0], index))
     return items
