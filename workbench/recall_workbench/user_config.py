@@ -1,33 +1,29 @@
 """The user's own theme, keys and model command. A repository never supplies them."""
 
 import os
-from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
+from recall.api.user_config import DEFAULT_THEME, UserConfig, check_user_config
 from recall.model.errors import InputError, Location
 from recall.project import atomic
-from recall.project.decoding import decode, line_of
-from recall.project.reader import TextFile
-from recall.project.settings import parse_toml
-from recall.project.shapes import Name, Version, near_misses, validate, whole_number
+from recall.project.decoding import TextFile, decode_text, first_bad_line, parse_toml
 
-DEFAULT_THEME = "recall-dark"
-
-
-@dataclass(frozen=True)
-class UserConfig:
-    schema_version: Version = "1.0"
-    theme: Name = DEFAULT_THEME
-    keys: dict[str, Name] = field(default_factory=dict)
-    """By binding id."""
-    model_command: Name | None = None
-    model_timeout: Annotated[int, whole_number(1)] | None = None
-    """In seconds."""
+__all__ = [
+    "DEFAULT_THEME",
+    "UserConfig",
+    "config_folder",
+    "config_path",
+    "read_config",
+    "read_toml",
+    "remember_theme",
+]
 
 
 def config_folder() -> Path:
-    base = os.environ.get("XDG_CONFIG_HOME") or (os.name == "nt" and os.environ.get("APPDATA"))
+    base = os.environ.get("XDG_CONFIG_HOME")
+    if not base and os.name == "nt":
+        base = os.environ.get("APPDATA")
     # A relative one would be looked up in the repository, and XDG says to ignore it.
     return (Path(base) if base and os.path.isabs(base) else Path.home() / ".config") / "recall"
 
@@ -38,26 +34,17 @@ def config_path() -> Path:
 
 def read_toml(path: Path) -> tuple[dict[str, Any], TextFile]:
     try:
-        text, bad_line = decode(path.read_bytes())
+        data = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", Location(str(path))) from None
-    file = TextFile(str(path), text, "", bad_line)
-    return parse_toml(file), file
+    file = TextFile(str(path), decode_text(data), "", first_bad_line(data))
+    return parse_toml(file.text, file.name), file
 
 
 def read_config() -> UserConfig:
     if not config_path().exists():
         return UserConfig()
-    data, file = read_toml(config_path())
-    for typo in near_misses(UserConfig, data, file.name, file.text):
-        raise InputError(typo.message, typo.location, typo.hint)
-    if isinstance(data.get("keys"), dict):
-        data["keys"] = _flat(data["keys"])
-        # A line added at the end of the file falls into the table.
-        for stray in (each.name for each in fields(UserConfig) if each.name in data["keys"]):
-            place = Location(file.name, line_of(file.text, ("keys", stray)))
-            raise InputError(f"'{stray}' is read as a key binding", place, "Move it above [keys].")
-    return validate(UserConfig, data, file.name, file.text)
+    return check_user_config(*read_toml(config_path()))
 
 
 def remember_theme(name: str) -> None:
@@ -65,19 +52,13 @@ def remember_theme(name: str) -> None:
     import tomlkit
 
     path = config_path().resolve()
-    text = read_toml(path)[1].text if path.exists() else 'schema_version = "1.0"\n'
+    text = 'schema_version = "1.0"\n'
+    if path.exists():
+        _, file = read_toml(path)
+        if file.bad_line:  # Writing it back would put U+FFFD in place of those bytes.
+            raise file.encoding_error()
+        text = file.text
     document = tomlkit.parse(text)
     document["theme"] = name
     with atomic.writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        atomic.replace_files(path.parent, {path.name: tomlkit.dumps(document).encode()})
-
-
-def _flat(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    """TOML reads `brief.copy = "c"` as a table in a table."""
-    flat: dict[str, Any] = {}
-    for key, value in table.items():
-        flat |= (
-            _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-        )
-    return flat
+        atomic.replace_users_file(path, tomlkit.dumps(document).encode())

@@ -9,7 +9,8 @@ from typing import Annotated, Literal
 from recall.model.errors import InputError, Location
 from recall.model.task import GovernedRun, Task
 from recall.project import git
-from recall.project.reader import Reader, TextFile
+from recall.project.decoding import TextFile
+from recall.project.reader import Reader
 from recall.project.shapes import Check, Name, Version, whole_number
 
 _AGAIN = "Have the Contract approved as it now is, and make a new envelope."

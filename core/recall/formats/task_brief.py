@@ -7,8 +7,8 @@ from recall.formats.governed_run import bound, is_envelope, read_contract
 from recall.model.errors import InputError, Location
 from recall.model.task import AGENTS, RecipeChoice, Request, Task, distinct
 from recall.project.cache import Memos
-from recall.project.decoding import parse_json
-from recall.project.reader import Reader, TextFile
+from recall.project.decoding import TextFile, parse_json
+from recall.project.reader import Reader
 from recall.project.shapes import (
     OBJECT,
     Check,

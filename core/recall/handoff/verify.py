@@ -13,7 +13,7 @@ from recall.model.briefing import Input, InputKind
 from recall.model.errors import InputError, Location
 from recall.pipeline.render.system import system_md
 from recall.project import git
-from recall.project.decoding import decode, parse_json
+from recall.project.decoding import decode_text, parse_json
 from recall.project.fingerprints import fingerprint
 from recall.project.layout import Project
 from recall.project.reader import ABSENT, Reader, names_fingerprint
@@ -138,7 +138,7 @@ def _bytes(reader: Reader, path: Path) -> bytes | None:
 
 def _object(data: bytes | None) -> JsonObject:
     try:
-        value: Any = parse_json(decode(data or b"")[0], "")
+        value: Any = parse_json(decode_text(data or b""), "")
     except InputError:
         return {}
     return value if isinstance(value, dict) else {}

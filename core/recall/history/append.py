@@ -21,7 +21,7 @@ from recall.history.summaries import Logged, Scan, scan
 from recall.model.artifacts import SCHEMA_VERSION
 from recall.model.errors import Diagnostic, Location, Refused
 from recall.project import atomic
-from recall.project.decoding import encoding_of
+from recall.project.decoding import UTF8, stream_encoding
 from recall.project.reader import MIB, Reader
 from recall.text.canonical import JsonObject, utf8
 
@@ -70,7 +70,7 @@ def _scan(reader: Reader, path: Path, events: Sequence[Event]) -> Scan[Logged]:
     with reader.opened(path) as file:
         if file is None:
             return Scan(Logged())
-        if encoding_of(file.read(4)) != "utf-8-sig":
+        if stream_encoding(file) not in UTF8:
             raise Refused("is not UTF-8", Location(name), "Save it as UTF-8 and log again.")
         done = scan(reader, path, file, Logged)
         for bad in done.bad.first:

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from recall.model.artifacts import SCHEMA_VERSION
 from recall.model.errors import Diagnostic, InputError, Location
-from recall.project.decoding import decode, encoding_of, parse_json
+from recall.project.decoding import UTF8, decode_text, parse_json, stream_encoding
 from recall.project.reader import MAX_FILE, MIB, Reader
 from recall.text.canonical import JsonObject, utf8
 from recall.text.phrases import count
@@ -115,7 +115,7 @@ def read_journal(reader: Reader, history: Path) -> dict[str, tuple[int, bytes]]:
         if not reader.is_file(history / JOURNAL):
             return {}
         with reader.opened(history / JOURNAL) as file:
-            data = parse_json(decode(file.read())[0], JOURNAL) if file else {"files": {}}
+            data = parse_json(decode_text(file.read()), JOURNAL) if file else {"files": {}}
         entries = data["files"].items()
         return {n: (int(e["size"]), utf8(e["text"])) for n, e in entries if n in SUBJECTS}
     except (InputError, LookupError, TypeError, ValueError, AttributeError):
@@ -130,9 +130,10 @@ def unfinished(reader: Reader, path: Path) -> list[JsonObject | BadLine]:
 
 
 def _as_utf8(file: BinaryIO) -> BinaryIO:
-    wide = encoding_of(file.read(4)) != "utf-8-sig"
-    file.seek(0)
-    return io.BytesIO(utf8(decode(file.read(MAX_FILE))[0])) if wide else file
+    """An editor may have saved it as UTF-16, and lines are split as bytes."""
+    if stream_encoding(file) in UTF8:
+        return file
+    return io.BytesIO(utf8(decode_text(file.read(MAX_FILE))))
 
 
 def _parse(text: str, raw: bytes, name: str, number: int) -> JsonObject | BadLine:

@@ -11,7 +11,8 @@ from recall.formats.outcome_draft import (
 from recall.model.errors import InputError, Location
 from recall.model.task import distinct
 from recall.outcomes.draft import Draft, Judgement, Row, RowKind
-from recall.project.reader import Reader, TextFile
+from recall.project.decoding import TextFile
+from recall.project.reader import Reader
 from recall.project.shapes import validate
 from recall.text.canonical import JsonObject, file_form
 

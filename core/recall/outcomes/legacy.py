@@ -8,7 +8,7 @@ from recall.history import event_log
 from recall.history.append import Event
 from recall.model.errors import Location, Refused
 from recall.outcomes.events import Signature
-from recall.project.reader import TextFile
+from recall.project.decoding import TextFile
 from recall.project.shapes import Name, Version, one_of, validate
 from recall.text.phrases import listing
 

@@ -1,6 +1,7 @@
 """Writes that a kill, a full disk or a second process cannot leave half done."""
 
 import os
+import stat
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,7 +16,7 @@ LOCK_SECONDS = 60
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Turn the system's refusals into ours."""
+    """Turn an OSError into a WriteError that names the path."""
     try:
         yield
     except OSError as error:
@@ -42,7 +43,7 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def _locked_at_once(path: Path, held: ExitStack) -> bool:
-    """filelock is slow to import, so it is left the waiting, the errors and other systems."""
+    """Try `flock`, as filelock is slow to import. Waiting, errors and Windows are left to it."""
     with suppress(ImportError, OSError):
         import fcntl
 
@@ -72,16 +73,11 @@ def replace_files(
     staged = {name: folder / f".{name}.tmp" for name in files}
     try:
         for name, path in staged.items():
-            path.unlink(missing_ok=True)
-            with open(path, "xb") as file:
-                file.write(files[name])
-                if sync:
-                    file.flush()
-                    os.fsync(file.fileno())
+            _stage(path, files[name], sync)
         for name in (*(files.keys() & {artifacts.META}), *remove):
-            _patiently(partial((folder / name).unlink, missing_ok=True))
+            _retry_while_in_use(partial((folder / name).unlink, missing_ok=True))
         for name in sorted(staged, key=lambda name: name == artifacts.META):
-            _patiently(partial(os.replace, staged[name], folder / name))
+            _retry_while_in_use(partial(os.replace, staged[name], folder / name))
     except BaseException:
         for path in staged.values():
             with suppress(OSError):
@@ -89,7 +85,31 @@ def replace_files(
         raise
 
 
-def _patiently(change: Callable[[], None]) -> None:
+def replace_users_file(path: Path, data: bytes) -> None:
+    """Replace a file that is not ours: through a link, and with the permissions that it had."""
+    real = Path(os.path.realpath(path))
+    real.parent.mkdir(parents=True, exist_ok=True)
+    # No lock guards its folder, so each process stages under a name of its own.
+    staged = real.with_name(f".{real.name}.{os.getpid()}.tmp")
+    try:
+        _stage(staged, data, sync=True, mode=real.stat().st_mode if real.exists() else None)
+        _retry_while_in_use(partial(os.replace, staged, real))
+    finally:
+        staged.unlink(missing_ok=True)
+
+
+def _stage(path: Path, data: bytes, sync: bool, mode: int | None = None) -> None:
+    path.unlink(missing_ok=True)
+    with open(path, "xb") as file:
+        if mode is not None:  # Before the content, which may hold keys.
+            path.chmod(stat.S_IMODE(mode))
+        file.write(data)
+        if sync:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def _retry_while_in_use(change: Callable[[], None]) -> None:
     """Windows refuses to touch a file while any process reads it."""
     for pause in (0.01, 0.05, 0.2, 0.5):
         with suppress(PermissionError):

@@ -1,49 +1,82 @@
-"""From bytes as people save them to text and JSON."""
+"""From bytes as people save them to text, JSON and TOML."""
 
-import codecs
 import json
 import re
+from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any
+from typing import Any, BinaryIO
 
 from recall.model.errors import InputError, Location
 from recall.text.canonical import JsonObject
 
 MAX_NESTING = 100
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+UTF8 = ("utf-8", "utf-8-sig")
+"""The names of UTF-8 without and with a byte order mark."""
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _STRING_OR_BRACKET = re.compile(_STRING + r"|[\[\]{}]", re.DOTALL)
 _NO_BRACKETS = re.compile(rf'(?:[^"\[\]{{}}]++|{_STRING})++', re.DOTALL)
+_JSON_KEY = r'"(KEY)"\s*:'
+_ANY_KEY = r"""(?m)(?:^|[\[.{,])[ \t]*["']?(KEY)["']?[ \t]*[:=.\]]"""
 _STEP = {"[": 1, "{": 1, "]": -1, "}": -1}
 _STRING_OR_ODD_NUMBER = re.compile(_STRING + r"|(NaN|Infinity|(?<!\d)\d{4000})", re.DOTALL)
 
 
-def encoding_of(data: bytes) -> str:
-    for bom, encoding in _BOMS:
-        if data.startswith(bom):
-            return encoding
-    # Some Windows tools write UTF-16 with no mark; its first ASCII letter gives it away.
-    if len(data) >= 2 and (data[0] == 0) != (data[1] == 0):
-        return "utf-16-le" if data[1] == 0 else "utf-16-be"
-    return "utf-8-sig"
+@dataclass(frozen=True)
+class TextFile:
+    """A file's text, under the name that messages give it."""
+
+    name: str
+    text: str
+    sha256: str
+    """Of the raw bytes."""
+    bad_line: int | None
+    """The first line with bytes that are not text."""
+
+    def encoding_error(self) -> InputError:
+        place = Location(self.name, self.bad_line)
+        return InputError("holds bytes that are not UTF-8", place, "Save the file as UTF-8.")
 
 
-def decode(data: bytes) -> tuple[str, int | None]:
-    """The text with LF line ends, and the first line on which a bad byte was replaced."""
-    encoding, bad_line = encoding_of(data), None
+def decode_text(data: bytes, *, verbatim: bool = False) -> str:
+    """UTF-8, -16 or -32 as text. Bytes that are not valid become U+FFFD.
+
+    Unless `verbatim`, line ends become LF, and a byte order mark that was doubled is dropped.
+    """
+    text = data.decode(json.detect_encoding(data), "replace")
+    return text if verbatim else text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def first_bad_line(data: bytes) -> int | None:
+    """The first line on which `decode_text` replaces bytes. A valid file may hold U+FFFD too."""
     try:
-        text = data.decode(encoding)
+        data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        text, bad_line = data.decode(encoding, "replace"), data.count(b"\n", 0, error.start) + 1
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), bad_line
+        return decode_text(error.object[: error.start]).count("\n") + 1
+    return None
+
+
+def stream_encoding(file: BinaryIO) -> str:
+    """The encoding in which `decode_text` would read the file, which is left at its start."""
+    file.seek(0)
+    head = file.read(4)
+    file.seek(0)
+    return json.detect_encoding(head)
+
+
+def parse_toml(text: str, file: str) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        problem, _, place = str(error).partition(" (at ")
+        line = re.search(r"line (\d+)", place)
+        location = Location(file, int(line[1]) if line else None)
+        raise InputError(f"not valid TOML: {problem}", location, "Correct it there.") from None
 
 
 def parse_json(text: str, file: str) -> Any:
+    """Strict JSON. An error names its line and the likely cause."""
     _check_nesting(text, file)
     try:
         return _DECODER.decode(text)
@@ -64,19 +97,22 @@ def parse_json(text: str, file: str) -> Any:
 
 
 def line_of(text: str, keys: tuple[str | int, ...]) -> int | None:
-    """The line of a nested key, found by looking for each key after the one before."""
-    position, repeats = -1, 1
+    """The line of a nested JSON, TOML or YAML key, found by looking for each after the one before.
+
+    A number stands for a place in a list.
+    """
+    template = _JSON_KEY if re.match(r"\s*\{", text) else _ANY_KEY
+    position, repeats = 0, 1
     for key in keys:
         if isinstance(key, int):
             repeats = key + 1
             continue
+        pattern = re.compile(template.replace("KEY", re.escape(key)))
         for _ in range(repeats):
-            found = re.compile(rf'(?m)(?:"|^\s*){re.escape(key)}"?\s*[:=]').search(
-                text, position + 1
-            )
-            position = found.end() - 1 if found else position
+            if found := pattern.search(text, position):
+                position = found.end(1)
         repeats = 1
-    return text.count("\n", 0, position) + 1 if position >= 0 else None
+    return text.count("\n", 0, position) + 1 if position else None
 
 
 class _RepeatedKey(Exception):
@@ -103,7 +139,7 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_constant=_no_consta
 def _check_nesting(text: str, file: str) -> None:
     if text.count("[") + text.count("{") <= MAX_NESTING:
         return
-    # A map index has millions of strings, so they are only stepped through to find a fault's line.
+    # A map index has millions of strings, so they are only stepped through to find an error's line.
     steps = map(_STEP.__getitem__, _NO_BRACKETS.sub("", text))
     if max(accumulate(steps), default=0) <= MAX_NESTING:
         return

@@ -5,14 +5,13 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from recall.model.briefing import Input, InputKind
 from recall.model.errors import Diagnostic, InputError, Location, TooLarge
 from recall.project.cache import Memos
-from recall.project.decoding import decode, parse_json
+from recall.project.decoding import TextFile, decode_text, first_bad_line, parse_json
 from recall.project.file_list import Listing, list_files
 from recall.project.layout import Project
 from recall.project.shapes import Shape, inspected
@@ -23,16 +22,6 @@ from recall.text.phrases import nearest
 MIB = 2**20
 MAX_FILE = 16 * MIB
 ABSENT = "absent"
-
-
-@dataclass(frozen=True)
-class TextFile:
-    name: str
-    text: str
-    sha256: str
-    """Of the raw bytes."""
-    bad_line: int | None
-    """The first line with bytes that are not text."""
 
 
 class Reader:
@@ -130,14 +119,14 @@ class Reader:
         if (data := self.binary(path, limit)) is None:
             return None
         name = self.project.name(path)
-        text, bad_line = decode(data)
-        return TextFile(name, text, self._inputs[name, InputKind.FILE], bad_line)
+        fingerprint = self._inputs[name, InputKind.FILE]
+        return TextFile(name, decode_text(data), fingerprint, first_bad_line(data))
 
     def prose(self, path: Path, limit: int = MAX_FILE) -> TextFile | None:
         """Text in which a bad byte is worth a diagnostic and no more."""
         file = self.text(path, limit)
         if file and file.bad_line:
-            self.diagnostics.append(_not_utf8(file).diagnostic("bad_encoding"))
+            self.diagnostics.append(file.encoding_error().diagnostic("bad_encoding"))
         return file
 
     def required(self, path: Path, limit: int = MAX_FILE) -> TextFile:
@@ -148,7 +137,7 @@ class Reader:
             hint = f"Did you mean {near}?" if near else "Check the path."
             raise InputError("no such file", Location(self.project.name(path)), hint)
         if file.bad_line:
-            raise _not_utf8(file)
+            raise file.encoding_error()
         return file
 
     def json(self, path: Path) -> tuple[Any, TextFile]:
@@ -254,8 +243,3 @@ def stream_fingerprint(file: BinaryIO) -> str:
 def unread_fingerprint(status: os.stat_result) -> str:
     """Stands in for the hash of a file that was refused."""
     return f"unread:{status.st_size}:{status.st_mtime_ns}:{status.st_mode}"
-
-
-def _not_utf8(file: TextFile) -> InputError:
-    place = Location(file.name, file.bad_line)
-    return InputError("holds bytes that are not UTF-8", place, "Save the file as UTF-8.")

@@ -1,18 +1,17 @@
 """The project's optional settings, and those of its learning root."""
 
 import os
-import re
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import Struct
 
 from recall.model.errors import Diagnostic, InputError, Location
 from recall.model.task import AGENTS
-from recall.project.decoding import line_of
+from recall.project.decoding import line_of, parse_toml
 from recall.project.layout import LEARNING_ROOT, Project
-from recall.project.reader import Reader, TextFile
+from recall.project.reader import Reader
 from recall.project.shapes import Flag, Name, Version, one_of, whole_number
 from recall.text.phrases import did_you_mean, listing
 
@@ -53,7 +52,7 @@ def read_settings(reader: Reader) -> Settings:
     if reader.text(path) is None:
         return Settings()
     file = reader.required(path)
-    data = parse_toml(file)
+    data = parse_toml(file.text, file.name)
     known = [field.name for field in fields(Settings)]
     for key in data:
         if key not in known:
@@ -61,18 +60,6 @@ def read_settings(reader: Reader) -> Settings:
             place = Location(file.name, line_of(file.text, (key,)))
             raise InputError(f"'{key}' is not a setting", place, hint)
     return reader.checked(Settings, data, file)
-
-
-def parse_toml(file: TextFile) -> dict[str, Any]:
-    import tomllib
-
-    try:
-        return tomllib.loads(file.text)
-    except (ValueError, RecursionError) as error:
-        problem, _, place = str(error).partition(" (at ")
-        line = re.search(r"line (\d+)", place)
-        location = Location(file.name, int(line[1]) if line else None)
-        raise InputError(f"not valid TOML: {problem}", location, "Correct it there.") from None
 
 
 def read_learning_root(reader: Reader, given: str | None) -> LearningRoot:

@@ -11,7 +11,7 @@ from recall.code.index.left_out import LeftOutReason
 from recall.formats.review_report import ChangedFile, FileStatus
 from recall.handoff.baseline import Disk
 from recall.project import git_log
-from recall.project.decoding import decode
+from recall.project.decoding import decode_text
 from recall.project.git_log import TreeEntry
 from recall.project.layout import Project
 
@@ -57,7 +57,7 @@ def shown_text(path: str, data: bytes) -> tuple[str, str]:
         return "", LeftOutReason.SECRET
     text, reason = left_out.examine(path, data)
     if reason in (LeftOutReason.ENCODING, LeftOutReason.GENERATED, LeftOutReason.MINIFIED):
-        return decode(data)[0], ""
+        return decode_text(data), ""
     return text, reason or ""
 
 

@@ -10,8 +10,8 @@ from recall.history.summaries import logged_compilations
 from recall.model import artifacts
 from recall.model.errors import InputError
 from recall.model.kinds import Section
-from recall.project.decoding import parse_json
-from recall.project.reader import Reader, TextFile
+from recall.project.decoding import TextFile, parse_json
+from recall.project.reader import Reader
 from recall.review.records import TaskRecords, sections
 from recall.review.told import Told, as_object
 from recall.sources.recipes.catalogue import catalogue

@@ -10,8 +10,9 @@ from msgspec import Struct
 
 from recall.model import artifacts
 from recall.model.errors import InputError
+from recall.project.decoding import TextFile
 from recall.project.layout import STATE_FOLDER
-from recall.project.reader import MAX_FILE, MIB, Reader, TextFile
+from recall.project.reader import MAX_FILE, MIB, Reader
 from recall.review.told import Told
 from recall.text.markdown import fenced_lines
 

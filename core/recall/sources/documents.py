@@ -20,7 +20,7 @@ from recall.model.kinds import (
     Section,
 )
 from recall.model.task import distinct
-from recall.project.reader import TextFile
+from recall.project.decoding import TextFile
 from recall.sources.scopes import triggers
 from recall.sources.sections import shorter_forms
 from recall.sources.workspace import Workspace

@@ -8,8 +8,8 @@ from recall.model.errors import Diagnostic, InputError, Location, TooLarge
 from recall.model.item import Fact, Item, SourceResult
 from recall.model.kinds import FEEDBACK, Authority, Section, State, Use
 from recall.model.scope import Chosen
-from recall.project.decoding import parse_json
-from recall.project.reader import Reader, TextFile
+from recall.project.decoding import TextFile, parse_json
+from recall.project.reader import Reader
 from recall.sources.workspace import Workspace
 from recall.text.phrases import one_line
 from recall.text.secrets import mask

@@ -6,7 +6,7 @@ from recall.model.errors import InputError, Location, TooLarge
 from recall.model.item import Fact, Home, Item, SourceResult
 from recall.model.kinds import FOLLOW, REPOSITORY_MEMORY, Kind, Section
 from recall.model.scope import Always
-from recall.project.reader import TextFile
+from recall.project.decoding import TextFile
 from recall.sources.sections import text_key, with_sections
 from recall.sources.workspace import Workspace
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO, TextIO
 
 from recall.model.errors import InputError, Location
-from recall.project.decoding import encoding_of
+from recall.project.decoding import stream_encoding
 from recall.text.canonical import JsonObject
 from recall.transcripts.model import Skipped
 
@@ -60,10 +60,7 @@ class Records:
 
     @contextmanager
     def _text(self) -> Iterator[TextIO]:
-        self._file.seek(0)
-        encoding = encoding_of(self._file.read(4))
-        self._file.seek(0)
-        text = io.TextIOWrapper(self._file, encoding, "replace")
+        text = io.TextIOWrapper(self._file, stream_encoding(self._file), "replace")
         try:
             yield text
         finally:

@@ -90,8 +90,10 @@ def test_masking_leaves_no_token_that_stood_alone(pieces):
     "unit",
     ["a", "token=", "eyJ-", "://a:", "curl ", "sk-", "bearer ", "Abcd: " + KEY[:31] + "\n"],
 )
-def test_a_repetitive_text_does_not_stall_the_detector(unit):
-    mask(unit * (100_000 // len(unit)))
+def test_a_secret_is_still_found_after_a_long_repetitive_text(unit):
+    text = unit * (100_000 // len(unit))
+    masked = mask(f"{text}\n\nThen {TOKEN} follows.")
+    assert NOISE[:36] not in masked and masked.endswith(" follows.")
 
 
 def test_no_artifact_and_no_message_holds_a_secret(repo, reject, documents):

@@ -8,7 +8,7 @@ from pathlib import Path
 from recall.conversations.events import HookCall, HookReply, Occasion
 from recall.conversations.hosts import Hooks
 from recall.model.errors import InputError, Location
-from recall.project.decoding import decode, parse_json
+from recall.project.decoding import decode_text, parse_json
 from recall.project.layout import Project
 from recall.project.reader import MAX_FILE, MIB
 
@@ -23,7 +23,7 @@ def parse_call(data: bytes, hooks: Hooks) -> HookCall | None:
         raise InputError(f"is larger than the limit of {MAX_FILE // MIB} MiB", Location(_INPUT))
     if not data.strip():
         raise InputError("is empty", Location(_INPUT), "An agent's host sends JSON on stdin.")
-    fields = parse_json(decode(data)[0], _INPUT)
+    fields = parse_json(decode_text(data), _INPUT)
     if not isinstance(fields, dict):
         raise InputError("is not a JSON object", Location(_INPUT))
     texts = {name: value for name, value in fields.items() if isinstance(value, str)}

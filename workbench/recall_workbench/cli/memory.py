@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from recall.model.errors import InputError
 from recall.project import git
-from recall.project.decoding import decode
+from recall.project.decoding import decode_text
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.sources.memories import store
@@ -174,7 +174,7 @@ def _edited(project: Project, fields: dict[str, object], args: Namespace) -> Not
     given |= {"tags": args.tag or None, "paths": [_scope(project, p) for p in args.path] or None}
     if args.body == "-":
         # UTF-32 takes four bytes for one, so what is cut here is past the limit anyway.
-        given["body"] = decode(sys.stdin.buffer.read(4 * MAX_BYTES["body"] + 8))[0]
+        given["body"] = decode_text(sys.stdin.buffer.read(4 * MAX_BYTES["body"] + 8))
     try:
         return note_from(fields | {key: value for key, value in given.items() if value is not None})
     except BadField as error:

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from itertools import islice
 
 from recall.model.errors import InputError, Location, TooLarge
-from recall.project.decoding import decode
+from recall.project.decoding import decode_text
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.sources.memories.command import (
@@ -97,7 +97,7 @@ def _reply(project: Project, name: str) -> tuple[str, str]:
         data = sys.stdin.buffer.read(MAX_REPLY + 1)
         if len(data) > MAX_REPLY:
             raise TooLarge(f"the reply is larger than the limit of {MAX_REPLY // 2**20} MiB")
-        return decode(data)[0], "the reply"
+        return decode_text(data), "the reply"
     reader = Reader(project)
     path = reader.allow(project.path(project.typed(name)))
     file = reader.text(path, MAX_REPLY)

@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from recall.project.decoding import decode
+from recall.project.decoding import decode_text, first_bad_line
 
 MAX_SIZE = 2**20
 
@@ -85,7 +85,7 @@ def examine(path: str, data: bytes) -> tuple[str, LeftOutReason | None]:
     """The file's text, and what its content has against it."""
     if len(data) > MAX_SIZE:
         return "", LeftOutReason.TOO_LARGE
-    text, bad_line = decode(data)
+    text, bad_line = decode_text(data), first_bad_line(data)
     # Binary data that starts with a zero can pass for UTF-16, but then it has no line ends.
     if "\0" in text or (b"\0" in data[:8000] and (bad_line or "\n" not in text)):
         return "", LeftOutReason.BINARY

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from recall.code.index.left_out import MAX_SIZE, LeftOutReason
 from recall.code.index.manifest import PENDING, code_of
 from recall.project import file_list
-from recall.project.decoding import decode
+from recall.project.decoding import decode_text
 from recall.project.reader import Reader
 from recall.text import paths
 
@@ -44,7 +44,7 @@ def _decision_records(reader: Reader) -> list[int]:
     data = None if number_in(names, ".adr-dir") is None else read(reader, ".adr-dir")
     if not isinstance(data, bytes):
         return []
-    folder = paths.normal(decode(data)[0].strip().partition("\n")[0])
+    folder = paths.normal(decode_text(data).strip().partition("\n")[0])
     return [n for n in numbers_below(names, folder) if folder and names[n].endswith(".md")]
 
 

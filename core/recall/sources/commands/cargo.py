@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from recall.project.reader import TextFile
+from recall.project.decoding import TextFile
 from recall.sources.commands.manifest import Ecosystem, Manifest, ManifestFormat, built_in, table
 from recall.sources.commands.parsing import key_place, toml
 from recall.sources.commands.tree import ProjectFiles, folder_of

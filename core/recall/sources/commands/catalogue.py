@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 
 from recall.model.errors import InputError, Location
-from recall.project.reader import Reader, TextFile
+from recall.project.decoding import TextFile
+from recall.project.reader import Reader
 from recall.sources.commands import cargo, ci, composer, go, just, jvm, make, node, nox, python, tox
 from recall.sources.commands.manifest import Manifest, ManifestFormat
 from recall.sources.commands.tree import ProjectFiles, folder_of

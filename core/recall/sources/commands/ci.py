@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from recall.model.errors import Location
-from recall.project.reader import TextFile
+from recall.project.decoding import TextFile
 from recall.sources.commands.manifest import CommandOrigin, Manifest, Script, strings, table
 from recall.sources.commands.parsing import Scalar, yaml_tree
 from recall.text.paths import moved

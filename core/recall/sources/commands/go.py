@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from recall.model.errors import InputError, Location
-from recall.project.reader import TextFile
+from recall.project.decoding import TextFile
 from recall.sources.commands.manifest import Ecosystem, Manifest, ManifestFormat, built_in, place
 from recall.sources.commands.tree import ProjectFiles, folder_of
 

@@ -5,7 +5,7 @@ from collections import ChainMap
 from collections.abc import Iterator, Mapping
 
 from recall.model.errors import Location
-from recall.project.reader import TextFile
+from recall.project.decoding import TextFile
 from recall.sources.commands.manifest import Expansion, Manifest, ManifestFormat, Script
 from recall.sources.commands.tree import ProjectFiles, folder_of
 from recall.text.paths import moved

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from shlex import quote
 
 from recall.model.errors import Location
-from recall.project.reader import TextFile
+from recall.project.decoding import TextFile
 from recall.sources.commands.manifest import Expansion, Manifest, ManifestFormat, Script
 from recall.sources.commands.tree import ProjectFiles, folder_of
 from recall.text.shell import logical_lines

@@ -5,7 +5,7 @@ from enum import IntEnum, StrEnum
 from typing import Any, NamedTuple
 
 from recall.model.errors import InputError, Location
-from recall.project.reader import TextFile
+from recall.project.decoding import TextFile
 from recall.sources.commands.tree import ProjectFiles
 
 MAX_EXPANDED = 4_000_000

@@ -7,7 +7,7 @@ from functools import lru_cache
 from shlex import quote
 
 from recall.model.errors import InputError, Location
-from recall.project.reader import TextFile
+from recall.project.decoding import TextFile
 from recall.sources.commands.manifest import Ecosystem, Manifest, ManifestFormat, Script
 from recall.sources.commands.tree import ProjectFiles, folder_of
 

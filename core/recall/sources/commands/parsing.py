@@ -1,17 +1,17 @@
 """JSON, TOML and YAML, remembered by content, since the workbench compiles on every keystroke."""
 
-import re
 from functools import lru_cache
 from typing import Any
 
 from recall.model.errors import InputError, Location
-from recall.project.decoding import MAX_NESTING, parse_json
-from recall.project.reader import TextFile
-from recall.project.settings import parse_toml
+from recall.project.decoding import MAX_NESTING, TextFile, line_of, parse_json, parse_toml
 
 _REMEMBERED = 512
 
-toml = lru_cache(_REMEMBERED)(parse_toml)
+
+@lru_cache(_REMEMBERED)
+def toml(file: TextFile) -> dict[str, Any]:
+    return parse_toml(file.text, file.name)
 
 
 @lru_cache(_REMEMBERED)
@@ -23,13 +23,8 @@ def json_object(file: TextFile) -> dict[str, Any]:
 
 
 def key_place(file: TextFile, *keys: str) -> Location:
-    """The line of a nested JSON or TOML key, found by looking for each after the one before."""
-    position = 0
-    for key in keys:
-        pattern = rf"""(?m)(?:^|[\[.{{,])[ \t]*["']?({re.escape(key)})["']?[ \t]*[:=.\]]"""
-        if found := re.compile(pattern).search(file.text, position):
-            position = found.end(1)
-    return Location(file.name, file.text.count("\n", 0, position) + 1)
+    """Where a nested JSON or TOML key stands; failing that, the file's first line."""
+    return Location(file.name, line_of(file.text, keys) or 1)
 
 
 class Scalar(str):

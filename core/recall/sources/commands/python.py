@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from shlex import quote
 from typing import Any
 
-from recall.project.reader import TextFile
+from recall.project.decoding import TextFile
 from recall.sources.commands import tox
 from recall.sources.commands.manifest import (
     Ecosystem,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from shlex import quote
 
 from recall.model.errors import Location
-from recall.project.reader import TextFile
+from recall.project.decoding import TextFile
 from recall.sources.commands.manifest import (
     Ecosystem,
     Manifest,

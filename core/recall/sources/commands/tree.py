@@ -4,7 +4,8 @@ import posixpath
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from recall.project.reader import MIB, Reader, TextFile
+from recall.project.decoding import TextFile
+from recall.project.reader import MIB, Reader
 from recall.text import paths
 
 MAX_MANIFEST = MIB

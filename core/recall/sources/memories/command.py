@@ -17,7 +17,7 @@ from msgspec import Struct
 
 from recall.model.errors import InputError, RecallError
 from recall.project import atomic
-from recall.project.decoding import decode
+from recall.project.decoding import decode_text
 from recall.project.layout import Project
 from recall.sources.memories.reply import MAX_REPLY
 from recall.text.canonical import utf8
@@ -177,4 +177,4 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 
 def _text(file: IO[bytes]) -> str:
     file.seek(0)
-    return decode(file.read(MAX_REPLY))[0]
+    return decode_text(file.read(MAX_REPLY))

@@ -8,8 +8,7 @@ from typing import Any
 
 from recall.model.artifacts import SCHEMA_VERSION
 from recall.model.errors import Diagnostic, InputError, Location
-from recall.project.decoding import line_of
-from recall.project.reader import TextFile
+from recall.project.decoding import TextFile, line_of
 from recall.sources.commands.parsing import yaml_tree
 from recall.sources.memories.model import Epistemic, Memory, Tombstone
 from recall.sources.memories.notes import BadField, conflict_line, note_from, quoted

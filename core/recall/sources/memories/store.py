@@ -12,8 +12,9 @@ from pathlib import Path
 
 from recall.model.errors import InputError
 from recall.project import atomic
+from recall.project.decoding import TextFile
 from recall.project.layout import Project
-from recall.project.reader import Reader, TextFile
+from recall.project.reader import Reader
 from recall.sources.memories.files import SUFFIX, memory_text, parse_memory, tombstone_text
 from recall.sources.memories.model import Memory, MemoryProposal, Note, Tombstone
 from recall.sources.memories.notes import storable, title_key

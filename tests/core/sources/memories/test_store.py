@@ -8,7 +8,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from recall.model.errors import InputError
-from recall.project.reader import TextFile
+from recall.project.decoding import TextFile
 from recall.sources.memories import store
 from recall.sources.memories.files import memory_text, parse_memory
 from recall.sources.memories.model import Memory, MemoryKind

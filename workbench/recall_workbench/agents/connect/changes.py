@@ -1,8 +1,8 @@
 """What connecting a host would change. It is worked out whole before any file is touched."""
 
-import codecs
+import json
 import os
-import shutil
+import stat
 from collections.abc import Callable
 from contextlib import suppress
 from difflib import unified_diff
@@ -11,27 +11,29 @@ from pathlib import Path
 from msgspec import Struct
 
 from recall.conversations.hosts import HOSTS, NAME, Host
-from recall.model.errors import InputError, Location, WriteError
+from recall.model.errors import InputError, Location, TooLarge, WriteError
 from recall.project import atomic
+from recall.project.decoding import UTF8, decode_text, first_bad_line
 from recall.project.layout import Project
-from recall.project.reader import MIB, Reader
 from recall_workbench.agents.connect import settings, skill, toml_settings
 
-MAX_SETTINGS = MIB
+MAX_SETTINGS_MIB = 1
 
 
 class FileChange(Struct, frozen=True):
-    """An empty text stands for no file."""
+    """One file before and after the change. An empty text stands for no file."""
 
     name: str
     before: str
     after: str
-    mark: bytes
-    """The byte order mark, if the file has one."""
+    encoding: str
+    """As the file has it: UTF-8 with or without a byte order mark."""
 
     @property
     def action(self) -> str:
-        return "update" if self.before and self.after else "create" if self.after else "delete"
+        if not self.after:
+            return "delete"
+        return "update" if self.before else "create"
 
     @property
     def diff(self) -> str:
@@ -40,6 +42,8 @@ class FileChange(Struct, frozen=True):
 
 
 class Connection:
+    """The changes that add recall to one host's settings, or remove it."""
+
     def __init__(self, project: Project, host: Host, remove: bool) -> None:
         self._project, self._host = project, host
         self._files: dict[str, FileChange] = {}
@@ -61,27 +65,25 @@ class Connection:
             path = self._project.root / change.name
             with atomic.writing(path):
                 if change.after:
-                    _write(path, change.mark + change.after.encode())
+                    atomic.replace_users_file(path, change.after.encode(change.encoding))
                 elif path.is_symlink():
-                    _write(path, b"{}\n" * change.name.endswith(".json"))
+                    empty = b"{}\n" if change.name.endswith(".json") else b""
+                    atomic.replace_users_file(path, empty)
                 else:
                     _delete(path, self._project.root)
 
     def _edit(self, name: str, edit: Callable[[str], str]) -> None:
         old = self._files.get(name) or self._read(name)
-        self._files[name] = FileChange(name, old.before, edit(old.after), old.mark)
+        self._files[name] = FileChange(name, old.before, edit(old.after), old.encoding)
 
     def _read(self, name: str) -> FileChange:
-        path = self._project.require_inside(self._project.root / name)
-        with Reader(self._project).opened(path, MAX_SETTINGS) as file:
-            data = file.read() if file else b""
-        mark = codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8)
-        if b"\0" not in data:
-            with suppress(UnicodeDecodeError):
-                text = data.removeprefix(mark).decode()
-                return FileChange(name, text, text, mark)
-        hint = f"Save it as UTF-8, which {self._host.title} reads."
-        raise InputError("is not UTF-8", Location(name), hint)
+        data = _bytes_of(self._project.require_inside(self._project.root / name), name)
+        text, encoding = decode_text(data, verbatim=True), json.detect_encoding(data)
+        # Writing such a text back would change more than our entry.
+        if encoding not in UTF8 or first_bad_line(data) or "\0" in text:
+            hint = f"Save it as UTF-8, which {self._host.title} reads."
+            raise InputError("is not UTF-8", Location(name), hint)
+        return FileChange(name, text, text, encoding)
 
     def _with_skill(self, text: str) -> str:
         current = skill.installed_skill()
@@ -98,7 +100,8 @@ class Connection:
         return ""
 
     def _is_our_skill(self, text: str) -> bool:
-        if not (ours := skill.is_unedited(text)):
+        ours = skill.is_unedited(text)
+        if not ours:
             self.notes.append(f"{self.skill_file} has been edited, so it stays as it is.")
         return ours
 
@@ -121,21 +124,20 @@ def _servers_edit(host: Host, remove: bool) -> Callable[[str, Host], str]:
     return settings.without_server if remove else settings.with_server
 
 
-def _write(path: Path, data: bytes) -> None:
-    """Through a link, and with the permissions that the file had: it may hold other keys."""
-    real = Path(os.path.realpath(path))
-    real.parent.mkdir(parents=True, exist_ok=True)
-    staged = real.with_name(f".{real.name}.{os.getpid()}.tmp")
+def _bytes_of(path: Path, name: str) -> bytes:
+    """The content of a settings file; empty if there is none."""
     try:
-        with open(staged, "xb") as file:
-            if real.exists():
-                shutil.copymode(real, staged)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(staged, real)
-    finally:
-        staged.unlink(missing_ok=True)
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError("is not a file", Location(name), "Check the path.")
+        if status.st_size > MAX_SETTINGS_MIB * 2**20:
+            problem = f"is larger than the limit of {MAX_SETTINGS_MIB} MiB"
+            raise TooLarge(problem, Location(name), "Shorten it.")
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return b""
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", Location(name)) from None
 
 
 def _delete(path: Path, root: Path) -> None:

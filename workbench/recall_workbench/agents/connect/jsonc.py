@@ -44,7 +44,9 @@ class Jsonc:
             return Jsonc(text, file)
         newline = "\r\n" if "\r\n" in text else "\n"
         before = text.rstrip(_SPACE)
-        return Jsonc(before + newline * bool(before) + "{}" + newline, file)
+        if before:
+            before += newline
+        return Jsonc(before + "{}" + newline, file)
 
     def with_child(self, keys: Keys, key: str | None, value: object) -> "Jsonc":
         """With a last member of the object at `keys`, or with None a last element of the list."""
@@ -54,7 +56,7 @@ class Jsonc:
         place = len(text[:close].rstrip(_SPACE))
         if not parent.children:
             outer = self._indent_at(parent.opening)
-            added = self._laid_out(label, value, outer + self._unit())
+            added = self._laid_out(label, value, outer + self._indent_step())
             tail = text[place:close] if "\n" in text[place:close] else self._newline + outer
             return Jsonc(text[:place] + added + tail + text[close:], self.file)
         last = parent.children[-1]
@@ -64,8 +66,10 @@ class Jsonc:
             place = self._code.index(",", last.end) + 1 if has_comma else last.end
             added = f" {child}," if has_comma else f", {child}"
             return Jsonc(text[:place] + added + text[place:], self.file)
-        added = self._laid_out(label, value, self._indent_at(last.start)) + "," * has_comma
-        before = text[: last.end] + "," * (not has_comma) + text[last.end : place]
+        added = self._laid_out(label, value, self._indent_at(last.start))
+        if has_comma:
+            return Jsonc(f"{text[:place]}{added},{text[place:]}", self.file)
+        before = f"{text[: last.end]},{text[last.end : place]}"
         return Jsonc(before + added + text[place:], self.file)
 
     def without(self, keys: Keys) -> "Jsonc":
@@ -104,12 +108,12 @@ class Jsonc:
         line = self.text[self.text.rfind("\n", 0, position) + 1 : position]
         return line[: len(line) - len(line.lstrip(" \t"))]
 
-    def _unit(self) -> str:
+    def _indent_step(self) -> str:
         first = re.search(r'\n([ \t]+)"', self.text)
         return first[1] if first else "  "
 
     def _laid_out(self, label: str, value: object, indent: str) -> str:
-        lines = f"\n{label}{json.dumps(value, indent=self._unit())}"
+        lines = f"\n{label}{json.dumps(value, indent=self._indent_step())}"
         return lines.replace("\n", self._newline + indent)
 
 

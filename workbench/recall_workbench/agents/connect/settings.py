@@ -40,7 +40,7 @@ def with_server(text: str, host: Host) -> str:
     if has_server(document.value, host):
         return text
     require_free_name(document.value, host)
-    document = _having(document, (host.servers_key,), {})
+    document = _with_container(document, (host.servers_key,), {})
     return document.with_child((host.servers_key,), NAME, server_entry(host)).text
 
 
@@ -48,7 +48,7 @@ def without_server(text: str, host: Host) -> str:
     document = _opened(text, host.servers_file)
     if not has_server(document.value, host):
         return text
-    return _remains(_pruned(document, (host.servers_key, NAME)), {})
+    return _text_unless_empty(_pruned(document, (host.servers_key, NAME)), {})
 
 
 def with_hooks(text: str, host: Host, hooks: Hooks) -> str:
@@ -60,7 +60,7 @@ def with_hooks(text: str, host: Host, hooks: Hooks) -> str:
     handler = {"command": f"{NAME} hook {host.name}", "timeout": hooks.timeout}
     entry = handler if hooks.flat else {"hooks": [{"type": "command", **handler}]}
     for event in missing:
-        document = _having(_having(document, ("hooks",), {}), ("hooks", event), [])
+        document = _with_container(_with_container(document, ("hooks",), {}), ("hooks", event), [])
         document = document.with_child(("hooks", event), None, entry)
     return document.text if missing else text
 
@@ -70,7 +70,7 @@ def without_hooks(text: str, host: Host, hooks: Hooks) -> str:
     while keys := next(_our_handlers(document.value, host), None):
         alone_in_group = keys[-2] == "hooks" and len(_at(document.value, keys[:-1])) == 1
         document = _pruned(document, keys[:-2] if alone_in_group else keys)
-    return text if document is untouched else _remains(document, _FLAT_VERSION)
+    return text if document is untouched else _text_unless_empty(document, _FLAT_VERSION)
 
 
 def _opened(text: str, file: str) -> Jsonc:
@@ -80,7 +80,7 @@ def _opened(text: str, file: str) -> Jsonc:
     return document
 
 
-def _having(document: Jsonc, keys: tuple[str, ...], empty: JsonObject | list[Any]) -> Jsonc:
+def _with_container(document: Jsonc, keys: tuple[str, ...], empty: JsonObject | list[Any]) -> Jsonc:
     parent = _at(document.value, keys[:-1])
     if keys[-1] not in parent:
         return document.with_child(keys[:-1], keys[-1], empty)
@@ -95,8 +95,10 @@ def _pruned(document: Jsonc, keys: Keys) -> Jsonc:
     return _pruned(document, keys[:-1]) if keys[:-1] and document.is_bare(keys[:-1]) else document
 
 
-def _remains(document: Jsonc, frame: JsonObject) -> str:
-    return "" if document.value in ({}, frame) and not document.has_comments else document.text
+def _text_unless_empty(document: Jsonc, boilerplate: JsonObject) -> str:
+    return (
+        "" if document.value in ({}, boilerplate) and not document.has_comments else document.text
+    )
 
 
 def _our_handlers(settings: JsonObject, host: Host) -> Iterator[Keys]:

@@ -9,8 +9,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from recall.conversations.hosts import NAME, Host
 from recall.model.errors import InputError, Location
-from recall.project.reader import TextFile
-from recall.project.settings import parse_toml
+from recall.project.decoding import parse_toml
 from recall.text.canonical import JsonObject
 from recall_workbench.agents.connect.settings import has_server, require_free_name, server_entry
 
@@ -21,7 +20,7 @@ def with_server(text: str, host: Host) -> str:
         return text
     require_free_name(settings, host)
     servers = {**settings.get(host.servers_key, {}), NAME: server_entry(host)}
-    return _first_right(_additions(text, host), {**settings, host.servers_key: servers}, host)
+    return _first_correct(_additions(text, host), {**settings, host.servers_key: servers}, host)
 
 
 def without_server(text: str, host: Host) -> str:
@@ -29,7 +28,7 @@ def without_server(text: str, host: Host) -> str:
     if not has_server(settings, host):
         return text
     del settings[host.servers_key][NAME]
-    return _first_right(_removals(text, host), settings, host)
+    return _first_correct(_removals(text, host), settings, host)
 
 
 def _additions(text: str, host: Host) -> Iterator[str]:
@@ -39,7 +38,7 @@ def _additions(text: str, host: Host) -> Iterator[str]:
     if text and not text.endswith("\n"):
         yield text + newline * 2 + table.rstrip()
     else:
-        yield text + newline * bool(text) + table
+        yield text + newline + table if text else table
     document, entry = tomlkit.parse(text), tomlkit.inline_table()
     entry.update(server_entry(host))
     document[host.servers_key][NAME] = entry
@@ -64,7 +63,7 @@ def _removals(text: str, host: Host) -> Iterator[str]:
     yield document.as_string()
 
 
-def _first_right(attempts: Iterator[str], wanted: JsonObject, host: Host) -> str:
+def _first_correct(attempts: Iterator[str], wanted: JsonObject, host: Host) -> str:
     """An edit counts only if the result reads as it should."""
     none: JsonObject = {host.servers_key: {}}
     with suppress(TOMLKitError):
@@ -79,4 +78,4 @@ def _first_right(attempts: Iterator[str], wanted: JsonObject, host: Host) -> str
 
 
 def _parsed(text: str, host: Host) -> JsonObject:
-    return parse_toml(TextFile(host.servers_file, text, "", None))
+    return parse_toml(text, host.servers_file)
