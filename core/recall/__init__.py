@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from recall.model.evidence import Outcome
     from recall.model.task import RecipeChoice, Request, Task
     from recall.outcomes.draft import Judgement
-    from recall.review.artifact import ReviewArtifact
+    from recall.review.report_files import ReviewArtifact
 
 __all__ = [
     "Blocked",
@@ -68,7 +68,7 @@ _HOMES = {
     "model.evidence": ("Outcome",),
     "model.task": ("RecipeChoice", "Request", "Task"),
     "outcomes.draft": ("Judgement",),
-    "review.artifact": ("ReviewArtifact",),
+    "review.report_files": ("ReviewArtifact",),
 }
 
 if not TYPE_CHECKING:  # A type checker would otherwise accept any name.

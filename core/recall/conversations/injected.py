@@ -15,7 +15,7 @@ from recall.conversations.kept_decisions import kept_bytes, parse_kept
 from recall.formats.task_record import record_bytes
 from recall.handoff.baseline import baseline
 from recall.handoff.folder import hide_from_git
-from recall.handoff.read import json_field, logged_ids
+from recall.handoff.read import StoredHandoff, logged_ids
 from recall.handoff.waiting import INJECTED_BY
 from recall.handoff.write import new_compilation_id, receipt_json
 from recall.model import artifacts
@@ -50,15 +50,15 @@ def record_injection(
     name = (seal or "").partition(" ")[0]
     if name and (folder := project.output_dir(Request(), name)).is_dir():
         with atomic.output_folder(folder):
-            compilation_id = json_field(reader, folder / artifacts.RECEIPT, "compilation_id")
+            receipt = StoredHandoff(reader, folder).receipt
+            compilation_id = receipt.compilation_id
             files = _sealed_files(reader, folder)
             still_ours = _seal(name, files) == seal and compilation_id not in logged_ids(
                 reader, None
             )
             if still_ours and (kept := parse_kept(files[KEPT])):
-                git_state = json_field(reader, folder / artifacts.RECEIPT, "git")
                 grown = _joined(*kept, replace(briefing, task=task))
-                return _write(folder, grown, compilation_id, lambda: git_state, now)
+                return _write(folder, grown, compilation_id, lambda: receipt.git, now)
     untracked = reader.file_list().untracked
     folder = _new_folder(reader, task.id)
     state = git.run_in_background(lambda: baseline(project, untracked))

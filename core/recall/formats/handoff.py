@@ -1,4 +1,8 @@
-"""The shapes of the JSON artifacts. A test holds real compiles to them, key for key."""
+"""The types of the JSON artifacts.
+
+`StoredHandoff` reads into them, the schemas are generated from them, and a test holds the writers
+to them, key for key. A compile does not import this module, as making the classes takes time.
+"""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -231,6 +235,19 @@ class ReceiptFile:
     created_at: str
     git: dict[str, Any]
     inputs: tuple[Input, ...]
+    injected_by: str | None = None
+    """The agent's host, if its hooks made this hand-off."""
+
+
+@dataclass(kw_only=True)
+class GitState:
+    """The receipt's `git`: the repository at hand-off."""
+
+    commit: str | None
+    branch: str | None
+    dirty_files: Texts
+    dirty_hashes: dict[str, str] | None
+    """The fingerprint of each uncommitted file; None if the receipt records none."""
 
 
 @dataclass(kw_only=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from recall.formats.task_record import record_bytes
 from recall.handoff.folder import write_files
-from recall.handoff.read import stored_request
+from recall.handoff.tasks import stored_request
 from recall.model import artifacts
 from recall.model.task import Request
 from recall.pipeline.task_input import task_ids

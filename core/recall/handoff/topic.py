@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from recall.formats.task_brief import resolve_task
-from recall.handoff.read import stored_tasks
+from recall.handoff.tasks import stored_tasks
 from recall.model.errors import InputError
 from recall.project.layout import Project
 from recall.project.reader import Reader

@@ -8,9 +8,9 @@ from functools import cache
 from recall.code.index import left_out
 from recall.code.search.naming import family
 from recall.formats.review_report import FileStatus
+from recall.handoff.read import StoredHandoff
 from recall.project import git_log
-from recall.review.file_versions import Delta, FileVersions, read_sides
-from recall.review.told import Told
+from recall.review.file_versions import Delta, FileVersions, read_versions
 from recall.text.markdown import code, fence
 from recall.text.phrases import count, listing
 from recall.text.secrets import mask
@@ -31,19 +31,19 @@ _NOT_DIFFED = (
 )
 
 
-def diff_blocks(told: Told, deltas: Sequence[Delta]) -> Iterator[str]:
+def diff_blocks(stored: StoredHandoff, deltas: Sequence[Delta]) -> Iterator[str]:
     """Markdown. The task's files come first, then other code, so that a cut spares them."""
     ordered = sorted(
-        deltas, key=lambda d: (not told.in_scope(d.file.path), not family(d.file.path))
+        deltas, key=lambda d: (not stored.in_scope(d.file.path), not family(d.file.path))
     )
-    staged = cache(lambda: git_log.staged(told.project))
+    staged = cache(lambda: git_log.staged(stored.project))
     room, shown = MAX_DIFF, 0
-    for delta, sides in read_sides(told.project, ordered[:MAX_DIFFED]):
+    for delta, versions in read_versions(stored.project, ordered[:MAX_DIFFED]):
         if room < _MIN_USEFUL:
             break
         shown, file = shown + 1, delta.file
         yield f"### {code(mask(str(file)))}"
-        is_same = sides.before == sides.after and not sides.unshown
+        is_same = versions.before == versions.after and not versions.why_not_shown
         if delta.dirty_as and is_same and file.status is not FileStatus.RENAMED:
             yield "The edits that were uncommitted at hand-off are gone."
             continue
@@ -53,9 +53,9 @@ def diff_blocks(told: Told, deltas: Sequence[Delta]) -> Iterator[str]:
             entry = staged().get(file.path)
             if entry and entry != delta.old and file.status is FileStatus.MODIFIED:
                 yield "The change is staged, and undone in the working tree."
-                [(_, sides)] = read_sides(told.project, [replace(delta, new=entry)])
+                [(_, versions)] = read_versions(stored.project, [replace(delta, new=entry)])
         most = MAX_DELETED if file.status is FileStatus.DELETED else MAX_FILE_DIFF
-        blocks = list(_file_blocks(file.path, sides, min(room, most)))
+        blocks = list(_file_blocks(file.path, versions, min(room, most)))
         room -= sum(map(len, blocks))
         yield from blocks
     if rest := [code(mask(str(delta.file))) for delta in ordered[shown:]]:
@@ -86,13 +86,13 @@ def hunks(before: str, after: str) -> list[str] | None:
     return lines
 
 
-def _file_blocks(path: str, sides: FileVersions, most: int) -> Iterator[str]:
+def _file_blocks(path: str, versions: FileVersions, most: int) -> Iterator[str]:
     reason = left_out.by_path(path)
-    if why := sides.unshown or (reason if reason in _NOT_DIFFED else ""):
+    if why := versions.why_not_shown or (reason if reason in _NOT_DIFFED else ""):
         yield f"Not shown: {why}."
         return
-    # Whole sides are masked, since a hunk may hold only the middle of a key.
-    lines = hunks(mask(sides.before), mask(sides.after))
+    # Whole versions are masked, since a hunk may hold only the middle of a key.
+    lines = hunks(mask(versions.before), mask(versions.after))
     if lines is None:
         yield f"Not shown: the changes span more than {MAX_COMPARED_LINES:,} lines."
     elif lines:
@@ -101,7 +101,7 @@ def _file_blocks(path: str, sides: FileVersions, most: int) -> Iterator[str]:
         yield fence(kept, "diff")
         if left := len(lines) - len(kept.split("\n")):
             yield f"Cut here: {count(left, 'more line')}. Read them in the repository."
-    elif sides.before.removesuffix("\n") != sides.after.removesuffix("\n"):
+    elif versions.before.removesuffix("\n") != versions.after.removesuffix("\n"):
         yield "Only a masked secret differs."
     else:
         yield "No line differs."

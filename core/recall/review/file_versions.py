@@ -35,11 +35,13 @@ class FileVersions(Struct, frozen=True):
 
     before: str = ""
     after: str = ""
-    unshown: str = ""
+    why_not_shown: str = ""
     """Why there is no text."""
 
 
-def read_sides(project: Project, deltas: Sequence[Delta]) -> Iterator[tuple[Delta, FileVersions]]:
+def read_versions(
+    project: Project, deltas: Sequence[Delta]
+) -> Iterator[tuple[Delta, FileVersions]]:
     """A few at a time, so that a caller who has had enough pays for no more."""
     disk = Disk(project)
     for first in range(0, len(deltas), _BATCH):
@@ -48,7 +50,7 @@ def read_sides(project: Project, deltas: Sequence[Delta]) -> Iterator[tuple[Delt
         sizes = git_log.blob_sizes(project, ids)
         blobs = git_log.blobs(project, (i for i, n in sizes.items() if n <= left_out.MAX_SIZE))
         for delta in batch:
-            yield delta, _sides(delta, blobs, sizes, disk)
+            yield delta, _versions(delta, blobs, sizes, disk)
 
 
 def shown_text(path: str, data: bytes) -> tuple[str, str]:
@@ -67,7 +69,7 @@ def is_blob(data: bytes, blob_id: str) -> bool:
     return hashed.hexdigest() == blob_id
 
 
-def _sides(
+def _versions(
     delta: Delta, blobs: dict[str, bytes], sizes: dict[str, int], disk: Disk
 ) -> FileVersions:
     def stored(entry: TreeEntry | None, path: str) -> tuple[str, str]:
@@ -89,4 +91,8 @@ def _sides(
         status = disk.status(file.path)
         large = status and status.st_size > left_out.MAX_SIZE
         after, why_else = "", LeftOutReason.TOO_LARGE if large else "not a file that can be read"
-    return FileVersions(unshown=why or why_else) if why or why_else else FileVersions(before, after)
+    return (
+        FileVersions(why_not_shown=why or why_else)
+        if why or why_else
+        else FileVersions(before, after)
+    )

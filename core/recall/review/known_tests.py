@@ -8,10 +8,10 @@ from recall.code.index import CodeIndex, Progress, open_index
 from recall.code.search import is_test, tests_of
 from recall.code.search.naming import family, subject_of
 from recall.code.targets.outlines import listed
+from recall.handoff.read import StoredHandoff
 from recall.project.reader import Reader
 from recall.project.settings import read_settings
 from recall.review.file_versions import FileVersions
-from recall.review.told import Told
 
 _COMMENT = re.compile(r"#(?:\s|$)|//|/\*|\*(?:\s|/|$)")
 
@@ -42,12 +42,12 @@ class KnownTests:
 
 
 @contextmanager
-def known_tests(told: Told, progress: Progress | None) -> Iterator[KnownTests]:
-    project, reader = told.project, Reader(told.project)
+def known_tests(stored: StoredHandoff, progress: Progress | None) -> Iterator[KnownTests]:
+    project, reader = stored.project, Reader(stored.project)
     if not read_settings(reader).code:
         yield KnownTests(None)
         return
-    root = told.request.learning_root or project.name(project.learning_root(None))
+    root = stored.rule_sources.learning_root or project.name(project.learning_root(None))
     with open_index(reader, progress, without=[root]) as index:
         yield KnownTests(index)
 
@@ -56,11 +56,11 @@ def is_source(path: str) -> bool:
     return bool(family(path)) and not is_test(path)
 
 
-def changes_code(sides: FileVersions) -> bool:
+def changes_code(versions: FileVersions) -> bool:
     """False if only comment lines and blank lines differ."""
 
     def statements(text: str) -> list[str]:
         lines = (line.rstrip() for line in text.split("\n"))
         return [line for line in lines if line and not _COMMENT.match(line.lstrip())]
 
-    return statements(sides.before) != statements(sides.after)
+    return statements(versions.before) != statements(versions.after)

@@ -8,11 +8,11 @@ from recall.model import artifacts
 from recall.model.errors import InputError
 from recall.model.kinds import Section
 from recall.project.reader import Reader
-from recall.review import wording
-from recall.review.comparison import Comparison
+from recall.review import prompt_texts
 from recall.review.diff import diff_blocks
 from recall.review.file_versions import shown_text
-from recall.review.records import TaskRecords, sections
+from recall.review.task_records import TaskRecords, sections
+from recall.review.work_checks import Comparison
 from recall.text.canonical import utf8
 from recall.text.markdown import code, fence
 from recall.text.phrases import count, listing, printable
@@ -21,8 +21,9 @@ from recall.text.secrets import mask
 MAX_QUOTED = 5000
 """Bytes of each file. The briefing's guidance is never cut."""
 MAX_QUOTED_FILES = 50
-"""Of the session files, and of the task's files."""
-_MASKED_AHEAD = 4 * MAX_QUOTED
+"""How many session files are quoted, and how many of the task's files."""
+_MAX_MASKED = 4 * MAX_QUOTED
+"""More is masked than is quoted, so that a secret that crosses the cut is still recognised."""
 _MAX_LISTED = 200
 _NOT_GUIDANCE = (Section.DISCIPLINE, Section.CODE, Section.LEADS, Section.EXPLAIN, Section.PROBES)
 
@@ -36,37 +37,41 @@ def report_markdown(report: ReviewReport) -> str:
     blocks += _findings(report.findings, report.notes)
     if files := report.changed_files:
         lines = [f"- {code(mask(str(file)))}" for file in files[:_MAX_LISTED]]
-        lines += [f"- and {len(files) - _MAX_LISTED:,} more"] * (len(files) > _MAX_LISTED)
+        if len(files) > _MAX_LISTED:
+            lines.append(f"- and {len(files) - _MAX_LISTED:,} more")
         blocks += ["## Changed since the hand-off", "\n".join(lines)]
-    return _page(blocks)
+    return _joined(blocks)
 
 
 def blindspot_prompt(records: TaskRecords, report: ReviewReport, comparison: Comparison) -> str:
-    return _page(
+    return _joined(
         [
             f"# L2 blind-spot analysis prompt for {records.task_id}",
-            *(wording.FIRST_DRAFT, wording.BLIND_SPOTS, "## Answer", wording.BLIND_SPOT_ANSWER),
+            *(
+                prompt_texts.FIRST_DRAFT,
+                prompt_texts.BLIND_SPOTS,
+                "## Answer",
+                prompt_texts.BLIND_SPOT_ANSWER,
+            ),
             *_findings(report.findings, report.notes),
             *_material(records, comparison),
         ]
     )
 
 
-def code_prompt(
-    records: TaskRecords, faults: Sequence[ReviewFinding], comparison: Comparison
-) -> str:
-    return _page(
+def code_prompt(records: TaskRecords, comparison: Comparison) -> str:
+    return _joined(
         [
             f"# L2 code review prompt for {records.task_id}",
-            *(wording.FIRST_DRAFT, wording.CODE, "## Answer", wording.CODE_ANSWER),
-            *_findings([*faults, *comparison.findings], comparison.notes),
+            *(prompt_texts.FIRST_DRAFT, prompt_texts.CODE, "## Answer", prompt_texts.CODE_ANSWER),
+            *_findings(comparison.findings, comparison.notes),
             *_material(records, comparison),
             *_task_files(records),
         ]
     )
 
 
-def _page(blocks: Iterable[str]) -> str:
+def _joined(blocks: Iterable[str]) -> str:
     return printable("\n\n".join(filter(None, blocks))) + "\n"
 
 
@@ -75,11 +80,11 @@ def _findings(findings: Sequence[ReviewFinding], notes: Sequence[str]) -> list[s
     for each in findings:
         lines.append(f"- [{each.severity}] {each.id}: {each.message}")
         lines += (f"  - {code(line)}" for line in each.evidence)
-    return ["## Findings", wording.NO_APPROVAL, "\n".join(lines) or "None.", *map(mask, notes)]
+    return ["## Findings", prompt_texts.NO_APPROVAL, "\n".join(lines) or "None.", *map(mask, notes)]
 
 
 def _material(records: TaskRecords, comparison: Comparison) -> Iterator[str]:
-    yield from ("## Artifacts", wording.QUOTED)
+    yield from ("## Artifacts", prompt_texts.QUOTED)
     for name, file in records.compiled.items():
         if name == artifacts.SYSTEM:
             kept = (text for title, text in sections(file.text) if title not in _NOT_GUIDANCE)
@@ -94,34 +99,36 @@ def _material(records: TaskRecords, comparison: Comparison) -> Iterator[str]:
         yield f"Left out for length: {count(earlier, 'earlier session file')}."
     if comparison.deltas:
         yield "## Diff since the hand-off"
-        yield from diff_blocks(records.told, comparison.deltas)
+        yield from diff_blocks(records.stored, comparison.deltas)
 
 
 def _task_files(records: TaskRecords) -> Iterator[str]:
-    project = records.told.project
+    project = records.stored.project
     reader = Reader(project)
-    names = [n for n in sorted(records.told.task_files) if reader.is_file(project.path(n))]
-    yield "## Task files as they are now" * bool(names)
+    names = [n for n in sorted(records.stored.task_files) if reader.is_file(project.path(n))]
+    if names:
+        yield "## Task files as they are now"
     for name in names[:MAX_QUOTED_FILES]:
         path = project.path(name)
         try:
             with reader.opened(path) as file:
-                start = file.read(_MASKED_AHEAD) if file else b""
+                start = file.read(_MAX_MASKED) if file else b""
         except InputError as error:
-            text, unshown = "", f"it {error.problem}"
+            text, why_not_shown = "", f"it {error.problem}"
         else:
-            text, unshown = shown_text(project.name(Path(reader.real(path) or path)), start)
-        yield from (
-            (f"### {code(name)}", f"Not shown: {unshown}.") if unshown else _quoted(name, text)
-        )
+            text, why_not_shown = shown_text(project.name(Path(reader.real(path) or path)), start)
+        if why_not_shown:
+            yield from (f"### {code(name)}", f"Not shown: {why_not_shown}.")
+        else:
+            yield from _quoted(name, text)
     if rest := names[MAX_QUOTED_FILES:]:
         yield f"Left out for length: {listing(list(map(code, rest)), _MAX_LISTED)}."
 
 
 def _quoted(name: str, text: str) -> Iterator[str]:
     """Masked before it is cut, since half a secret is no longer recognised."""
-    data = utf8(mask(text[:_MASKED_AHEAD]).rstrip())
+    data = utf8(mask(text[:_MAX_MASKED]).rstrip())
     yield f"### {code(name)}"
     yield fence(data[:MAX_QUOTED].decode("utf-8", "ignore"), "text")
-    if len(data) > MAX_QUOTED or len(text) > _MASKED_AHEAD:
+    if len(data) > MAX_QUOTED or len(text) > _MAX_MASKED:
         yield f"[truncated] Only its first {MAX_QUOTED:,} bytes are shown."

@@ -5,15 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from recall.formats.review_report import ReviewFinding, ReviewSeverity, finding
-from recall.history import event_log
+from recall.handoff.read import StoredHandoff
 from recall.history.summaries import logged_compilations
 from recall.model import artifacts
 from recall.model.errors import InputError
 from recall.model.kinds import Section
 from recall.project.decoding import TextFile, parse_json
 from recall.project.reader import Reader
-from recall.review.records import TaskRecords, sections
-from recall.review.told import Told, as_object
+from recall.review.task_records import TaskRecords, sections
 from recall.sources.recipes.catalogue import catalogue
 from recall.text.phrases import did_you_mean, listing
 
@@ -50,16 +49,15 @@ _PLACEHOLDER = re.compile(r"(?m)^[ \t]*(?:[-*][ \t]*)?\*[^*\n]+\*[ \t]*$")
 _Texts = Sequence[tuple[str, str]]
 
 
-def faults(records: TaskRecords) -> Iterator[ReviewFinding]:
+def handoff_failures(records: TaskRecords) -> Iterator[ReviewFinding]:
     """What leaves the task with no briefing to review against."""
-    told, fail = records.told, ReviewSeverity.FAIL
-    meta, plan = (
-        told.project.name(told.folder / n) for n in (artifacts.META, artifacts.VALIDATION_PLAN)
-    )
-    compiled_for = event_log.text_field(told.meta, "task_id")
+    stored, fail = records.stored, ReviewSeverity.FAIL
+    meta = stored.project.name(stored.folder / artifacts.META)
+    plan = stored.project.name(stored.folder / artifacts.VALIDATION_PLAN)
+    compiled_for = stored.meta.task_id.strip()
     if (file := records.compiled.get(artifacts.META)) is None:
         message = "The compile's meta.json is missing. Compile the task, or give --output-dir."
-        others = set(Reader(told.project).folder(told.project.outputs)) - {records.task_id}
+        others = set(Reader(stored.project).folder(stored.project.outputs)) - {records.task_id}
         evidence = filter(None, (f"expected {meta}", did_you_mean(records.task_id, others)))
         yield finding("missing_recall_meta", message, list(evidence), fail)
     elif problem := _json_problem(file):
@@ -67,8 +65,8 @@ def faults(records: TaskRecords) -> Iterator[ReviewFinding]:
     elif compiled_for and compiled_for != records.task_id:
         message = "The folder holds the compile of another task."
         yield finding("foreign_recall_meta", message, [f"{meta} is for {compiled_for}"], fail)
-    elif told.meta.get("blocked"):
-        reason = f"{meta}: {event_log.text_field(told.meta, 'block_reason')}"
+    elif stored.meta.blocked:
+        reason = f"{meta}: {(stored.meta.block_reason or '').strip()}"
         yield finding("blocked_compilation", "The last compile was blocked.", [reason], fail)
     if artifacts.VALIDATION_PLAN not in records.compiled:
         message = "The validation plan is missing."
@@ -76,6 +74,7 @@ def faults(records: TaskRecords) -> Iterator[ReviewFinding]:
 
 
 def word_findings(records: TaskRecords) -> Iterator[ReviewFinding]:
+    """What the presence or absence of certain words in the record suggests."""
     notes = [
         (f.name, _PLACEHOLDER.sub("", f.text)) for f in records.sessions if records.names_task(f)
     ]
@@ -84,8 +83,8 @@ def word_findings(records: TaskRecords) -> Iterator[ReviewFinding]:
         message = "Nothing names a test or a check that validates the work."
         yield finding("missing_validation_evidence", message, [_looked_for(VALIDATION)])
     # A rule that says to log the outcome is no sign that anyone has.
-    description = str(as_object(records.told.bundle.get("task")).get("description"))
-    if not _hits([*notes, ("", description)], CLOSE_OUT) and not _closed_out(records.told):
+    description = records.stored.bundle.task.description
+    if not _hits([*notes, ("", description)], CLOSE_OUT) and not _closed_out(records.stored):
         evidence = ["the history has no event of this compile", _looked_for(CLOSE_OUT)]
         yield finding("missing_outcome_closeout", "The outcome is not logged yet.", evidence)
     if not _hits(texts, CHECKPOINT):
@@ -94,16 +93,16 @@ def word_findings(records: TaskRecords) -> Iterator[ReviewFinding]:
     if hits := _hits(texts, NOISE):
         message = "The record names commands whose output can flood a context."
         yield finding("token_noise_risk", message, hits, ReviewSeverity.INFO)
-    if hits := _hits(texts, SECURITY, whole=True):
+    if hits := _hits(texts, SECURITY, whole_words=True):
         message = "The record uses words that suggest the work touches security."
         yield finding("security_sensitive_context", message, hits)
 
 
-def _hits(texts: _Texts, markers: Iterable[str], whole: bool = False) -> list[str]:
+def _hits(texts: _Texts, markers: Iterable[str], whole_words: bool = False) -> list[str]:
     lowered, hits = [(name, text.lower()) for name, text in texts], []
     for marker in markers:
         pattern = re.escape(marker.lower())
-        pattern = rf"(?<![a-z0-9]){pattern}(?![a-z0-9])" if whole else pattern
+        pattern = rf"(?<![a-z0-9]){pattern}(?![a-z0-9])" if whole_words else pattern
         if files := [name for name, text in lowered if re.search(pattern, text)]:
             hits.append(f"'{marker}' in {listing(files)}")
     return hits
@@ -113,26 +112,26 @@ def _looked_for(markers: Sequence[str]) -> str:
     return f"looked for {listing(markers, 7)}"
 
 
-def _closed_out(told: Told) -> bool:
-    """Also where the draft has no row, since then there is nothing to log."""
-    draft = told.json(artifacts.DRAFT)
+def _closed_out(stored: StoredHandoff) -> bool:
+    """Whether the outcome is logged, or the draft has no row and so nothing to log."""
+    draft = stored.json(artifacts.DRAFT)
     if "compilation_id" in draft and not any(map(draft.get, _ROWS)):
         return True
     with suppress(InputError):
-        log = told.project.learning_root(told.request.learning_root) / "history"
-        logged = logged_compilations(Reader(told.project), log) - {""}
-        return event_log.text_field(told.meta, "compilation_id") in logged
+        log = stored.project.learning_root(stored.rule_sources.learning_root) / "history"
+        logged = logged_compilations(Reader(stored.project), log) - {""}
+        return stored.meta.compilation_id.strip() in logged
     return False
 
 
 def _searched(name: str, file: TextFile) -> str:
     """The file without either tool's fixed wording, and without recall's own sources."""
     if name.endswith(".md"):
-        return "\n".join(_own_words(file.text))
+        return "\n".join(_without_fixed_wording(file.text))
     return file.text if _json_problem(file) else "\n".join(_strings(parse_json(file.text, name)))
 
 
-def _own_words(text: str) -> Iterator[str]:
+def _without_fixed_wording(text: str) -> Iterator[str]:
     for title, body in sections(text):
         if title in (Section.L1, Section.L2):
             fixed = {"", *catalogue({})}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from recall.formats.review_report import ChangedFile, FileStatus
 from recall.handoff.baseline import HASH, Disk
 from recall.project.layout import Project
-from recall.review.file_versions import Delta, is_blob, read_sides
+from recall.review.file_versions import Delta, is_blob, read_versions
 from recall.text.canonical import sha256
 
 MAX_COMPARED = 200
@@ -50,8 +50,8 @@ def _alike(project: Project, gone: list[Delta], new: list[Delta]) -> Iterator[tu
     def lines(deltas: list[Delta]) -> dict[str, set[int]]:
         return {
             delta.file.path: {hash(line.strip()) for line in text.splitlines() if line.strip()}
-            for delta, sides in read_sides(project, deltas[:MAX_COMPARED])
-            if (text := sides.before or sides.after).strip()
+            for delta, versions in read_versions(project, deltas[:MAX_COMPARED])
+            if (text := versions.before or versions.after).strip()
         }
 
     before, after = lines(gone), lines(new)

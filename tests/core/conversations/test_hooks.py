@@ -10,7 +10,7 @@ from recall.conversations import prompt as prompt_hook
 from recall.conversations.addendum import size
 from recall.conversations.hosts import HOOK_CAP, WITH_HOOKS
 from recall.conversations.small_talk import is_searchable, telling_words
-from recall.handoff.read import stored_request
+from recall.handoff.tasks import stored_request
 from support import RECALL
 
 REFUNDS, RATES = "Cap the total in billing/refunds.py", "Raise the fee in shipping/rates.py"

@@ -4,7 +4,8 @@ import textwrap
 from argparse import Namespace
 from dataclasses import replace
 
-from recall.handoff.read import read_explanations, stored_tasks
+from recall.handoff.read import read_explanations
+from recall.handoff.tasks import stored_tasks
 from recall.model.errors import InputError
 from recall.model.item import names_item
 from recall.model.task import Request, Task

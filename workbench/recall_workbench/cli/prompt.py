@@ -1,10 +1,8 @@
 from argparse import Namespace
 
+from recall.api import reviewing
 from recall.model.errors import InputError
 from recall.project.layout import LEARNING_ROOT
-from recall.project.reader import Reader
-from recall.review import wording
-from recall.review.approval import approval_queue
 from recall_workbench.cli import flags
 from recall_workbench.cli.kinds import require_kind
 from recall_workbench.cli.output import show, tell_diagnostics
@@ -24,7 +22,7 @@ def define(parser: Parser) -> None:
         "--scope",
         "SCOPE",
         "what future-work looks at: project (the default) or task",
-        choices=tuple(wording.FUTURE_WORK),
+        choices=reviewing.FUTURE_WORK_SCOPES,
     )
     parser.value("--root", "DIR", "the learning root; approval-queue requires it")
     parser.value("--memory", "FILE", "where approval-queue looks for each target; MEMORY.md")
@@ -32,17 +30,14 @@ def define(parser: Parser) -> None:
 
 def run(args: Namespace) -> None:
     require_kind("prompt", args, KINDS)
-    if args.kind == "future-work":
-        show(wording.FUTURE_WORK[args.scope or "project"])
-    elif args.kind == "guidance-gaps":
-        show(wording.GUIDANCE_GAPS)
-    elif args.root is None:
-        raise InputError(
-            "--root is missing", hint=f"Give the learning root: --root {LEARNING_ROOT}"
-        )
-    else:
-        project = flags.current_project()
-        reader, memory = Reader(project), flags.path_flag(project, args.memory)
-        root = flags.path_flag(project, args.root)
-        show(approval_queue(reader, root, project.path(memory) if memory else None))
-        tell_diagnostics(reader.diagnostics)
+    if args.kind != "approval-queue":
+        show(reviewing.fixed_prompt(args.kind, args.scope))
+        return
+    if args.root is None:
+        hint = f"Give the learning root: --root {LEARNING_ROOT}"
+        raise InputError("--root is missing", hint=hint)
+    project = flags.current_project()
+    memory, root = flags.path_flag(project, args.memory), flags.path_flag(project, args.root)
+    prompt, diagnostics = reviewing.approval_prompt(project, root, memory)
+    show(prompt)
+    tell_diagnostics(diagnostics)

@@ -2,12 +2,12 @@ import os
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 
-from recall.formats.review_report import ChangedFile, ReviewFinding, ReviewStatus
+from recall.api import reviewing
+from recall.api.reviewing import ChangedFile, ReviewFinding, ReviewStatus
 from recall.model.errors import InputError, Location
 from recall.project.layout import Project
-from recall.review import artifact, wording
-from recall.review.reviews import review_blindspots, review_code
 from recall.text.phrases import count
 from recall_workbench.cli import Exit, flags
 from recall_workbench.cli.kinds import require_kind
@@ -48,11 +48,15 @@ def run(args: Namespace) -> int:
         return Exit.OK
     require_kind("review", args, KINDS)
     if args.kind == "first-draft":
-        show(wording.FIRST_DRAFT)
+        show(reviewing.fixed_prompt(args.kind))
         return Exit.OK
     if args.task is None:
         raise InputError("the task's id is missing", hint=f"Run `recall review {args.kind} TASK`.")
-    return (_code if args.kind == "code" else _blindspots)(_workspace(args.root), args)
+    project = _workspace(args.root)
+    folder = reviewing.review_folder(project, args.task, args.output_dir)
+    if args.kind == "code":
+        return _code(project, folder, args)
+    return _blindspots(project, folder, args)
 
 
 def _workspace(root: str | None) -> Project:
@@ -64,51 +68,45 @@ def _workspace(root: str | None) -> Project:
     return Project.find(project.path(name))
 
 
-def _blindspots(project: Project, args: Namespace) -> int:
+def _blindspots(project: Project, folder: Path, args: Namespace) -> int:
     snapshot = args.implementation_snapshot
     with progress_bar() as progress:
-        report = review_blindspots(
+        report = reviewing.review_work(
             project,
             args.task,
-            args.output_dir,
+            folder,
             contract_revision=args.contract_revision,
-            implementation_snapshot=snapshot and snapshot.strip(),
+            implementation_snapshot=None if snapshot is None else snapshot.strip(),
             progress=progress,
-        )
+        ).report
     if args.json:
         show_json(asdict(report))
     else:
         show(f"Review of {report.task_id}: {report.status}")
         _show(report.changed_files, report.findings, report.notes)
-        folder, here = (
-            artifact.task_folder(project, args.task, args.output_dir),
-            flags.current_project(),
-        )
-        for label, ending in (
-            ("Report", artifact.REPORT_MARKDOWN),
-            ("JSON", artifact.REPORT_JSON),
-            ("Prompt", artifact.BLINDSPOT_PROMPT),
-        ):
-            show(f"{label + ':':<8}{here.shown(artifact.review_path(folder, args.task, ending))}")
+        paths, here = reviewing.review_paths(folder, args.task), flags.current_project()
+        show(f"Report: {here.shown(paths.markdown)}")
+        show(f"JSON:   {here.shown(paths.json)}")
+        show(f"Prompt: {here.shown(paths.prompt)}")
     return Exit.FAILED if report.status is ReviewStatus.FAIL else Exit.OK
 
 
-def _code(project: Project, args: Namespace) -> int:
+def _code(project: Project, folder: Path, args: Namespace) -> int:
     with progress_bar() as progress:
-        review = review_code(project, args.task, args.output_dir, progress=progress)
-    path, files = flags.current_project().shown(review.path), review.comparison.files
+        review = reviewing.review_code(project, args.task, folder, progress)
+    path, files = flags.current_project().shown(review.path), review.changed_files
     if args.json:
         show_json(
             {
                 "task_id": args.task,
                 "prompt": path,
                 "findings": list(map(asdict, review.findings)),
-                "changed_files": files and list(map(asdict, files)),
-                "notes": review.comparison.notes,
+                "changed_files": None if files is None else list(map(asdict, files)),
+                "notes": review.notes,
             }
         )
     else:
-        _show(files, review.findings, review.comparison.notes)
+        _show(files, review.findings, review.notes)
         show(f"Prompt: {path}")
     return Exit.OK
 

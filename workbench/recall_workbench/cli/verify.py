@@ -1,9 +1,9 @@
 from argparse import Namespace
 from dataclasses import asdict
 
-from recall.handoff.verify import Audit, audit
+from recall.api.reviewing import VerifyReport, verify_handoff
 from recall.model.briefing import InputKind
-from recall.model.task import Request
+from recall.text.canonical import JsonObject
 from recall.text.phrases import count
 from recall_workbench.cli import Exit, flags
 from recall_workbench.cli.output import show, show_json, show_table
@@ -23,38 +23,54 @@ def define(parser: Parser) -> None:
 
 def run(args: Namespace) -> int:
     project, task = flags.current_project(), args.task.strip()
-    request = Request(output_dir=flags.path_flag(project, args.output_dir))
-    found = audit(project, task, project.output_dir(request, task))
+    report = verify_handoff(project, task, flags.path_flag(project, args.output_dir))
     if args.json:
-        show_json({"task_id": task, "intact": not found.flaws, **asdict(found)})
+        show_json(_as_json(task, report))
     else:
-        _show_artifacts(found)
-        _show_inputs(found)
-    stale = args.strict and found.changed_inputs != ()
-    return Exit.FAILED if found.flaws or stale else Exit.OK
+        _show_artifacts(report)
+        _show_inputs(report)
+    stale = args.strict and report.changed_inputs != ()
+    return Exit.FAILED if report.damaged or stale else Exit.OK
 
 
-def _show_artifacts(found: Audit) -> None:
-    if found.flaws:
-        show(f"{found.compilation_id} is not as it was compiled:")
-        show("\n".join(f"  {flaw.artifact} {flaw.problem}" for flaw in found.flaws))
+def _as_json(task_id: str, report: VerifyReport) -> JsonObject:
+    inputs = report.changed_inputs
+    return {
+        "task_id": task_id,
+        "intact": not report.damaged,
+        "compilation_id": report.compilation_id,
+        "bundle_sha256": report.bundle_sha256,
+        "artifacts": report.artifacts,
+        "flaws": list(map(asdict, report.damaged)),
+        "rendered_again": report.rendered_again,
+        "changed_inputs": None if inputs is None else list(map(asdict, inputs)),
+    }
+
+
+def _show_artifacts(report: VerifyReport) -> None:
+    if report.damaged:
+        show(f"{report.compilation_id} is not as it was compiled:")
+        show("\n".join(f"  {each.artifact} {each.problem}" for each in report.damaged))
         show("Compile the task again to replace the artifacts.")
         return
     again = "system.md renders again from the bundle"
-    again = again if found.rendered_again else "another tool wrote them, so system.md is not redone"
-    hashes = f"{count(len(found.artifacts), 'artifact')} match their hashes"
-    show(f"{found.compilation_id} is intact: {hashes}; {again}.")
+    again = (
+        again if report.rendered_again else "another tool wrote them, so system.md is not redone"
+    )
+    hashes = f"{count(len(report.artifacts), 'artifact')} match their hashes"
+    show(f"{report.compilation_id} is intact: {hashes}; {again}.")
 
 
-def _show_inputs(found: Audit) -> None:
-    if found.changed_inputs is None:
+def _show_inputs(report: VerifyReport) -> None:
+    if report.changed_inputs is None:
         show("No receipt lists its inputs, so it is unknown whether they changed.")
-    elif not found.changed_inputs:
+    elif not report.changed_inputs:
         show("No input has changed since.")
     else:
-        show(f"Since then, {count(len(found.changed_inputs), 'input')} changed:")
-        rows = [
-            [each.change, _NAMES.get(each.kind, each.path + "/" * (each.kind is InputKind.FOLDER))]
-            for each in found.changed_inputs
-        ]
+        show(f"Since then, {count(len(report.changed_inputs), 'input')} changed:")
+        rows = [[each.change, _input_name(each.path, each.kind)] for each in report.changed_inputs]
         show_table(rows, "  ")
+
+
+def _input_name(path: str, kind: InputKind) -> str:
+    return f"{path}/" if kind is InputKind.FOLDER else _NAMES.get(kind, path)

@@ -18,7 +18,7 @@ from textual.app import App
 from textual.timer import Timer
 
 from recall.handoff.drafted import last_drafted
-from recall.handoff.read import stored_request
+from recall.handoff.tasks import stored_request
 from recall.model.briefing import Briefing
 from recall.model.errors import RecallError
 from recall.model.task import Request, Task, distinct, is_safe_id

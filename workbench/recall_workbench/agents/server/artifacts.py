@@ -11,7 +11,7 @@ from recall.model.errors import InputError
 from recall.model.task import Request
 from recall.project.layout import Project
 from recall.project.reader import Reader
-from recall.review import artifact as reviews
+from recall.review import report_files as reviews
 from recall.text.phrases import did_you_mean, listing
 
 MAX_TASKS_LISTED = 10

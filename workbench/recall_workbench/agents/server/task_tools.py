@@ -11,7 +11,8 @@ from pydantic import Field
 
 import recall
 from recall.api.arguments import checked
-from recall.handoff.read import change_draft, stored_request
+from recall.api.reviewing import review_work
+from recall.handoff.tasks import change_draft, stored_request
 from recall.handoff.write import Written, hand_off, hand_off_new
 from recall.model import artifacts
 from recall.outcomes.draft import Draft, RowKind
@@ -21,8 +22,7 @@ from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.project.settings import read_settings
 from recall.project.task_files import typed_file
-from recall.review.artifact import REPORT_JSON
-from recall.review.reviews import review_blindspots
+from recall.review.report_files import REPORT_JSON
 from recall.text.canonical import JsonObject
 from recall_workbench.agents.server import artifacts as served
 from recall_workbench.agents.server import results
@@ -115,7 +115,7 @@ class TaskTools:
         """
         project = self._project
         served.task_folder(project, task_id)
-        report, rows = review_blindspots(project, task_id), []
+        report, rows = review_work(project, task_id).report, []
         notes = list(report.notes)
         with suppress(recall.InputError):  # The report says so.
             rows = _to_judge(self._draft(task_id), notes)

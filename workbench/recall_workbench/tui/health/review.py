@@ -1,17 +1,15 @@
 """The blind-spot review of the current task, as a list."""
 
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rich.text import Text
 
-from recall.formats.review_report import ReviewFinding, ReviewReport, ReviewSeverity
+from recall.api import reviewing
+from recall.api.reviewing import ReviewFinding, ReviewReport, ReviewSeverity
 from recall.model.errors import Location
 from recall.model.task import Request
 from recall.project.layout import Project
-from recall.review import artifact
-from recall.review.reviews import review_blindspots
 from recall.text.phrases import count
 from recall.text.secrets import mask
 from recall_workbench.tui.widgets.rows import Column, RowList
@@ -30,22 +28,21 @@ class TaskReview:
 
     def __init__(self, project: Project, request: Request, task_id: str) -> None:
         self._project, self._task_id = project, task_id
-        self._output_dir = request.output_dir and project.path(request.output_dir)
+        self._output_dir = project.path(request.output_dir) if request.output_dir else None
 
     def stored(self) -> ReviewReport | None:
-        if not os.path.lexists(self._path(artifact.REPORT_JSON)):
-            return None
-        return artifact.read_review(self._project, self._task_id, self._output_dir).report
+        stored = reviewing.stored_review(self._project, self._task_id, self._folder())
+        return stored.report if stored else None
 
     def write(self) -> None:
-        review_blindspots(self._project, self._task_id, self._output_dir)
+        reviewing.review_work(self._project, self._task_id, self._folder())
 
     def place(self) -> Location:
-        return Location(self._project.name(self._path(artifact.REPORT_MARKDOWN)))
+        paths = reviewing.review_paths(self._folder(), self._task_id)
+        return Location(self._project.name(paths.markdown))
 
-    def _path(self, ending: str) -> Path:
-        folder = artifact.task_folder(self._project, self._task_id, self._output_dir)
-        return artifact.review_path(folder, self._task_id, ending)
+    def _folder(self) -> Path:
+        return reviewing.review_folder(self._project, self._task_id, self._output_dir)
 
 
 class ReviewList(RowList[ReviewFinding]):
@@ -72,9 +69,9 @@ class ReviewList(RowList[ReviewFinding]):
     def lines(self) -> Iterator[ViewLine]:
         if finding := self.current:
             yield labelled("WHAT", mask(f"{finding.message} [{finding.id}]"), Tone.STRONG)
-            yield from _under("EVIDENCE", finding.evidence, Tone.CODE)
-        yield from _under("NOTES", self.report.notes if self.report else (), Tone.MUTED)
+            yield from _labelled_lines("EVIDENCE", finding.evidence, Tone.CODE)
+        yield from _labelled_lines("NOTES", self.report.notes if self.report else (), Tone.MUTED)
 
 
-def _under(label: str, texts: Sequence[str], tone: Tone) -> Iterator[ViewLine]:
+def _labelled_lines(label: str, texts: Sequence[str], tone: Tone) -> Iterator[ViewLine]:
     return (labelled("" if n else label, mask(text), tone) for n, text in enumerate(texts))

@@ -16,13 +16,13 @@ from recall_workbench.tui.widgets.text_view import TextView, ViewLine, say
 from recall_workbench.tui.widgets.tones import Tone, content, retitle, styled
 
 if TYPE_CHECKING:
-    from recall.review.comparison import Comparison
+    from recall.api.reviewing import Review
 
 _MAX_FILES = 200
 
 
 class _Closed(Exception):
-    pass
+    """Stops a review that is still indexing when the pane closes."""
 
 
 class ReviewPane(TextView):
@@ -34,22 +34,24 @@ class ReviewPane(TextView):
     def __init__(self, session: Session, key: str) -> None:
         super().__init__(id="review", classes="pane")
         self._session, self._key = session, key
-        self._of: tuple[Path, str] | None = None
-        """The hand-off that is shown: its folder and its compilation."""
-        self._found: Comparison | RecallError | None = None
+        self._handoff: tuple[Path, str, str] | None = None
+        """The hand-off that is shown: its folder, its task's id and its compilation's."""
+        self._result: Review | RecallError | None = None
         self._is_terse = self._wanted = self.is_checking = False
 
     def follow(self) -> None:
         """Findings about another hand-off must not stay up, even for a moment."""
-        stored = self._session.handoff.stored
-        if (of := (stored.folder, stored.draft.compilation_id) if stored else None) != self._of:
-            self._of, self._found = of, None
+        stored, handoff = self._session.handoff.stored, None
+        if stored:
+            handoff = (stored.folder, self._session.task.id, stored.draft.compilation_id)
+        if handoff != self._handoff:
+            self._handoff, self._result = handoff, None
             self._draw()
             self.check()
 
     def check(self) -> None:
         """One comparison at a time, so a burst of changes costs two at most."""
-        self._wanted = self._of is not None and self.screen.is_current
+        self._wanted = self._handoff is not None and self.screen.is_current
         if self._wanted and not self.is_checking:
             self.is_checking = True
             self._check()
@@ -63,59 +65,64 @@ class ReviewPane(TextView):
     @work(group="review")
     async def _check(self) -> None:
         try:
-            while self._wanted and (of := self._of):
+            while self._wanted and (handoff := self._handoff):
                 self._wanted = False
                 self.border_subtitle = "checking …"
-                found = await asyncio.to_thread(self._compare, of[0])
-                if of == self._of:
-                    self._found = found
+                folder, task_id, _ = handoff
+                result = await asyncio.to_thread(self._review, folder, task_id)
+                if handoff == self._handoff:
+                    self._result = result
         finally:
             self.is_checking = False
         self._draw()
 
-    def _compare(self, folder: Path) -> Comparison | RecallError | None:
+    def _review(self, folder: Path, task_id: str) -> Review | RecallError | None:
         # Imported on this thread, since the screen should not wait for it.
-        from recall.review.comparison import compare_folder
+        from recall.api.reviewing import review_work
 
-        def go_on(done: int, total: int) -> None:
+        def stop_if_closed(done: int, total: int) -> None:
             if not self.is_running:
                 raise _Closed
 
         try:
-            return compare_folder(self._session.project, folder, go_on)
+            return review_work(
+                self._session.project, task_id, folder, write=False, progress=stop_if_closed
+            )
         except RecallError as error:
             return error
         except _Closed:
             return None
 
     def _draw(self) -> None:
-        found, title, hidden = self._found, "Review", False
-        if found is None:
+        result, title, hidden = self._result, "Review", False
+        if result is None:
             lines = say("Comparing the work with the briefing …", Tone.MUTED)
-        elif isinstance(found, RecallError):
-            lines = say(str(found), Tone.BAD)
+        elif isinstance(result, RecallError):
+            lines = say(str(result), Tone.BAD)
         else:
-            lines, hidden = (
-                list(_lines(found, self._is_terse)),
-                self._is_terse and bool(found.files),
-            )
-            title += f" of {count(len(found.files), 'changed file')}" if found.files else ""
-            title += f": {count(len(found.findings), 'finding')}" * bool(found.findings)
+            lines = list(_lines(result, self._is_terse))
+            files, findings = result.report.changed_files, result.work_findings
+            hidden = self._is_terse and (bool(files) or (files is None and bool(findings)))
+            if files:
+                title += f" of {count(len(files), 'changed file')}"
+            if findings:
+                title += f": {count(len(findings), 'finding')}"
         retitle(self, content(title))
         self.border_subtitle = content(f"{self._key} shows the evidence" if hidden else "")
         self.show(lines, None)
 
 
-def _lines(found: Comparison, terse: bool) -> Iterator[ViewLine]:
-    for each in found.findings:
+def _lines(review: Review, terse: bool) -> Iterator[ViewLine]:
+    for each in review.work_findings:
         yield ViewLine(styled((each.message, Tone.WARN)), styled(("! ", Tone.WARN)))
-        for evidence in () if terse else each.evidence:
-            yield ViewLine(styled(evidence), styled(("  · ", Tone.MUTED)))
-    files = found.files
-    if files and not found.findings:
+        if not terse:
+            for evidence in each.evidence:
+                yield ViewLine(styled(evidence), styled(("  · ", Tone.MUTED)))
+    files = review.report.changed_files
+    if files and not review.work_findings:
         yield ViewLine(styled("No findings, which is no approval."), styled(("✓ ", Tone.GOOD)))
     if files is None or not terse:
-        yield from (line for note in found.notes for line in say(note, Tone.MUTED))
+        yield from (line for note in review.report.notes for line in say(note, Tone.MUTED))
     if files and not terse:
         yield from (ViewLine(), ViewLine(styled(("Changed since the hand-off", Tone.STRONG))))
         for file in files[:_MAX_FILES]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from rich.text import Text
 from textual.content import Content
 
-from recall.handoff.read import Handoff
+from recall.handoff.tasks import Handoff
 from recall.model.evidence import Outcome
 from recall.outcomes.draft import Draft, Row, RowKind
 from recall.outcomes.rules import Strictness, row_problem

@@ -8,7 +8,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Button, Input, Static
 
-from recall.handoff.read import Handoff
+from recall.handoff.tasks import Handoff
 from recall.model.errors import RecallError
 from recall.model.evidence import Outcome
 from recall.outcomes.draft import Judgement, Row

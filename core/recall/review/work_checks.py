@@ -1,25 +1,25 @@
-"""The work against its briefing."""
+"""The findings about the work: its changes, compared with the briefing."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from msgspec import Struct
 
 from recall.code.index import Progress, left_out
 from recall.code.search import is_test
 from recall.formats.review_report import ChangedFile, FileStatus, ReviewFinding, finding
+from recall.handoff.read import StoredHandoff
 from recall.model.errors import RecallError
-from recall.project.layout import Project
-from recall.review.file_versions import Delta, read_sides
+from recall.review.changes import find_changes
+from recall.review.file_versions import Delta, read_versions
 from recall.review.known_tests import KnownTests, changes_code, is_source, known_tests
-from recall.review.told import Told
-from recall.review.unbriefed import unbriefed_rules
-from recall.review.work import find_work
+from recall.review.missing_rules import missing_rules
+from recall.review.record_checks import handoff_failures
+from recall.review.task_records import TaskRecords
 from recall.sources.code.kinds import CONTEXT_ONLY, VERIFY
 from recall.text import paths
 from recall.text.phrases import count, listing
 
-_MANIFESTS = {
+_LOCK_FILES = {
     "package.json": ("package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"),
     "pyproject.toml": ("uv.lock", "poetry.lock", "pdm.lock"),
     "composer.json": ("composer.lock",),
@@ -27,51 +27,60 @@ _MANIFESTS = {
     "Gemfile": ("Gemfile.lock",),
     "go.mod": ("go.sum",),
 }
-"""A lock file follows its manifest into the scope."""
+"""By manifest. A lock file is in scope if its manifest is."""
 
 
 class Comparison(Struct, frozen=True):
+    """What changed since the hand-off, and what the checks made of it."""
+
     deltas: tuple[Delta, ...] | None
     """None if there is nothing to compare with."""
-    findings: tuple[ReviewFinding, ...]
     notes: tuple[str, ...]
+    warnings: tuple[ReviewFinding, ...] = ()
+    failures: tuple[ReviewFinding, ...] = ()
+    """Why there is no briefing to compare the work with."""
+
+    @property
+    def findings(self) -> tuple[ReviewFinding, ...]:
+        return (*self.failures, *self.warnings)
 
     @property
     def files(self) -> tuple[ChangedFile, ...] | None:
         return None if self.deltas is None else tuple(delta.file for delta in self.deltas)
 
 
-def compare_folder(project: Project, folder: Path, progress: Progress | None = None) -> Comparison:
-    told = Told(project, folder)
-    if told.meta.get("blocked"):
-        return Comparison(None, (), ("A later compile was blocked, so no diff was reviewed.",))
-    return compare(told, progress)
-
-
-def compare(told: Told, progress: Progress | None = None) -> Comparison:
-    work = find_work(told)
-    if work.deltas is None:
-        return Comparison(None, (), work.notes)
-    if not work.deltas:
+def compare(records: TaskRecords, progress: Progress | None = None) -> Comparison:
+    """Compare the work with the task's hand-off, provided that the hand-off is usable."""
+    if failures := tuple(handoff_failures(records)):
+        note = "There is no briefing to compare the work with, so no diff was reviewed."
+        return Comparison(None, (note,), failures=failures)
+    stored = records.stored
+    changes = find_changes(stored)
+    if changes.deltas is None:
+        return Comparison(None, changes.notes)
+    if not changes.deltas:
         evidence = ["no commit, staged, unstaged or new file differs from the hand-off"]
-        idle = finding("nothing_changed", "Nothing has changed since the hand-off.", evidence)
-        return Comparison((), (idle,), work.notes)
-    files, notes = [delta.file for delta in work.deltas], list(work.notes)
-    findings = list(_rules(told, files))
+        unchanged = finding("nothing_changed", "Nothing has changed since the hand-off.", evidence)
+        return Comparison((), changes.notes, (unchanged,))
+    files, notes = [delta.file for delta in changes.deltas], list(changes.notes)
+    findings = list(_rule_findings(stored, files))
     try:
-        with known_tests(told, progress) as tests:
-            findings += [*_scope(told, files, tests), *_untested(told, work.deltas, tests)]
+        with known_tests(stored, progress) as tests:
+            findings += [
+                *_scope_findings(stored, files, tests),
+                *_test_findings(stored, changes.deltas, tests),
+            ]
     except RecallError as error:
-        findings += _scope(told, files, KnownTests(None))
+        findings += _scope_findings(stored, files, KnownTests(None))
         notes.append(f"The tests were not checked: {error}")
-    if not told.scope:
+    if not stored.scope:
         notes.append("The task names no files, so no change counts as outside its scope.")
-    return Comparison(work.deltas, tuple(findings), tuple(notes))
+    return Comparison(changes.deltas, tuple(notes), tuple(findings))
 
 
-def _rules(told: Told, files: Sequence[ChangedFile]) -> Iterator[ReviewFinding]:
+def _rule_findings(stored: StoredHandoff, files: Sequence[ChangedFile]) -> Iterator[ReviewFinding]:
     try:
-        rules = list(unbriefed_rules(told, [path for file in files for path in file.paths]))
+        rules = list(missing_rules(stored, [path for file in files for path in file.paths]))
     except RecallError as error:
         message = "The rules cannot be read, so the changed files were not checked against them."
         yield finding("rules_unreadable", message, [str(error)])
@@ -79,7 +88,8 @@ def _rules(told: Told, files: Sequence[ChangedFile]) -> Iterator[ReviewFinding]:
     evidence = []
     for rule in rules:
         name, source = rule.item.name, rule.item.source.file
-        where = f" ({source})" * (source != name and not source.endswith(f"/{name}.json"))
+        name_says_where = source == name or source.endswith(f"/{name}.json")
+        where = "" if name_says_where else f" ({source})"
         evidence.append(f"{rule.item.kind.label} {name}{where} covers {listing(rule.files)}")
     if evidence:
         message = (
@@ -88,15 +98,19 @@ def _rules(told: Told, files: Sequence[ChangedFile]) -> Iterator[ReviewFinding]:
         yield finding("rule_not_in_briefing", message, evidence)
 
 
-def _scope(told: Told, files: Sequence[ChangedFile], tests: KnownTests) -> Iterator[ReviewFinding]:
-    own = {path for file in files if any(map(told.in_scope, file.paths)) for path in file.paths}
-    sources = list(filter(is_source, {*own, *map(paths.normal, told.scope)}))
+def _scope_findings(
+    stored: StoredHandoff, files: Sequence[ChangedFile], tests: KnownTests
+) -> Iterator[ReviewFinding]:
+    in_scope = {
+        path for file in files if any(map(stored.in_scope, file.paths)) for path in file.paths
+    }
+    sources = list(filter(is_source, {*in_scope, *map(paths.normal, stored.scope)}))
     deleted = {file.path for file in files if file.status is FileStatus.DELETED}
-    locks = {lock for path in own for lock in _locks_of(path)}
+    locks = {lock for path in in_scope for lock in _locks_of(path)}
     context, outside = [], []
     for file in files:
-        uses, is_gone = told.uses.get(file.paths[0], set()), file.path in deleted
-        if file.path in own or file.path in locks or (VERIFY.name in uses and not is_gone):
+        uses, is_gone = stored.uses.get(file.paths[0], set()), file.path in deleted
+        if file.path in in_scope or file.path in locks or (VERIFY.name in uses and not is_gone):
             continue
         # A test may go only with its subject.
         subjects = [source for source in sources if source in deleted] if is_gone else sources
@@ -104,11 +118,11 @@ def _scope(told: Told, files: Sequence[ChangedFile], tests: KnownTests) -> Itera
             continue
         if uses == {CONTEXT_ONLY.name}:
             context.append(str(file))
-        elif told.scope:
+        elif stored.scope:
             outside.append(str(file))
     if outside:
         message = f"{count(len(outside), 'file')} changed outside the task's scope."
-        scope = f"the scope is {listing(told.scope, 6)}"
+        scope = f"the scope is {listing(stored.scope, 6)}"
         yield finding("change_outside_scope", message, outside, last=scope)
     if context:
         message = f"{count(len(context), 'file')} changed that the briefing gave as context only."
@@ -116,9 +130,9 @@ def _scope(told: Told, files: Sequence[ChangedFile], tests: KnownTests) -> Itera
 
 
 def _locks_of(manifest: str) -> Iterator[str]:
-    """Beside it, or further up in a workspace."""
+    """Where a manifest's lock file may be: beside it, or further up in a workspace."""
     folders = ("", *(f"{folder}/" for folder in paths.ancestors(manifest)))
-    return (f + lock for lock in _MANIFESTS.get(paths.base(manifest), ()) for f in folders)
+    return (f + lock for lock in _LOCK_FILES.get(paths.base(manifest), ()) for f in folders)
 
 
 def _tests_the_work(file: ChangedFile, sources: Sequence[str], tests: KnownTests) -> bool:
@@ -129,9 +143,11 @@ def _tests_the_work(file: ChangedFile, sources: Sequence[str], tests: KnownTests
     return is_new or any(tests.exercises(file.path, source) for source in sources)
 
 
-def _untested(told: Told, deltas: Sequence[Delta], tests: KnownTests) -> Iterator[ReviewFinding]:
+def _test_findings(
+    stored: StoredHandoff, deltas: Sequence[Delta], tests: KnownTests
+) -> Iterator[ReviewFinding]:
     touched = {path for delta in deltas for path in delta.file.paths if is_test(path)}
-    callers = [path for path, uses in told.uses.items() if VERIFY.name in uses]
+    callers = [path for path, uses in stored.uses.items() if VERIFY.name in uses]
     suspects: dict[Delta, list[str]] = {}
     for delta in deltas:
         path = delta.file.path
@@ -142,8 +158,8 @@ def _untested(told: Told, deltas: Sequence[Delta], tests: KnownTests) -> Iterato
             suspects[delta] = list(dict.fromkeys(known))
     evidence = [
         f"{delta.file.path} changed, but not {listing(suspects[delta], last='or')}"
-        for delta, sides in read_sides(told.project, list(suspects))
-        if changes_code(sides)
+        for delta, versions in read_versions(stored.project, list(suspects))
+        if changes_code(versions)
     ]
     if evidence:
         whose = "its" if len(evidence) == 1 else "their"

@@ -8,12 +8,11 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from recall.history.event_log import text_field
+from recall.handoff.read import StoredHandoff
 from recall.model import artifacts
 from recall.project import git, git_log
 from recall.project.git_log import TreeEntry
 from recall.project.layout import Project
-from recall.review.told import Told, as_object
 
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _MADE_HERE = re.compile(r"(?:commit|cherry-pick|revert|am)\b|.*: Merge made by")
@@ -25,7 +24,9 @@ _BY_TIME = (
 )
 
 
-class HandoffBaseline(Struct, frozen=True):
+class StartingPoint(Struct, frozen=True):
+    """The repository as it was at hand-off."""
+
     time: float
     commit: str | None
     """None before the first commit."""
@@ -36,8 +37,10 @@ class HandoffBaseline(Struct, frozen=True):
 
 
 class Commits(Struct, frozen=True):
+    """The commits since the hand-off, told apart by whether they belong to the work."""
+
     own_files: set[str] | None = None
-    """Those that the work's commits touch. None if every commit since is the work's."""
+    """The files that the work's commits touch. None if every commit since is the work's."""
     arrived: tuple[str, ...] = ()
     """The commits that came in from the main line, newest first."""
     arrived_files: set[str] = set()
@@ -46,21 +49,21 @@ class Commits(Struct, frozen=True):
     diverged: bool = False
 
 
-def find_origin(told: Told) -> HandoffBaseline | None:
+def find_starting_point(stored: StoredHandoff) -> StartingPoint | None:
     """None if nothing says when the hand-off was."""
-    project, receipt = told.project, told.json(artifacts.RECEIPT)
-    if (time := _time(told, text_field(receipt, "created_at"))) is None:
+    project, state = stored.project, stored.git_state
+    if (time := _handoff_time(stored)) is None:
         return None
-    state = as_object(receipt.get("git"))
-    commit, dirty, notes = text_field(state, "commit"), None, [_BY_TIME]
-    if (commit or state.get("branch")) and "dirty_hashes" in state:
-        dirty, notes = {n: str(h) for n, h in as_object(state["dirty_hashes"]).items()}, []
-    if not commit and state.get("branch"):
-        return HandoffBaseline(time, None, {}, dirty, tuple(notes))
+    commit = state.commit or ""
+    dirty = state.dirty_hashes if commit or state.branch else None
+    notes = [_BY_TIME] if dirty is None else []
+    if not commit and state.branch:
+        return StartingPoint(time, None, {}, dirty, tuple(notes))
     if _COMMIT.fullmatch(commit) and (tree := git_log.tree(project, commit)) is not None:
-        return HandoffBaseline(time, commit, tree, dirty, tuple(notes))
+        return StartingPoint(time, commit, tree, dirty, tuple(notes))
     # What replaced a lost commit within the hand-off's second may hold the work.
-    options = ("--first-parent", f"--min-age={int(time) - bool(commit)}", "HEAD")
+    latest = int(time) - 1 if commit else int(time)
+    options = ("--first-parent", f"--min-age={latest}", "HEAD")
     nearest = next(iter(git_log.commit_times(project, "--max-count=1", *options)), None)
     if commit:
         start = f"{nearest[:10]}, the last one before the hand-off" if nearest else "nothing"
@@ -68,16 +71,16 @@ def find_origin(told: Told) -> HandoffBaseline | None:
             f"git no longer has the hand-off's commit, so the comparison starts at {start}."
         )
     tree = git_log.tree(project, nearest) if nearest else None
-    return HandoffBaseline(time, nearest, tree or {}, dirty, tuple(notes))
+    return StartingPoint(time, nearest, tree or {}, dirty, tuple(notes))
 
 
-def commits_since(project: Project, origin: HandoffBaseline) -> Commits:
+def commits_since(project: Project, start: StartingPoint) -> Commits:
     """A pull, a rebase or another branch brings changes that are not the agent's."""
-    if origin.commit is None:
+    if start.commit is None:
         return Commits()
-    since = ("HEAD", f"^{origin.commit}")
+    since = ("HEAD", f"^{start.commit}")
     times = git_log.commit_times(project, *since)
-    diverged = bool(git_log.commit_times(project, "--max-count=1", origin.commit, "^HEAD"))
+    diverged = bool(git_log.commit_times(project, "--max-count=1", start.commit, "^HEAD"))
     if not times and not diverged:
         return Commits()
     branch = git.branch(project)
@@ -91,7 +94,7 @@ def commits_since(project: Project, origin: HandoffBaseline) -> Commits:
     if not arrived and not diverged:
         return Commits()
     own = [
-        c for c, time in times.items() if c in local and (not diverged or time >= int(origin.time))
+        c for c, time in times.items() if c in local and (not diverged or time >= int(start.time))
     ]
     pulled = bool(moves) and moves[0][1].startswith(("pull", "merge", "rebase"))
     return Commits(_files(project, own), arrived, _files(project, arrived), pulled, diverged)
@@ -101,10 +104,10 @@ def _files(project: Project, ids: Iterable[str]) -> set[str]:
     return {name for commit in git_log.commits(project, list(ids)) for name in commit.files}
 
 
-def _time(told: Told, created_at: str) -> float | None:
+def _handoff_time(stored: StoredHandoff) -> float | None:
     """The receipt states whole seconds. Its own time is finer, unless it has been copied."""
     with suppress(ValueError, OverflowError, OSError):
-        stated = datetime.fromisoformat(created_at).timestamp()
-        written = os.path.getmtime(told.folder / artifacts.RECEIPT)
+        stated = datetime.fromisoformat(stored.receipt.created_at).timestamp()
+        written = os.path.getmtime(stored.folder / artifacts.RECEIPT)
         return written if 0 <= written - stated < 2 else stated
     return None

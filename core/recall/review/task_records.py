@@ -2,18 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
 
+from recall.handoff.read import StoredHandoff
 from recall.model import artifacts
 from recall.model.errors import InputError
 from recall.project.decoding import TextFile
 from recall.project.layout import STATE_FOLDER
 from recall.project.reader import MAX_FILE, MIB, Reader
-from recall.review.told import Told
 from recall.text.markdown import fenced_lines
 
 COMPILED = (
@@ -29,29 +29,33 @@ _TEXT_TYPES = ("md", "txt", "json", "jsonl", "log")
 
 
 class TaskRecords(Struct, frozen=True, dict=True):
-    told: Told
+    stored: StoredHandoff
     task_id: str
 
     @cached_property
     def compiled(self) -> dict[str, TextFile]:
-        return {name: file for name in COMPILED if (file := self._text(self.told.folder / name))}
+        """The compile's readable files, by name."""
+        reader, folder = self.stored.reader, self.stored.folder
+        files = {name: _text(reader, folder / name) for name in COMPILED}
+        return {name: file for name, file in files.items() if file}
 
     @cached_property
     def cards(self) -> list[TextFile]:
-        places = (self._state / folder / f"{self.task_id}.md" for folder in _CARD_FOLDERS)
-        return list(filter(None, map(self._text, places)))
+        places = (self._state_folder / folder / f"{self.task_id}.md" for folder in _CARD_FOLDERS)
+        return self._texts(places, MAX_FILE)
 
     @cached_property
     def sessions(self) -> list[TextFile]:
         """Every file of each session in which some file names the task."""
-        top, found = self._state / "sessions", list[TextFile]()
+        top, found = self._state_folder / "sessions", list[TextFile]()
         try:
-            names = Reader(self.told.project).folder(top)
+            names = Reader(self.stored.project).folder(top)
         except InputError:
             names = []
         for name in names:
-            files = [f for path in _walk(top / name) if (f := self._text(path, MAX_SESSION_FILE))]
-            found += files if any(map(self.names_task, files)) else ()
+            files = self._texts(_text_files_below(top / name), MAX_SESSION_FILE)
+            if any(map(self.names_task, files)):
+                found += files
         return found
 
     def names_task(self, file: TextFile) -> bool:
@@ -63,16 +67,23 @@ class TaskRecords(Struct, frozen=True, dict=True):
         )
 
     @property
-    def _state(self) -> Path:
-        own = self.told.project.cwd / STATE_FOLDER
-        return own if os.path.isdir(own) else self.told.project.state
+    def _state_folder(self) -> Path:
+        own = self.stored.project.cwd / STATE_FOLDER
+        return own if os.path.isdir(own) else self.stored.project.state
 
-    def _text(self, path: Path, limit: int = MAX_FILE) -> TextFile | None:
-        try:
-            file = Reader(self.told.project).text(path, limit)
-        except InputError:
-            return None
-        return file if file and "\0" not in file.text else None
+    def _texts(self, paths: Iterable[Path], limit: int) -> list[TextFile]:
+        reader = Reader(self.stored.project)
+        files = (_text(reader, path, limit) for path in paths)
+        return [file for file in files if file]
+
+
+def _text(reader: Reader, path: Path, limit: int = MAX_FILE) -> TextFile | None:
+    """None for a file that is absent, unreadable or binary."""
+    try:
+        file = reader.text(path, limit)
+    except InputError:
+        return None
+    return file if file and "\0" not in file.text else None
 
 
 def sections(text: str, mark: str = "## ") -> Iterator[tuple[str, str]]:
@@ -86,7 +97,7 @@ def sections(text: str, mark: str = "## ") -> Iterator[tuple[str, str]]:
     yield title, "\n".join(lines)
 
 
-def _walk(top: Path) -> list[Path]:
+def _text_files_below(top: Path) -> list[Path]:
     below = () if top.is_symlink() else os.walk(top)
     found = [top, *(Path(folder, name) for folder, _, names in below for name in names)]
     return sorted(p for p in found if p.suffix.lower()[1:] in ("", *_TEXT_TYPES) and p.is_file())

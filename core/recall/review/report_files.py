@@ -18,7 +18,7 @@ REPORT_JSON = "blindspots.json"
 REPORT_MARKDOWN = "blindspots.md"
 BLINDSPOT_PROMPT = "blindspots.prompt.md"
 CODE_PROMPT = "code.prompt.md"
-_OLD_DEFAULT = ".agent-recall/current"
+_PHP_DEFAULT_FOLDER = ".agent-recall/current"
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def task_folder(project: Project, task_id: str, output_dir: str | Path | None = 
         places = (
             project.outputs / task_id,
             project.cwd / STATE_FOLDER / "recall" / task_id,
-            project.cwd / _OLD_DEFAULT,
+            project.cwd / _PHP_DEFAULT_FOLDER,
         )
         compiled = (place for place in places if os.path.isfile(place / artifacts.META))
         return project.require_inside(next(compiled, places[0]))
@@ -57,29 +57,24 @@ def review_path(folder: Path, task_id: str, ending: str) -> Path:
 
 
 def write_reviews(project: Project, folder: Path, task_id: str, texts: dict[str, str]) -> None:
-    """`texts` are by ending."""
+    """`texts` maps the ending of each file's name, such as REPORT_JSON, to its text."""
     files = {review_path(folder, task_id, end).name: utf8(text) for end, text in texts.items()}
     write_files(project, project.require_inside(folder / artifacts.REVIEWS_FOLDER), files)
 
 
-def read_review(
-    project: Project, task_id: str, output_dir: str | Path | None = None
-) -> ReviewArtifact:
+def read_report(project: Project, task_id: str, folder: Path) -> ReviewArtifact:
     """The blind-spot report that either tool wrote. Raises InputError if absent or malformed."""
-    path = review_path(task_folder(project, task_id, output_dir), task_id, REPORT_JSON)
+    path = review_path(folder, task_id, REPORT_JSON)
     place = Location(project.name(path))
-    if not os.path.lexists(path):
-        raise InputError("no such report", place, f"Run `recall review blindspots {task_id}`.")
     data, file = Reader(project).json(path)
-    report, again = validate(ReviewReport, data, file.name, file.text), "Run the review again."
+    report = validate(ReviewReport, data, file.name, file.text)
+    hint = "Run the review again."
     for name in ("contract_revision", "implementation_snapshot"):
         if name not in data:
-            raise InputError(f"'{name}' is missing", place, again)
+            raise InputError(f"'{name}' is missing", place, hint)
     check_binding(report.contract_revision, report.implementation_snapshot, place)
     if report.task_id != task_id:
-        raise InputError(f"is the report of {report.task_id}, not of {task_id}", place, again)
+        raise InputError(f"is the report of {report.task_id}, not of {task_id}", place, hint)
     if report.status is not (status := status_of(report.findings)):
-        raise InputError(
-            f"'status' is {report.status}, but the findings say {status}", place, again
-        )
+        raise InputError(f"'status' is {report.status}, but the findings say {status}", place, hint)
     return ReviewArtifact(report, path, f"sha256:{file.sha256}")

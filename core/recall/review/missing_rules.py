@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from recall.history.event_log import list_field, text_field
+from recall.handoff.read import StoredHandoff
 from recall.model.briefing import Decision, Reason
 from recall.model.item import Item
 from recall.model.kinds import CONSTRAINT, GUIDANCE, GUIDANCE_PREFIX, Section
@@ -10,7 +10,6 @@ from recall.model.task import Request, Task
 from recall.pipeline.selection.scope import match
 from recall.pipeline.selection.subject import Subject
 from recall.project.reader import Reader
-from recall.review.told import Told
 from recall.sources import documents
 from recall.sources.decisions import source as decisions
 from recall.sources.instructions import source as instructions
@@ -28,21 +27,26 @@ _NOT_LACKING = (
 """The agent had the text another way or was sent to its file, or a person ruled it out."""
 
 
-def unbriefed_rules(told: Told, changed: Sequence[str]) -> Iterator[Decision]:
+def missing_rules(stored: StoredHandoff, changed: Sequence[str]) -> Iterator[Decision]:
     """Constraints first. Raises InputError if the rules cannot be read."""
     task = Task("review", files=tuple(changed))
-    root, manifests = told.request.learning_root, told.request.document_manifests
+    root, manifests = stored.rule_sources.learning_root, stored.rule_sources.document_manifests
     request = Request(task, learning_root=root, document_manifests=manifests, no_code=True)
-    workspace = Workspace.open(Reader(told.project), request)
+    workspace = Workspace.open(Reader(stored.project), request)
     items = [item for read in _RULE_SOURCES for each in read(workspace) for item in each.items]
-    names = _given(told)
-    given = {item.id: item for item in items if not names.isdisjoint(_names(item))}
+    names = _given_ids(stored)
+    given = {item.id: item for item in items if not names.isdisjoint(_ids_of(item))}
     texts = {item.twin_key for item in given.values()} - {""}
     homes = {item.home for item in given.values() if item.home}
     subject, rewritten = Subject(task), set(changed)
     for item in sorted(filter(_is_rule, items), key=lambda item: item.kind is not CONSTRAINT):
-        at_home = item.learning and item.learning.applied_to in homes
-        if item.id in given or item.twin_key in texts or at_home or item.source.file in rewritten:
+        in_a_given_file = item.learning and item.learning.applied_to in homes
+        if (
+            item.id in given
+            or item.twin_key in texts
+            or in_a_given_file
+            or item.source.file in rewritten
+        ):
             continue
         if (decision := match(item, subject)).reason is Reason.SCOPE_OVERLAP:
             texts |= {item.twin_key} - {""}
@@ -54,14 +58,14 @@ def _is_rule(item: Item) -> bool:
     return binds and item.section is not Section.SKILLS and item.inactive is None
 
 
-def _names(item: Item) -> list[str]:
+def _ids_of(item: Item) -> list[str]:
     return [item.id, *(part.id for part in item.parts)]
 
 
-def _given(told: Told) -> set[str]:
-    names = {GUIDANCE_PREFIX + name for name in list_field(told.meta, "selected_guidance")}
-    for entry in told.explained:
-        if entry.get("selected") or entry.get("why_not") in _NOT_LACKING:
+def _given_ids(stored: StoredHandoff) -> set[str]:
+    names = {GUIDANCE_PREFIX + name for name in stored.meta.selected_guidance}
+    for entry in stored.report.context_explain:
+        if entry.selected or entry.why_not in _NOT_LACKING:
             # A section may have been renamed since, so its file counts too.
-            names |= {(name := text_field(entry, "id")), name.rpartition("#")[0]}
+            names |= {entry.id, entry.id.rpartition("#")[0]}
     return names

@@ -8,7 +8,7 @@ from typing import Any
 
 from recall.project.reader import Reader
 from recall.project.settings import read_learning_root
-from recall.review import wording
+from recall.review import prompt_texts
 from recall.text.markdown import code, command_list, fence
 from recall.text.phrases import count, one_line, printable
 from recall.text.secrets import mask
@@ -41,7 +41,7 @@ def approval_queue(reader: Reader, learning_root: str | None, memory: Path | Non
     homes = (root.path, root.path.parent, root.project_root, root.path.parent.parent)
     places = [reader.allow(memory)] if memory else [home / _MEMORY for home in homes]
     file = next((reader.prose(place) for place in places if reader.is_file(place)), None)
-    blocks = [f"# Approval queue: {count(len(candidates), 'candidate')}", wording.APPROVAL]
+    blocks = [f"# Approval queue: {count(len(candidates), 'candidate')}", prompt_texts.APPROVAL]
     for number, candidate in enumerate(candidates, 1):
         present = bool(file and candidate.target and f"| {candidate.target} |" in file.text)
         if file is None:
@@ -54,7 +54,7 @@ def approval_queue(reader: Reader, learning_root: str | None, memory: Path | Non
             state = f"NO, {file.name} has no row for it, so it must still be written there"
         blocks.append(f"## {number}. {one_line(candidate.id)}")
         blocks += [*_described(candidate, state), _commands(candidate.id, present)]
-    return printable(mask("\n\n".join([*blocks, "## Answer", wording.APPROVAL_ANSWER])))
+    return printable(mask("\n\n".join([*blocks, "## Answer", prompt_texts.APPROVAL_ANSWER])))
 
 
 def _described(candidate: _CandidateFile, state: str) -> Iterator[str]:
