@@ -9,10 +9,16 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from recall.api.bundled import bundled_recipes, bundled_skill
-    from recall.api.compiling import Compilation, Rendered, compile, preview
-    from recall.api.judging import log_outcome
     from recall.api.own_sources import Contribution, SourceContext, SourceError
+    from recall.api.public import (
+        Compilation,
+        Rendered,
+        bundled_recipes,
+        bundled_skill,
+        compile,
+        log_outcome,
+        preview,
+    )
     from recall.api.reviewing import read_review, review_blindspots
     from recall.model.briefing import Briefing, Decision
     from recall.model.errors import (
@@ -58,9 +64,15 @@ __all__ = [
 ]
 
 _HOMES = {
-    "api.bundled": ("bundled_recipes", "bundled_skill"),
-    "api.compiling": ("Compilation", "Rendered", "compile", "preview"),
-    "api.judging": ("log_outcome",),
+    "api.public": (
+        "Compilation",
+        "Rendered",
+        "bundled_recipes",
+        "bundled_skill",
+        "compile",
+        "log_outcome",
+        "preview",
+    ),
     "api.own_sources": ("Contribution", "SourceContext", "SourceError"),
     "api.reviewing": ("read_review", "review_blindspots"),
     "model.briefing": ("Briefing", "Decision"),

@@ -1,88 +1,77 @@
-"""Compiling, with or without writing."""
+"""Compiling a task: in memory, or as a hand-off with all its artifacts."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from datetime import datetime
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
 
-from recall.api.arguments import StrPath, checked, moment, project_at
-from recall.api.own_sources import OwnSource, adapted
-from recall.handoff.write import hand_off, hand_off_new
-from recall.model import artifacts
+from recall.handoff.write import Written, new_task_folder, write_handoff
 from recall.model.briefing import Briefing
 from recall.model.task import Request
 from recall.pipeline.compiler import compile_in
 from recall.pipeline.render.bundle import Rendering
 from recall.pipeline.task_input import new_task_id
+from recall.project.layout import Project
 from recall.project.reader import Reader
-from recall.sources.workspace import Workspace
+from recall.sources.workspace import Source, Workspace
+from recall.text.canonical import JsonObject
 
-_UNHASHED = (artifacts.META, artifacts.RECEIPT, artifacts.DRAFT, artifacts.FEEDBACK_DRAFT)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Rendered:
-    task_id: str
-    bundle_sha256: str
-    tokens: int
-    """An estimate, of `system_md`."""
-    system_md: str = field(repr=False)
-    validation_plan: str = field(repr=False)
-    briefing: Briefing = field(repr=False)
+__all__ = ["Rendering", "Written", "compile_in_memory", "hand_off", "misspelt_files"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Compilation(Rendered):
-    id: str
-    folder: Path
-    paths: Mapping[str, Path] = field(repr=False)
-    """Each artifact by its file name."""
+def compile_in_memory(
+    project: Project, request: Request, sources: Sequence[Source] = ()
+) -> Rendering:
+    """What `hand_off` would write. Raises InputError or Blocked."""
+    if not _has_id(request):
+        request = _with_id(request, new_task_id(project, request.task.description))
+    workspace = Workspace.open(Reader(project), request)
+    return Rendering(compile_in(replace(workspace, more_sources=tuple(sources))))
 
 
-def compile(
+def hand_off(
+    project: Project,
     request: Request,
     *,
-    cwd: StrPath = ".",
-    sources: Mapping[str, OwnSource] | None = None,
-    compilation_id: str | None = None,
     now: datetime | None = None,
-) -> Compilation:
-    """Compile and write the artifacts. Raises InputError, Blocked or WriteError."""
-    project, request, own = project_at(cwd), checked(request), adapted(sources or {})
-    if request.task.id or request.task_brief:
-        written = hand_off(project, request, moment(now), compilation_id, sources=own)
-    elif compilation_id:
-        named = replace(request.task, id=new_task_id(project, request.task.description))
-        request = replace(request, task=named)
-        written = hand_off(project, request, moment(now), compilation_id, sources=own)
-    else:
-        written = hand_off_new(project, request, moment(now), sources=own)
-    names = (*written.rendering.hashed_files, *_UNHASHED)
-    paths = {name: path for name in names if (path := written.folder / name).exists()}
-    fields = _fields(written.rendering)
-    return Compilation(id=written.compilation_id, folder=written.folder, paths=paths, **fields)
+    compilation_id: str | None = None,
+    sources: Sequence[Source] = (),
+    progress: Callable[[int, int], None] | None = None,
+    record_block: bool = True,
+    baseline: JsonObject | None = None,
+) -> Written:
+    """Compile and write every artifact. Raises InputError, Blocked or WriteError.
+
+    A task with no id gets one that no other task has. A block leaves meta.json, if
+    `record_block`. `baseline` is the git state that a review compares with, for work that has
+    begun already.
+    """
+    write = partial(
+        write_handoff,
+        project,
+        now=now or datetime.now(UTC),
+        compilation_id=compilation_id,
+        sources=sources,
+        progress=progress,
+        record_block=record_block,
+        began=baseline,
+    )
+    if _has_id(request):
+        return write(request)
+    with new_task_folder(project, request) as task_id:
+        return write(_with_id(request, task_id))
 
 
-def preview(
-    request: Request, *, cwd: StrPath = ".", sources: Mapping[str, OwnSource] | None = None
-) -> Rendered:
-    """What `compile` would give, without writing. Raises InputError or Blocked."""
-    project, request = project_at(cwd), checked(request)
-    if not (request.task.id or request.task_brief):
-        named = replace(request.task, id=new_task_id(project, request.task.description))
-        request = replace(request, task=named)
-    workspace = Workspace.open(Reader(project), request)
-    briefing = compile_in(replace(workspace, more_sources=adapted(sources or {})))
-    return Rendered(**_fields(Rendering(briefing)))
+def misspelt_files(project: Project, briefing: Briefing) -> dict[str, str]:
+    """Each task file that does not exist, with the similar name that was perhaps meant."""
+    reader = Reader(project)
+    similar = {name: reader.near_name(project.path(name)) for name in briefing.new_files}
+    return {name: meant for name, meant in similar.items() if meant}
 
 
-def _fields(rendering: Rendering) -> dict[str, Any]:
-    return {
-        "task_id": rendering.briefing.task.id,
-        "bundle_sha256": rendering.digest,
-        "tokens": rendering.tokens,
-        "system_md": rendering.system_md,
-        "validation_plan": rendering.validation_plan,
-        "briefing": rendering.briefing,
-    }
+def _has_id(request: Request) -> bool:
+    return bool(request.task.id or request.task_brief)
+
+
+def _with_id(request: Request, task_id: str) -> Request:
+    return replace(request, task=replace(request.task, id=task_id))

@@ -6,13 +6,16 @@ from recall.formats.page import Entry
 from recall.model.kinds import FILE_PREFIX, Section
 from recall.text.canonical import sha256
 
-_SEAL = "hand-off "
+_HANDOFF = "hand-off "
 _BY_ID_ALONE = (Section.CODE, Section.LEADS)
 """Their text changes with each prompt, and with the agent's own edits."""
 
 
 class Conversation:
-    """An item's id says that it was given. A second key says in which version, if we know."""
+    """What one conversation has been given, as a set of keys.
+
+    An item's id says that it was given. A second key says in which version, if that is known.
+    """
 
     def __init__(self, keys: set[str]) -> None:
         self._keys = keys
@@ -37,25 +40,28 @@ class Conversation:
         self._keys.update(FILE_PREFIX + file for file in files)
 
     def first_time(self, text: str) -> bool:
-        """For a text that is no item. It counts as given from now on."""
-        new = (key := f"text {sha256(text)[:16]}") not in self._keys
+        """Whether a text that is no item is new here. It counts as given from now on."""
+        key = f"text {sha256(text)[:16]}"
+        new = key not in self._keys
         self._keys.add(key)
         return new
 
     def forget(self, keep_handoff: bool) -> None:
-        """After a compaction it is still the same piece of work, to be judged as one."""
-        self._keys &= {key for key in self._keys if keep_handoff and key.startswith(_SEAL)}
+        """Forget what was given. A compaction keeps the hand-off: it is still the same work."""
+        self._keys &= {key for key in self._keys if keep_handoff and key.startswith(_HANDOFF)}
         self._versioned.clear()
 
     @property
-    def seal(self) -> str | None:
-        """Names the hand-off that records the conversation."""
-        return next((key.removeprefix(_SEAL) for key in self._keys if key.startswith(_SEAL)), None)
+    def handoff_key(self) -> str | None:
+        """The task id and hash of the hand-off that records the conversation."""
+        return next(
+            (key.removeprefix(_HANDOFF) for key in self._keys if key.startswith(_HANDOFF)), None
+        )
 
-    @seal.setter
-    def seal(self, seal: str) -> None:
-        self._keys -= {key for key in self._keys if key.startswith(_SEAL)}
-        self._keys.add(_SEAL + seal)
+    @handoff_key.setter
+    def handoff_key(self, handoff_key: str) -> None:
+        self._keys -= {key for key in self._keys if key.startswith(_HANDOFF)}
+        self._keys.add(_HANDOFF + handoff_key)
 
 
 def _version(entry: Entry) -> str:

@@ -8,6 +8,8 @@ from recall.project.layout import Project
 
 
 class Occasion(Enum):
+    """Why a host calls a hook."""
+
     START = auto()
     """Of a conversation that has nothing: a new one, or one that was cleared."""
     COMPACTED = auto()
@@ -27,5 +29,5 @@ class HookCall(Struct, frozen=True):
 class HookReply(Struct, frozen=True):
     context: str = ""
     """For the agent."""
-    notice: str = ""
+    message: str = ""
     """For the person."""

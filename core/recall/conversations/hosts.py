@@ -13,6 +13,8 @@ _SHARED_SKILLS = ".agents/skills"
 
 
 class Hooks(Struct, frozen=True):
+    """Where a host keeps its hooks, what it calls their events, and what it expects back."""
+
     file: str
     start: str
     """The event at the start of a conversation."""
@@ -35,12 +37,18 @@ class Hooks(Struct, frozen=True):
 
 
 class Host(Struct, frozen=True):
+    """A program that runs a coding agent. `connect`, the hooks and the MCP server read this."""
+
     name: str
     title: str
     servers_file: str
     hooks: Hooks | None
     last_step: str
     """What the person still has to do, in the host."""
+    mcp_client: str
+    """The name that it gives an MCP server."""
+    agent: str
+    """Its name for `--agent`, which says what instruction files it loads by itself."""
     servers_key: str = "mcpServers"
     names_transport: bool = True
     server_arguments: tuple[str, ...] = ("mcp",)
@@ -48,7 +56,7 @@ class Host(Struct, frozen=True):
     """Those whose skills it lists by itself. Ours goes into the first."""
 
     def lists_skill(self, file: str) -> bool:
-        """Our own counts wherever it lies: it says nothing about the repository."""
+        """Whether the host lists this skill by itself. recall's own counts wherever it lies."""
         folders = tuple(f"{folder}/" for folder in self.skill_folders)
         return file.startswith(folders) or file.endswith(f"/skills/{NAME}/SKILL.md")
 
@@ -60,6 +68,8 @@ _HOSTS = (
         ".mcp.json",
         Hooks(".claude/settings.json", "SessionStart", "UserPromptSubmit"),
         "Start Claude Code here, and approve the server when it asks.",
+        mcp_client="claude-code",
+        agent="claude",
         skill_folders=(".claude/skills",),
     ),
     Host(
@@ -68,6 +78,8 @@ _HOSTS = (
         ".codex/config.toml",
         Hooks(".codex/hooks.json", "SessionStart", "UserPromptSubmit"),
         "Start Codex here, trust the project, and approve the hooks under /hooks.",
+        mcp_client="codex-mcp-client",
+        agent="codex",
         servers_key="mcp_servers",
         names_transport=False,
     ),
@@ -85,6 +97,8 @@ _HOSTS = (
             kept_on_resume=False,
         ),
         "Start Gemini CLI here, and trust the folder when it asks.",
+        mcp_client="gemini-cli-mcp-client",
+        agent="gemini",
         names_transport=False,
         skill_folders=(_SHARED_SKILLS, ".gemini/skills"),
     ),
@@ -94,6 +108,8 @@ _HOSTS = (
         ".cursor/mcp.json",
         Hooks(".cursor/hooks.json", "sessionStart", flat=True, silence="{}"),
         "Switch the server on in Cursor's MCP settings, and open a new chat.",
+        mcp_client="cursor-vscode",
+        agent="cursor",
         # Cursor does not say in which folder it starts a server.
         server_arguments=("mcp", "--project", "${workspaceFolder}"),
     ),
@@ -103,6 +119,8 @@ _HOSTS = (
         ".vscode/mcp.json",
         None,
         "Open the folder in VS Code, and trust the server when it asks.",
+        mcp_client="Visual-Studio-Code",
+        agent="copilot",
         servers_key="servers",
     ),
 )

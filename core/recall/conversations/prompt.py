@@ -1,41 +1,37 @@
-"""A prompt: what it makes relevant that the conversation does not have."""
+"""Answering a prompt with what it makes relevant and the conversation does not have yet."""
 
 import os
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from recall.conversations.addendum import BLANK, addendum, files_note, size
+from recall.conversations.addendum import addendum, files_note
 from recall.conversations.conversation import Conversation
 from recall.conversations.events import HookReply
 from recall.conversations.hosts import HOOK_CAP, Host
 from recall.conversations.injected import record_injection
 from recall.conversations.small_talk import is_searchable, telling_words
-from recall.formats.page import Entry
+from recall.formats.page import EMPTY_PAGE, Entry
 from recall.model.briefing import Briefing, Decision, Reason
 from recall.model.errors import Blocked, Diagnostic, InputError, WriteError
 from recall.model.kinds import CONSTRAINT, GUIDANCE, Section
 from recall.model.task import Request, Task
 from recall.pipeline.compiler import compile_in
+from recall.pipeline.index_wait import IndexWait, wait_for_index
 from recall.pipeline.render.page import entry
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.sources.workspace import Workspace
+from recall.text.canonical import json_size
 from recall.text.markdown import code
 from recall.text.phrases import count, one_line
 from recall.text.secrets import mask
 
-PATIENCE_SECONDS = 1.0
-MAX_FILES_AWAITED = 150
+INDEX_WAIT = IndexWait(seconds=1.0, files=150)
 _NOTE_CAP = 500
 _BODY_CAP = HOOK_CAP - _NOTE_CAP - 250
-
-
-class _IndexNotReady(Exception):
-    pass
 
 
 def on_prompt(
@@ -44,7 +40,7 @@ def on_prompt(
     host: Host,
     conversation: Conversation,
     now: datetime,
-    faults: list[Diagnostic],
+    diagnostics: list[Diagnostic],
 ) -> HookReply:
     search = bool(task.files) or is_searchable(telling_words(task.description))
     try:
@@ -56,44 +52,38 @@ def on_prompt(
         advice = "So it gave none of them. Tell the person, and change no rule to get past this."
         new = conversation.first_time(problem)
         return HookReply(f"{problem}\n\n{advice}", problem) if new else HookReply()
-    faults += briefing.diagnostics
+    diagnostics += briefing.diagnostics
     conversation.add_files(task.files)
     briefing, body = _only_new(briefing, host, conversation)
     if not body:
         return HookReply()
     opening = "recall found this in the repository for the prompt. It does not widen the request."
-    notice = f"recall added {count(sum(1 for _ in briefing.selected()), 'item')}"
+    message = f"recall added {count(sum(1 for _ in briefing.selected()), 'item')}"
     try:
-        name, conversation.seal = record_injection(reader, briefing, conversation.seal, now)
+        name, conversation.handoff_key = record_injection(
+            reader, briefing, conversation.handoff_key, now
+        )
         opening += f" To review and log what it adds, use the task {code(name)}."
-        notice += f"; see the task {name}"
+        message += f"; see the task {name}"
     except (InputError, WriteError) as error:
-        faults.append(error.diagnostic("injection_not_recorded"))
-        notice += f", and could not record that: {one_line(str(error), 150)}".rstrip(".")
-    return HookReply(f"{opening}\n\n{body}", f"{notice}.")
+        diagnostics.append(error.diagnostic("injection_not_recorded"))
+        message += f", and could not record that: {one_line(str(error), 150)}".rstrip(".")
+    return HookReply(f"{opening}\n\n{body}", f"{message}.")
 
 
 def _compiled(reader: Reader, task: Task, search: bool) -> Briefing:
-    deadline = time.monotonic() + PATIENCE_SECONDS
-
-    def watch(done: int, total: int) -> None:
-        if total - done > MAX_FILES_AWAITED or (done < total and time.monotonic() > deadline):
-            raise _IndexNotReady
-
-    workspace = replace(Workspace.open(reader, Request(task), watch), use_index=search)
-    try:
-        workspace.code.gather()
-    except _IndexNotReady:
+    workspace = replace(Workspace.open(reader, Request(task)), use_index=search)
+    workspace, lacks_code = wait_for_index(workspace, INDEX_WAIT)
+    if lacks_code:
         _index_in_background(reader.project)
-        workspace = replace(workspace, use_index=False)
     return compile_in(workspace)
 
 
 def _index_in_background(project: Project) -> None:
-    """A search builds the index and reads the history. A second one waits for the first."""
+    """Start a process that outlives the hook. A second one waits for the first."""
     with suppress(OSError):
         subprocess.Popen(
-            [sys.executable, "-P", "-m", "recall_workbench", "search", "index"],
+            [sys.executable, "-X", "utf8", "-P", "-m", "recall.api.code"],
             cwd=project.root,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
@@ -104,18 +94,18 @@ def _index_in_background(project: Project) -> None:
 
 
 def _only_new(briefing: Briefing, host: Host, conversation: Conversation) -> tuple[Briefing, str]:
-    """The briefing with only what is injected selected, and the text. Notes it as given."""
+    """The briefing with only what is added selected, and its text, which now counts as given."""
     decisions = {decision.item.id: decision for decision in briefing.decisions}
     entries: list[Entry] = []
     for decision in briefing.selected():
         decision, shown = _within_cap(decision, briefing)
-        if why := _had(decision, shown, briefing.task, host, conversation):
+        if why := _why_agent_has(decision, shown, briefing.task, host, conversation):
             decision = _not_given(decision, Reason.LOADED_BY_AGENT, "the agent has it", why)
         else:
             entries.append(shown)
         decisions[shown.id] = decision
     nearness = {each.id: decisions[each.id].nearness for each in entries}
-    part = addendum(replace(BLANK, entries=tuple(entries)), _BODY_CAP, nearness)
+    part = addendum(replace(EMPTY_PAGE, entries=tuple(entries)), _BODY_CAP, nearness)
     for each in part.entries:
         conversation.add(each, whole=decisions[each.id].stand_in is None)
     for each in part.left_out:
@@ -123,7 +113,7 @@ def _only_new(briefing: Briefing, host: Host, conversation: Conversation) -> tup
         decisions[each.id] = _not_given(decisions[each.id], Reason.OVER_BUDGET, "no room", why)
     cut = [d for d in decisions.values() if d.reason in (Reason.OVER_BUDGET, Reason.DROPPED)]
     rules = [d.item.source.file for d in cut if d.item.section not in (Section.CODE, Section.LEADS)]
-    body = part.text and f"{part.text}\n\n{files_note(rules, _NOTE_CAP)}".rstrip()
+    body = f"{part.text}\n\n{files_note(rules, _NOTE_CAP)}".rstrip() if part.text else ""
     return replace(briefing, decisions=tuple(decisions.values())), body
 
 
@@ -132,12 +122,12 @@ def _within_cap(decision: Decision, briefing: Briefing) -> tuple[Decision, Entry
     for stand_in in (decision.stand_in, *decision.item.shorter, ""):
         form = replace(decision, stand_in=stand_in)
         shown = entry(form, briefing.tallies.get(decision.item.id))
-        if size(shown.text + shown.lead) < _BODY_CAP - 1000:
+        if json_size(shown.text + shown.lead) < _BODY_CAP - 1000:
             break
     return form, shown
 
 
-def _had(
+def _why_agent_has(
     decision: Decision, shown: Entry, task: Task, host: Host, conversation: Conversation
 ) -> str:
     file = decision.item.source.file

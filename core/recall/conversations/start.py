@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from recall.conversations.addendum import addendum, size
+from recall.conversations.addendum import addendum
 from recall.conversations.conversation import Conversation
 from recall.conversations.events import HookReply
 from recall.conversations.hosts import HOOK_CAP, Host
@@ -14,6 +14,7 @@ from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.sources.instructions import source as instructions
 from recall.sources.workspace import Workspace
+from recall.text.canonical import json_size
 from recall.text.markdown import code
 from recall.text.secrets import mask
 
@@ -28,8 +29,10 @@ def at_start(
     )
     path = code(project.shown(waiting.folder / artifacts.SYSTEM))
     pointer = f"It is too long to be given whole. Read {path} before you start."
-    body, whole = _body(project, host, conversation, waiting, HOOK_CAP - size(opening + pointer))
-    context = "\n\n".join(filter(None, (opening, pointer * (not whole), body)))
+    body, whole = _body(
+        project, host, conversation, waiting, HOOK_CAP - json_size(opening + pointer)
+    )
+    context = "\n\n".join(filter(None, (opening, "" if whole else pointer, body)))
     return HookReply(context, f"recall gave the agent the briefing of {task_id}.")
 
 
@@ -39,11 +42,11 @@ def _body(
     """As much of the briefing as there is room for, and whether that is all of it."""
     text, page = mask(waiting.text), waiting.page
     if page is None:
-        return (text, True) if size(text) <= cap else ("", False)
+        return (text, True) if json_size(text) <= cap else ("", False)
     loaded = _loaded_by(project, host, page)
     new = tuple(e for e in page.entries if e.id not in loaded and not conversation.has(e))
     left_out = False
-    if new != page.entries or size(text) > cap:
+    if new != page.entries or json_size(text) > cap:
         part = addendum(replace(page, entries=new), cap)
         text, new, left_out = part.text, part.entries, bool(part.left_out or not part.text)
     for entry in new:
@@ -56,7 +59,7 @@ def _loaded_by(project: Project, host: Host, page: Page) -> set[str]:
     workspace = Workspace.open(Reader(project), Request(Task(page.task_id, files=page.files)))
     files = [item for provider in instructions.read(workspace) for item in provider.items]
     items = [(file, each) for file in files for each in (file, *file.parts)]
-    texts = {each.twin_key for file, each in items if host.name in file.loaded_by} - {""}
+    texts = {each.twin_key for file, each in items if host.agent in file.loaded_by} - {""}
     return {
         each.id
         for file, each in items

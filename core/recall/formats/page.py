@@ -32,3 +32,6 @@ class Page:
     """What is not there, and why."""
     targets: tuple[str, ...] = ()
     derived_files: tuple[str, ...] = ()
+
+
+EMPTY_PAGE = Page("", "", (), (), (), (), (), (), (), ())

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -45,9 +45,10 @@ class Written(Struct, frozen=True):
     git_state: JsonObject
 
 
-def hand_off(
+def write_handoff(
     project: Project,
     request: Request,
+    *,
     now: datetime,
     compilation_id: str | None = None,
     record_block: bool = True,
@@ -84,7 +85,7 @@ def hand_off(
     draft = new_draft(rendering, compilation_id, now)
     hide_from_git(project, folder)
     with atomic.output_folder(folder):
-        draft, backup = _succeed_old_draft(workspace, folder, draft)
+        draft, backup = _carry_over_old_draft(workspace, folder, draft)
         files[artifacts.DRAFT] = draft_bytes(draft)
         files |= feedback_files(project, folder, rendering.briefing, compilation_id, now)
         gone = {*artifacts.HASHED, artifacts.FEEDBACK_DRAFT} - files.keys()
@@ -97,35 +98,30 @@ def hand_off(
     )
 
 
-def hand_off_new(
-    project: Project,
-    request: Request,
-    now: datetime,
-    progress: Callable[[int, int], None] | None = None,
-    sources: Sequence[Source] = (),
-    record_block: bool = True,
-) -> Written:
-    """Hand off under an id made for the task, which no other process can take meanwhile."""
+@contextmanager
+def new_task_folder(project: Project, request: Request) -> Iterator[str]:
+    """Gives an id for a task that has none, and makes its folder, so no other process takes it.
+
+    If the block fails before it has written anything, the folder is removed again.
+    """
+    if request.output_dir is not None:
+        yield new_task_id(project, request.task.description)
+        return
     missing = [f for f in (project.outputs, project.outputs.parent) if not os.path.lexists(f)]
     while True:
-        task = replace(request.task, id=new_task_id(project, request.task.description))
-        named = replace(request, task=task)
-        if request.output_dir is not None:
-            return hand_off(project, named, now, None, record_block, progress, sources)
-        folder = project.output_dir(request, task.id)
+        folder = project.output_dir(request, new_task_id(project, request.task.description))
         with atomic.writing(folder):
             folder.parent.mkdir(parents=True, exist_ok=True)
-            try:
+            with suppress(FileExistsError):
                 folder.mkdir()
-            except FileExistsError:
-                continue
-        try:
-            return hand_off(project, named, now, None, record_block, progress, sources)
-        except RecallError:
-            with suppress(OSError):
-                for made in (folder, *missing):
-                    made.rmdir()
-            raise
+                break
+    try:
+        yield folder.name
+    except RecallError:
+        with suppress(OSError):
+            for made in (folder, *missing):
+                made.rmdir()
+        raise
 
 
 def write_preview(
@@ -169,7 +165,7 @@ def receipt_json(
     }
 
 
-def _succeed_old_draft(
+def _carry_over_old_draft(
     workspace: Workspace, folder: Path, draft: Draft
 ) -> tuple[Draft, dict[str, bytes]]:
     """The new draft with what it can take over, and a backup of the old if work went into it."""

@@ -56,3 +56,8 @@ def _formatted(data: bytes, indent: int) -> bytes:
     from msgspec.json import format
 
     return format(data, indent=indent)
+
+
+def json_size(text: str) -> int:
+    """A text's bytes in JSON. No host's count of characters, or of four-byte tokens, is more."""
+    return len(utf8(json.dumps(text, ensure_ascii=False)))

@@ -7,11 +7,11 @@ import pytest
 
 from driver import workbench
 from recall.conversations import prompt as prompt_hook
-from recall.conversations.addendum import size
 from recall.conversations.hosts import HOOK_CAP, WITH_HOOKS
 from recall.conversations.small_talk import is_searchable, telling_words
 from recall.handoff.tasks import stored_request
-from support import RECALL
+from recall.pipeline.index_wait import IndexWait
+from recall.text.canonical import json_size
 
 REFUNDS, RATES = "Cap the total in billing/refunds.py", "Raise the fee in shipping/rates.py"
 CENTS, GRAMS = "Directive of cents.", "Directive of grams."
@@ -49,14 +49,14 @@ def context_of(host, out, name):
         assert reply.keys() == {"hookSpecificOutput", "systemMessage"}
         text = reply["hookSpecificOutput"]["additionalContext"]
         assert reply["hookSpecificOutput"] == {"hookEventName": name, "additionalContext": text}
-    assert text and size(text) <= HOOK_CAP < 10_000
+    assert text and json_size(text) <= HOOK_CAP < 10_000
     return text
 
 
 @pytest.fixture
 def hook(repo, tmp_path, monkeypatch):
     """In this process, where a busy machine must not decide whether the index is ready."""
-    monkeypatch.setattr(prompt_hook, "PATIENCE_SECONDS", 600)
+    monkeypatch.setattr(prompt_hook, "INDEX_WAIT", IndexWait())
     monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
 
     def call(host="claude", prompt=None, encoding="utf-8", **more):
@@ -219,7 +219,7 @@ def test_a_blocked_hand_off_is_not_given(conflict, hook):
 @pytest.mark.parametrize("filler", ["word ", '"é"\n', "规则"])
 def test_rules_past_the_cap_are_named_and_come_later(billing, hook, filler):
     for number in range(6):
-        text = f"Long {number}. {filler * (3000 // size(filler * 10) * 10)}"
+        text = f"Long {number}. {filler * (3000 // json_size(filler * 10) * 10)}"
         billing.guidance(f"long-{number}", scope=["billing"], new=text)
     billing.constraint("no-floats", scope=["billing"])
     first = hook(prompt=REFUNDS)
@@ -244,15 +244,15 @@ def test_it_gives_the_rules_without_waiting_for_a_first_index(billing, hook, mon
 
     def noted(command, **options):
         process = popen(command, **options)
-        started.extend([process] * (command[0] == RECALL[0] and "search" in command))
+        started.extend([process] * ("recall.api.code" in command))
         return process
 
     monkeypatch.setattr(subprocess, "Popen", noted)
-    monkeypatch.setattr(prompt_hook, "MAX_FILES_AWAITED", 0)
+    monkeypatch.setattr(prompt_hook, "INDEX_WAIT", IndexWait(files=0))
     first = hook(prompt=f"{REFUNDS} by parcel weight")
     assert CENTS in first and "shipping/rates.py" not in first
     assert [process.wait() for process in started] == [0]
-    monkeypatch.setattr(prompt_hook, "MAX_FILES_AWAITED", 100)
+    monkeypatch.setattr(prompt_hook, "INDEX_WAIT", IndexWait(files=100))
     assert "shipping/rates.py" in hook(prompt=f"{REFUNDS} by parcel weight")
 
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mcp import Client, MCPError, StdioServerParameters, types
 
-from recall.conversations.addendum import size
+from recall.text.canonical import json_size
 from recall_workbench.agents.server.results import RESULT_CAP, part_of
 from support import RECALL
 
@@ -261,4 +261,4 @@ def test_parts_fit_and_add_up(piece, times):
         part = part_of(text, offset)
         parts.append(part.text)
         offset = part.next_offset
-    assert "".join(parts) == text and max(map(size, parts)) <= RESULT_CAP
+    assert "".join(parts) == text and max(map(json_size, parts)) <= RESULT_CAP

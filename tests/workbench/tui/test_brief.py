@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import sys
@@ -277,3 +278,12 @@ async def test_a_governed_task_is_shown_with_its_contract_and_cannot_be_changed(
         await me.hand_off()
     async with workbench(repo, Request(Task("G-1"))) as me:
         assert me.session.task == task
+
+
+async def test_explain_agrees_with_the_workbench_on_a_file_that_the_text_names(billing):
+    async with workbench(billing) as me:
+        await me.type("Cap refunds in billing/refunds.py")
+        shown = set(me.selected)
+    entries = json.loads(billing.run("explain", "--json").out)
+    assert "guidance:cents" in shown
+    assert {entry["id"] for entry in entries if entry["selected"]} == shown

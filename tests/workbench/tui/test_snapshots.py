@@ -14,9 +14,10 @@ from scenes import SCENES
 @pytest.fixture(autouse=True)
 def stopped_clock(monkeypatch):
     monkeypatch.setattr(
-        "recall.pipeline.watch.preview.time",
+        "recall.api.watching.time",
         SimpleNamespace(perf_counter=lambda: 0, time_ns=time.time_ns),
     )
+    monkeypatch.setattr("recall.pipeline.index_wait.time", SimpleNamespace(monotonic=lambda: 0))
 
 
 def compare(snap_compare, app, scene, size):

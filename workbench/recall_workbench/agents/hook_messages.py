@@ -5,13 +5,13 @@ import os
 import re
 from pathlib import Path
 
-from recall.conversations.events import HookCall, HookReply, Occasion
+from recall.api.conversations import HookCall, HookReply, Occasion
 from recall.conversations.hosts import Hooks
 from recall.model.errors import InputError, Location
 from recall.project.decoding import decode_text, parse_json
 from recall.project.layout import Project
-from recall.project.reader import MAX_FILE, MIB
 
+MAX_INPUT = 16 << 20
 _INPUT = "the hook's input"
 _ECHO = re.compile(r"\A<hook_context>[^<]*</hook_context>")
 """Without a terminal, Gemini CLI puts the start hook's text before the first prompt."""
@@ -19,8 +19,8 @@ _ECHO = re.compile(r"\A<hook_context>[^<]*</hook_context>")
 
 def parse_call(data: bytes, hooks: Hooks) -> HookCall | None:
     """None for an event that calls for nothing, such as one of another host."""
-    if len(data) > MAX_FILE:
-        raise InputError(f"is larger than the limit of {MAX_FILE // MIB} MiB", Location(_INPUT))
+    if len(data) > MAX_INPUT:
+        raise InputError(f"is larger than the limit of {MAX_INPUT >> 20} MiB", Location(_INPUT))
     if not data.strip():
         raise InputError("is empty", Location(_INPUT), "An agent's host sends JSON on stdin.")
     fields = parse_json(decode_text(data), _INPUT)
@@ -46,8 +46,8 @@ def reply_text(reply: HookReply, event: str, hooks: Hooks) -> str:
     if hooks.flat:
         return json.dumps({"additional_context": reply.context})
     output = {"hookEventName": event, "additionalContext": reply.context}
-    notice = {"systemMessage": reply.notice} if reply.notice else {}
-    return json.dumps({"hookSpecificOutput": output, **notice})
+    message = {"systemMessage": reply.message} if reply.message else {}
+    return json.dumps({"hookSpecificOutput": output, **message})
 
 
 def _occasion(texts: dict[str, str], hooks: Hooks) -> Occasion | None:

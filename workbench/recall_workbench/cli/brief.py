@@ -4,10 +4,9 @@ import sys
 from argparse import Namespace
 from dataclasses import replace
 
+from recall.api.tasks import typed_file, with_named_files
 from recall.model.errors import InputError
 from recall.model.task import distinct
-from recall.pipeline.task_input import with_named_files
-from recall.project.task_files import typed_file
 from recall.text.canonical import utf8
 from recall_workbench.cli import flags
 from recall_workbench.cli.compile import summary, summary_json, write

@@ -1,11 +1,9 @@
 from argparse import Namespace
-from datetime import UTC, datetime
 
-from recall.handoff.write import Written, hand_off, hand_off_new
+from recall.api.compiling import Written, hand_off, misspelt_files
 from recall.model.errors import InputError
 from recall.model.task import Request
 from recall.project.layout import Project
-from recall.project.reader import Reader
 from recall.text.canonical import JsonObject
 from recall.text.phrases import count
 from recall_workbench.cli import flags
@@ -30,9 +28,9 @@ def run(args: Namespace) -> None:
         hint = "Give --task ID or --task-brief FILE, or use `recall brief`."
         raise InputError("there is no task", hint=hint)
     if args.watch:
-        from recall_workbench.cli.watching import watch
+        from recall_workbench.cli.watching import keep_watching
 
-        watch(project, request, args.json)
+        keep_watching(project, request, args.json)
         return
     written = write(project, request, (args.compilation_id or "").strip() or None)
     if args.json:
@@ -42,16 +40,11 @@ def run(args: Namespace) -> None:
 
 
 def write(project: Project, request: Request, compilation_id: str | None = None) -> Written:
-    now, named = datetime.now(UTC), request.task.id or request.task_brief
     with progress_bar() as progress:
-        if named:
-            written = hand_off(project, request, now, compilation_id, progress=progress)
-        else:
-            written = hand_off_new(project, request, now, progress)
+        written = hand_off(project, request, compilation_id=compilation_id, progress=progress)
     tell_diagnostics(written.rendering.briefing.diagnostics)
-    for name in written.rendering.briefing.new_files:
-        if near := Reader(project).near_name(project.path(name)):
-            tell(f"Note: {name} does not exist, so it counts as new. Did you mean {near}?")
+    for name, meant in misspelt_files(project, written.rendering.briefing).items():
+        tell(f"Note: {name} does not exist, so it counts as new. Did you mean {meant}?")
     if written.backup:
         carried = count(written.carried, "judgement")
         tell(f"Kept the edited draft as {written.backup}, and carried over {carried}.")

@@ -6,17 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from recall.formats.task_brief import extend, parse_recipe_choice
-from recall.formats.task_record import confined, read_record
+from recall.api.tasks import changed_files, recipe_choice, repeated, typed_file
 from recall.model.errors import InputError
 from recall.model.task import AGENTS, INPUT_PATHS, Request, Task, distinct
-from recall.project import git
-from recall.project.cache import Memos
-from recall.project.file_list import changed_files
 from recall.project.layout import Project
-from recall.project.reader import Reader
-from recall.project.task_files import typed_file
-from recall_workbench.cli.output import tell
+from recall_workbench.cli.output import tell_diagnostics
 from recall_workbench.cli.parser import Parser, at_least_one, budget
 
 
@@ -99,8 +93,7 @@ def request_of(project: Project, args: Namespace) -> Request:
         targets=distinct(args.target),
         edit_focus=distinct(args.edit_focus),
         recipes=tuple(
-            parse_recipe_choice(Memos(project.root), text, "--operating-prompt")
-            for text in args.operating_prompt
+            recipe_choice(project, text, "--operating-prompt") for text in args.operating_prompt
         ),
         pins=distinct(_item_name(project, name) for name in args.pin),
         drops=distinct(args.drop),
@@ -119,41 +112,12 @@ def request_of(project: Project, args: Namespace) -> Request:
         **inputs,
     )
     record = getattr(args, "record", None)
-    return request if record is None else _repeating(project, project.typed(record), request)
+    if record is not None:
+        request, diagnostics = repeated(project, project.typed(record), request)
+        tell_diagnostics(diagnostics)
+    return request
 
 
 def _item_name(project: Project, typed: str) -> str:
     """A path is read as `--file` reads it."""
     return typed_file(project, typed) if os.path.isfile(project.cwd / typed) else typed
-
-
-def _repeating(project: Project, name: str, more: Request) -> Request:
-    if more.task_brief is not None:
-        raise InputError("--from and --task-brief each give the task", hint="Use one.")
-    reader, path = Reader(project), project.path(name)
-    base = read_record(reader, reader.allow(path))
-    if git.is_tracked(project, name) and (inside := confined(base, project)) != base:
-        tell(f"Warning: {name} came with the repository, so its paths outside it are ignored.")
-        base = inside
-    output_dir = more.output_dir or base.output_dir
-    # The record may have come with the repository, which may not make us write outside it.
-    if more.output_dir is None and output_dir and project.path(output_dir) != path.parent:
-        project.require_inside(project.path(output_dir))
-    task = extend(base.task, more.task)
-    return Request(
-        replace(
-            task,
-            id=more.task.id or task.id,
-            description=more.task.description or task.description,
-        ),
-        task_brief=base.task_brief,
-        learning_root=more.learning_root or base.learning_root,
-        document_manifests=distinct(base.document_manifests + more.document_manifests),
-        recipe_manifests=distinct(base.recipe_manifests + more.recipe_manifests),
-        output_dir=output_dir,
-        strict=base.strict or more.strict,
-        no_code=base.no_code or more.no_code,
-        stale_drops_ok=not more.task.drops,
-        map_search_limit=more.map_search_limit or base.map_search_limit,
-        **{name: getattr(more, name) or getattr(base, name) for name in INPUT_PATHS},
-    )

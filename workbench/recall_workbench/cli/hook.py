@@ -3,13 +3,11 @@ from argparse import Namespace
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from recall.conversations.answer import answer
-from recall.conversations.events import HookReply
+from recall.api.conversations import HookReply, answer
 from recall.conversations.hosts import WITH_HOOKS, find_host
 from recall.model.errors import Diagnostic
-from recall.project.reader import MAX_FILE
 from recall.text.phrases import listing
-from recall_workbench.agents.hook_messages import parse_call, reply_text
+from recall_workbench.agents.hook_messages import MAX_INPUT, parse_call, reply_text
 from recall_workbench.cli.output import tell_diagnostics
 from recall_workbench.cli.parser import Parser
 
@@ -26,10 +24,10 @@ def run(args: Namespace) -> None:
     host = find_host(args.agent, WITH_HOOKS)
     assert host.hooks
     piped = sys.stdin is not None and not sys.stdin.isatty()
-    call = parse_call(sys.stdin.buffer.read(MAX_FILE + 1) if piped else b"", host.hooks)
-    faults: list[Diagnostic] = []
-    reply = answer(call, host, datetime.now(UTC), faults) if call else HookReply()
-    tell_diagnostics(faults)
+    call = parse_call(sys.stdin.buffer.read(MAX_INPUT + 1) if piped else b"", host.hooks)
+    diagnostics: list[Diagnostic] = []
+    reply = answer(call, host, datetime.now(UTC), diagnostics) if call else HookReply()
+    tell_diagnostics(diagnostics)
     print(reply_text(reply, call.event if call else "", host.hooks), end="")
 
 

@@ -1,14 +1,8 @@
 from argparse import Namespace
 from datetime import UTC, datetime
-from pathlib import Path
 
-from recall.model import artifacts
-from recall.model.errors import InputError
-from recall.model.task import Request, is_safe_id
-from recall.outcomes.events import Signature
-from recall.outcomes.log import OutcomeLog
-from recall.project.layout import Project
-from recall.project.reader import Reader
+from recall.api.judging import Signature, draft_path, log_draft_file
+from recall.model.errors import Diagnostic, InputError
 from recall.text.phrases import count, listing
 from recall_workbench.cli import flags
 from recall_workbench.cli.output import show, show_json, tell_diagnostics
@@ -35,23 +29,17 @@ def run(args: Namespace) -> None:
     if missing := [flag for flag, value in given.items() if not (value or "").strip()]:
         raise InputError(f"missing {listing(missing)}", hint="See `recall log-outcome --help`.")
     project = flags.current_project()
-    reader = Reader(project)
-    log = OutcomeLog(reader, flags.path_flag(project, args.root))
+    path, root = draft_path(project, given["--draft"]), flags.path_flag(project, args.root)
     signature = Signature(args.by.strip(), args.commit.strip(), datetime.now(UTC))
+    diagnostics: list[Diagnostic] = []
     try:
-        ids = log.log_file(reader.allow(_draft(project, given["--draft"])), signature)
+        logged = log_draft_file(project, path, signature, root, diagnostics)
     finally:
-        tell_diagnostics(reader.diagnostics)
+        tell_diagnostics(diagnostics)
+    history, ids = project.shown(logged.history), logged.event_ids
     if args.json:
-        show_json({"history": project.shown(log.history), "event_ids": ids})
+        show_json({"history": history, "event_ids": ids})
     elif ids:
-        show(f"Logged {count(len(ids), 'event')} in {project.shown(log.history)}/")
+        show(f"Logged {count(len(ids), 'event')} in {history}/")
     else:
         show("The draft has no rows, so there was nothing to log.")
-
-
-def _draft(project: Project, typed: str) -> Path:
-    path = project.path(project.typed(typed))
-    if is_safe_id(typed) and not path.is_file() and (project.outputs / typed).is_dir():
-        return project.output_dir(Request(), typed) / artifacts.DRAFT
-    return path

@@ -1,19 +1,18 @@
 from argparse import Namespace
-from collections import Counter
 from dataclasses import asdict
 
-from recall.code.index import CodeIndex, open_index
-from recall.code.parse import language_of
-from recall.code.resolve.symbols import Files
-from recall.code.targets.lookup import Lookup
-from recall.code.targets.outlines import listed, outline_text, span
-from recall.code.targets.report import SymbolReport, symbol_report
-from recall.model.errors import InputError
+from recall.api.code import (
+    IndexSummary,
+    Outline,
+    SymbolReport,
+    index_summary,
+    listed,
+    look_up,
+    outline_text,
+    span,
+)
 from recall.model.kinds import State
-from recall.project.reader import Reader
-from recall.project.task_files import typed_file
 from recall.text.canonical import JsonObject
-from recall.text.paths import holds, normal
 from recall.text.phrases import count
 from recall.text.secrets import mask_all
 from recall_workbench.cli import flags
@@ -41,41 +40,22 @@ def define(parser: Parser) -> None:
 
 
 def run(args: Namespace) -> None:
-    with progress_bar() as progress, open_index(Reader(flags.current_project()), progress) as index:
-        if not args.subject:
-            _state(index, args.json)
-        elif paths := _paths(index, args.subject):
-            _outlines(index, paths, args.json)
+    project = flags.current_project()
+    with progress_bar() as progress:
+        if args.subject:
+            found = look_up(project, args.subject, progress)
         else:
-            _symbol(symbol_report(index, _from_root(index, args.subject)), args.json)
+            summary = index_summary(project, progress)
+    if not args.subject:
+        _state(summary, args.json)
+    elif isinstance(found, SymbolReport):
+        _symbol(found, args.json)
+    else:
+        _outlines(found, args.json)
 
 
-def _paths(index: CodeIndex, typed: str) -> list[str]:
-    """The files to outline; none if a symbol is meant."""
-    if "::" in typed or "\\" in typed:
-        return []
-    path = normal(typed_file(index.project, typed))
-    inside = [other for other in index.paths() if holds(path, other)]
-    if code := list(filter(language_of, inside)):
-        return code
-    if index.defining(typed.rpartition(".")[2]):
-        return []
-    if inside or not path:
-        hint = "`recall search` covers text of every kind."
-        raise InputError(f"{path or 'the repository'} holds no language of the map", hint=hint)
-    is_path = "/" in typed or language_of(path) or index.left_out(path)
-    return [Lookup(index, Files(index)).file_named(path)] if is_path else []
-
-
-def _from_root(index: CodeIndex, typed: str) -> str:
-    path, colons, name = typed.partition("::")
-    is_path = colons and language_of(path)
-    return f"{typed_file(index.project, path)}::{name}" if is_path else typed
-
-
-def _state(index: CodeIndex, as_json: bool) -> None:
-    state = index.state()
-    languages = Counter(filter(None, map(language_of, index.paths())))
+def _state(summary: IndexSummary, as_json: bool) -> None:
+    state, languages = summary.state, summary.languages
     location = str(state.location) if state.location else None
     if as_json:
         show_json(
@@ -90,10 +70,10 @@ def _state(index: CodeIndex, as_json: bool) -> None:
     show(f"The index takes {state.size / 2**20:.1f} MiB in {location or 'memory'}")
 
 
-def _outlines(index: CodeIndex, paths: list[str], as_json: bool) -> None:
+def _outlines(outlines: dict[str, Outline | None], as_json: bool) -> None:
     files: list[JsonObject] = []
-    for path in paths:
-        if (outline := index.outline(path)) is None:
+    for path, outline in outlines.items():
+        if outline is None:
             tell(f"Warning: {path}: the map could not read it.")
         elif as_json:
             definitions = [

@@ -3,12 +3,9 @@ import shlex
 from argparse import Namespace
 from dataclasses import asdict
 
-from recall.formats.recipe_manifest import ArgumentType
+from recall.api.recipes import Recipe, example_choice, find, list_recipes
+from recall.model.errors import Diagnostic
 from recall.model.task import Request
-from recall.project.reader import Reader
-from recall.sources.recipes.catalogue import catalogue, find, read_manifests
-from recall.sources.recipes.recipe import Recipe
-from recall.sources.workspace import Workspace
 from recall.text.canonical import JsonObject
 from recall_workbench.cli import flags
 from recall_workbench.cli.output import show, show_json, show_table, tell_diagnostics
@@ -26,9 +23,9 @@ def define(parser: Parser) -> None:
 def run(args: Namespace) -> None:
     project = flags.current_project()
     request = Request(recipe_manifests=tuple(map(project.typed, args.operating_prompt_manifest)))
-    workspace = Workspace.open(Reader(project), request)
-    recipes = catalogue(read_manifests(workspace.reader, workspace.recipe_manifests))
-    tell_diagnostics(workspace.reader.diagnostics)
+    diagnostics: list[Diagnostic] = []
+    recipes = list_recipes(project, request, diagnostics)
+    tell_diagnostics(diagnostics)
     if args.json:
         show_json(_json(find(recipes, args.id)) if args.id else list(map(_json, recipes.values())))
     elif args.id:
@@ -49,10 +46,6 @@ def _show(recipe: Recipe) -> None:
     if recipe.arguments:
         show("\nArguments:")
         show_table([(a.name, a.expected, a.description) for a in recipe.arguments], "  ")
-    stand_ins = {ArgumentType.INTEGER: 1, ArgumentType.BOOLEAN: True}
-    values = {
-        a.name: a.examples[0] if a.examples else stand_ins.get(a.type or ArgumentType.STRING, "…")
-        for a in recipe.arguments
-    }
+    values = example_choice(recipe).arguments
     choice = json.dumps({"id": recipe.id, "arguments": values}, ensure_ascii=False)
     show(f"\nUse it with:  --operating-prompt {shlex.quote(choice) if values else recipe.id}")

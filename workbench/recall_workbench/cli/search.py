@@ -1,16 +1,12 @@
-import os
 import re
 from argparse import ArgumentTypeError, Namespace
 from dataclasses import asdict
 
-from recall.code.index import CodeIndex, open_index
-from recall.code.search import Hit, search
+from recall.api.code import Hit, search_files
 from recall.model.errors import InputError
-from recall.project.reader import Reader
-from recall.project.task_files import typed_file
-from recall.text.phrases import did_you_mean, printable
+from recall.text.phrases import printable
 from recall_workbench.cli import flags
-from recall_workbench.cli.output import show, show_json, tell
+from recall_workbench.cli.output import show, show_json, tell, tell_diagnostics
 from recall_workbench.cli.parser import Parser
 from recall_workbench.cli.progress import progress_bar
 
@@ -32,14 +28,13 @@ def define(parser: Parser) -> None:
 def run(args: Namespace) -> None:
     project = flags.current_project()
     text = " ".join(args.text)
-    files = [name for name in (typed_file(project, typed) for typed in args.file) if name]
-    if not text.strip() and not files:
+    if not any(word.strip() for word in (text, *args.file)):
         raise InputError("there is nothing to search for", hint="Give a sentence, or --file PATH.")
-    root = project.name(project.learning_root(flags.path_flag(project, args.root)))
-    with progress_bar() as progress, open_index(Reader(project), progress, without=[root]) as index:
-        for name in files:
-            _warn_if_unknown(index, name)
-        hits = search(index, text, files, args.limit or DEFAULT_LIMIT)
+    root, limit = flags.path_flag(project, args.root), args.limit or DEFAULT_LIMIT
+    with progress_bar() as progress:
+        answer = search_files(project, text, args.file, limit, root, progress)
+    tell_diagnostics(answer.diagnostics)
+    hits, files = answer.hits, answer.files
     if args.json:
         show_json({"candidates": list(map(asdict, hits))})
     elif hits:
@@ -52,17 +47,6 @@ def _limit(text: str) -> int:
     if not (text.isdecimal() and len(text) < 9 and 1 <= int(text) <= MAX_HITS):
         raise ArgumentTypeError(f"give a whole number from 1 to {MAX_HITS}")
     return int(text)
-
-
-def _warn_if_unknown(index: CodeIndex, name: str) -> None:
-    if reason := index.left_out(name):
-        tell(f"Warning: {name} is not indexed: {reason}.")
-    elif name not in index and not os.path.isdir(index.project.path(name)):
-        # Comparing with every path of a large repository would take seconds.
-        base = name.rpartition("/")[2]
-        near = [path for path in index.paths() if path.rpartition("/")[2][:2] == base[:2]]
-        hint = did_you_mean(name, near[:2000], "Only its name is used.")
-        tell(f"Warning: {name} is not a file of the repository. {hint}")
 
 
 def _describe(rank: int, hit: Hit, files: list[str]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from textual.app import App
 
-from recall.handoff.tasks import Handoff, change_draft, read_handoff
+from recall.api.handoffs import Handoff, change_draft, read_handoff
 from recall.model import artifacts
 from recall.model.errors import RecallError
 from recall.model.task import Request

@@ -1,6 +1,7 @@
 """Building the code index beside the previews, which go without code until it is ready."""
 
 import asyncio
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -9,7 +10,7 @@ from textual.app import App
 
 from recall.project.layout import Project
 
-PATIENCE = 1.0
+WAIT_SECONDS = 1.0
 """Seconds that a preview spends on updating the index before it leaves that to the indexer."""
 _REDRAW = 0.2
 
@@ -34,12 +35,15 @@ class Indexer:
         self._latest: tuple[int, int] | None = None
         self._built = self._just_built = self._stopped = False
 
-    def next_patience(self) -> float | None:
-        """The first preview after a build waits, or the two could take turns for ever."""
+    def next_wait(self) -> float:
+        """How long the next preview may wait for the index.
+
+        The first after a build waits it out, or the two could take turns for ever.
+        """
         if self.running or not self._built:
             return 0
         just_built, self._just_built = self._just_built, False
-        return None if just_built else PATIENCE
+        return math.inf if just_built else WAIT_SECONDS
 
     def start(self, learning_root: str | None) -> None:
         if not self.running:
@@ -64,9 +68,9 @@ class Indexer:
 
     def _work(self, learning_root: str | None) -> None:
         # Imported on this thread, since the first paint should not wait for it.
-        from recall.code.building import build_index
+        from recall.api.code import build_index
 
-        # A fault comes back in the next preview, which reports it.
+        # An error comes back in the next preview, which reports it.
         with suppress(Exception):
             build_index(self._project, learning_root, self._note)
 

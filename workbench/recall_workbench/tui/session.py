@@ -9,7 +9,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,25 +16,20 @@ from msgspec import Struct
 from textual.app import App
 from textual.timer import Timer
 
-from recall.handoff.drafted import last_drafted
-from recall.handoff.tasks import stored_request
+from recall.api.handoffs import Autosave, task_to_resume
+from recall.api.tasks import edited, new_task_id, overridden, typed_request, with_named_files
+from recall.api.watching import Preview, SelectionChange, Watcher, changes, preview
 from recall.model.briefing import Briefing
 from recall.model.errors import RecallError
-from recall.model.task import Request, Task, distinct, is_safe_id
-from recall.pipeline.task_input import edited, new_task_id, overridden, with_named_files
-from recall.pipeline.watch.changes import SelectionChange, changes
-from recall.pipeline.watch.preview import Preview, preview
-from recall.pipeline.watch.watcher import Watcher
+from recall.model.task import Request, Task, distinct
 from recall.project.layout import Project
 from recall.text.phrases import listing
-from recall_workbench.tui.autosave import Autosave
 from recall_workbench.tui.handoff_state import HandoffState
 from recall_workbench.tui.indexer import Indexer
 from recall_workbench.tui.signals import LiveSignal
 
 if TYPE_CHECKING:
-    from recall.handoff.write import Written
-    from recall.pipeline.render.bundle import Rendering
+    from recall.api.compiling import Rendering, Written
 
 TYPING_PAUSE = 0.08
 SLOW = 0.4
@@ -90,8 +84,7 @@ class Session:
         """What the command line would be given."""
         if self._request.task_brief is not None:
             return self._request
-        task = with_named_files(self.project, self.task)
-        return replace(self._request, task=task, stale_drops_ok=True)
+        return typed_request(self.project, replace(self._request, task=self.task))
 
     @property
     def named_files(self) -> tuple[str, ...]:
@@ -188,15 +181,9 @@ class Session:
             self._announce(replaced=False)
 
     def _open_first(self, request: Request) -> None:
-        """With no flags, go on with an unfinished task; with only an id, with that task."""
-        task_id, stored = request.task.id, None
-        if request == Request(Task(task_id)) and is_safe_id(task_id):
-            stored = stored_request(self.project, self.project.outputs / task_id)
-        elif request == Request():
-            stored = last_drafted(self.project)
-        if stored:
+        if stored := task_to_resume(self.project, request):
             self.reopen(stored)
-            self._default_id = None if task_id else stored.task.id
+            self._default_id = None if request.task.id else stored.task.id
         else:
             self._open(request)
 
@@ -237,15 +224,12 @@ class Session:
         await self._idle.wait()
 
     async def hand_off(self) -> Written:
-        from recall.handoff.write import hand_off
+        from recall.api.compiling import hand_off
 
         await self.handoff.saved()
         request, autosave = self.request, self._autosave
         with self.working("handing off"):
-            now = datetime.now(UTC)
-            written = await asyncio.to_thread(
-                hand_off, self.project, request, now, record_block=False
-            )
+            written = await asyncio.to_thread(hand_off, self.project, request, record_block=False)
         current = autosave is self._autosave
         if current and request == self.request:
             self._edited = False
@@ -283,7 +267,7 @@ class Session:
             request = self.request
             with self.working("compiling"):
                 result = await asyncio.to_thread(
-                    preview, self.project, request, self.indexer.next_patience()
+                    preview, self.project, request, self.indexer.next_wait()
                 )
             if request == self.request:
                 self._accept(result)
@@ -310,7 +294,7 @@ class Session:
             self.rendering = result.rendering
         self.handoff.follow(result.request, self.task.id, files_changed=bool(self._causes))
         self.preview, self._causes = result, []
-        self._watcher.follow(result)
+        self._watcher.follow(result.inputs, since_ns=result.began_ns, files=result.files)
         self.compiled.publish(result)
 
     def _watch(self) -> None:

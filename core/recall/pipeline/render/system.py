@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
@@ -76,6 +77,23 @@ def system_md(page: Page, bundle_digest: str) -> str:
         if body or section is Section.DISCIPLINE:
             blocks += [f"## {section}", _INTRODUCTIONS.get(section, ""), *body]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def part_md(page: Page) -> str:
+    """Some of a briefing, to be added to a conversation: no title, and no empty section."""
+    blocks = []
+    if page.files:
+        blocks.append(f"Task files: {', '.join(map(code, page.files))}")
+    if page.targets:
+        blocks.append(f"Targets: {', '.join(map(code, page.targets))}")
+    # A lead's section already says how it may be used.
+    explained = tuple(e for e in page.entries if e.provenance and e.section is not Section.LEADS)
+    bodies = _task_sections(replace(page, entries=explained, notes=()))
+    for section in Section:
+        body = bodies.get(section) or list(_blocks(e for e in page.entries if e.section is section))
+        if body or (section is Section.DISCIPLINE and page.description):
+            blocks += [f"## {section}", _INTRODUCTIONS.get(section, ""), *body]
+    return "\n\n".join(filter(None, blocks))
 
 
 def page_weight(page: Page) -> int:

@@ -13,17 +13,17 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ResourceNotFoundError, ToolError
 
 import recall
+from recall.api.agent_artifacts import artifact_text, recent_artifacts
+from recall.api.code import IndexWarmup
 from recall.conversations.hosts import NAME
 from recall.project.layout import Project
 from recall.text.phrases import did_you_mean, listing, one_line, printable
 from recall.text.secrets import mask
 from recall_workbench.agents.server import prompts
-from recall_workbench.agents.server.artifacts import artifact_text, recent_artifacts
 from recall_workbench.agents.server.knowledge_tools import KnowledgeTools
 from recall_workbench.agents.server.results import part_of
 from recall_workbench.agents.server.schemas import plain_schema
 from recall_workbench.agents.server.task_tools import TaskTools
-from recall_workbench.agents.server.warmup import IndexWarmup
 
 _ARTIFACT_URI = "recall://tasks/{task_id}/{name}"
 _INSTRUCTIONS = (
@@ -44,8 +44,8 @@ class RecallServer(MCPServer[None]):
             NAME, instructions=_INSTRUCTIONS, version=recall.__version__, log_level="WARNING"
         )
         self._project, self._one_call = project, threading.Lock()
-        warmth = IndexWarmup(project)
-        tasks, knowledge = TaskTools(project, warmth), KnowledgeTools(project, warmth)
+        warmup = IndexWarmup(project)
+        tasks, knowledge = TaskTools(project, warmup), KnowledgeTools(project, warmup)
         self._add(tasks.brief, _ADDS)
         self._add(knowledge.explain, _READS)
         self._add(knowledge.search, _READS)
@@ -117,7 +117,7 @@ def _errors_as(kind: Callable[[str], Exception]) -> Iterator[None]:
     try:
         yield
     except recall.RecallError as error:
-        label = f"{error.label}: " * isinstance(error, recall.Blocked)
+        label = f"{error.label}: " if isinstance(error, recall.Blocked) else ""
         raise kind(part_of(printable(mask(f"{label}{error}"))).text) from None
 
 

@@ -4,13 +4,9 @@ import re
 
 from mcp.server.mcpserver import Context
 
-_AGENTS = {
-    "claude-code": "claude",
-    "codex-mcp-client": "codex",
-    "cursor-vscode": "cursor",
-    "gemini-cli-mcp-client": "gemini",
-    "Visual-Studio-Code": "copilot",
-}
+from recall.conversations.hosts import HOSTS
+
+_AGENTS = {host.mcp_client: host.agent for host in HOSTS.values()}
 
 
 def client_name(context: Context) -> str:
@@ -20,10 +16,10 @@ def client_name(context: Context) -> str:
 
 
 def client_agent(context: Context) -> str | None:
-    """As `--agent` names it, so that a briefing leaves out the files that it loads by itself."""
+    """The client as `--agent` names it, so that it is not given what it loads by itself."""
     return _AGENTS.get(client_name(context))
 
 
 def signature(context: Context) -> str:
-    """An agent cannot sign as a person."""
+    """Who an outcome or a proposal is from. An agent cannot sign as a person."""
     return f"agent:{client_name(context)}"

@@ -7,12 +7,10 @@ from mcp.server.mcpserver import Context
 from pydantic import Field
 
 import recall
-from recall.code.index import open_index
-from recall.code.search import Hit, search
-from recall.pipeline.render.page import entry
+from recall.api.code import Hit, IndexWarmup, search_files
+from recall.api.explaining import explain_path, page_entry
 from recall.project.layout import Project
 from recall.project.reader import Reader
-from recall.project.task_files import typed_file
 from recall.sources.decisions.loading import load
 from recall.sources.decisions.reading import read_library
 from recall.sources.decisions.topics import Depth, by_topic
@@ -23,14 +21,13 @@ from recall.text.secrets import mask
 from recall_workbench.agents.server import results
 from recall_workbench.agents.server.clients import client_agent, signature
 from recall_workbench.agents.server.results import LIST_CAP, RESULT_CAP, fitting, notes_on
-from recall_workbench.agents.server.warmup import IndexWarmup
 
 _MAX_REASONS = 3
 
 
 class KnowledgeTools:
-    def __init__(self, project: Project, warmth: IndexWarmup) -> None:
-        self._project, self._warmth = project, warmth
+    def __init__(self, project: Project, warmup: IndexWarmup) -> None:
+        self._project, self._warmup = project, warmup
 
     def explain(
         self,
@@ -41,18 +38,15 @@ class KnowledgeTools:
 
         Call it when the work reaches a file that the briefing did not name.
         """
-        if not (name := typed_file(self._project, path)):
-            raise recall.InputError("the path is blank", hint="Name a file or a folder.")
-        task = recall.Task("explain", files=(name,), agent=client_agent(context))
-        request = recall.Request(task, no_code=True)
-        briefing = recall.preview(request, cwd=self._project.cwd).briefing
+        request = recall.Request(recall.Task(agent=client_agent(context)))
+        briefing = explain_path(self._project, path, request).briefing
         rules = (
             results.RuleText(
                 item_id=each.item.id,
                 source=str(each.item.source),
                 why=mask(each.why),
                 use=each.item.use.phrase,
-                text=f"{entry(each).lead}\n\n{entry(each).text}".strip(),
+                text=f"{page_entry(each).lead}\n\n{page_entry(each).text}".strip(),
             )
             for each in sorted(briefing.selected(), key=lambda each: -each.nearness)
         )
@@ -62,8 +56,10 @@ class KnowledgeTools:
             LIST_CAP,
         )
         notes = _left_out([each.source for each in cut])
-        notes += [f"{count(len(unlisted), 'more item')} excluded."] * bool(unlisted)
+        if unlisted:
+            notes.append(f"{count(len(unlisted), 'more item')} excluded.")
         notes += notes_on(briefing.diagnostics)
+        name = briefing.task.files[0]
         return results.ExplainResult(path=name, applies=applies, excluded=excluded, notes=notes)
 
     def search(
@@ -78,18 +74,15 @@ class KnowledgeTools:
 
         Use it when you do not know where something lives. Hits are leads, and may be wrong.
         """
-        project = self._project
-        names = [name for name in (typed_file(project, each) for each in files) if name]
-        if not text.strip() and not names:
+        if not any(word.strip() for word in (text, *files)):
             raise recall.InputError("there is nothing to search for", hint="Give text, or files.")
-        if not self._warmth.is_ready():
+        if not self._warmup.is_ready(results.INDEX_WAIT_SECONDS):
             raise recall.RecallError("the code index is still being built", hint="Try again later.")
-        learning_root = project.name(project.learning_root(None))
-        with open_index(Reader(project), None, without=[learning_root]) as index:
-            unknown = [name for name in names if name not in index]
-            hits = search(index, text, names, limit)
-        notes = [f"Not indexed, so only the name is used: {listing(unknown, 10)}."] * bool(unknown)
-        kept, _ = fitting(map(_candidate, hits), RESULT_CAP)
+        answer = search_files(self._project, text, files, limit)
+        notes = []
+        if unknown := answer.not_indexed:
+            notes.append(f"Not indexed, so only the name is used: {listing(unknown, 10)}.")
+        kept, _ = fitting(map(_candidate, answer.hits), RESULT_CAP)
         return results.SearchResult(candidates=kept, notes=notes)
 
     def decisions(
@@ -154,4 +147,4 @@ def _candidate(hit: Hit) -> results.Candidate:
 
 
 def _left_out(sources: list[str]) -> list[str]:
-    return [f"Left out for length, though relevant: {listing(sources, 20)}."] * bool(sources)
+    return [f"Left out for length, though relevant: {listing(sources, 20)}."] if sources else []

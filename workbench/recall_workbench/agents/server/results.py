@@ -7,9 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 
 from recall import Outcome
-from recall.conversations.addendum import size
 from recall.formats.review_report import ChangedFile, ReviewFinding, ReviewStatus
 from recall.model.errors import Diagnostic
+from recall.text.canonical import json_size
 from recall.text.phrases import one_line
 from recall.text.secrets import mask
 
@@ -17,6 +17,8 @@ RESULT_CAP = 30_000
 """Bytes of JSON for a result's content. With its lists and notes it stays under 40,000, where
 Gemini CLI cuts a result, and so under the 10,000 tokens where Codex does."""
 LIST_CAP = 5_000
+INDEX_WAIT_SECONDS = 25
+"""Well within the minute after which Codex gives a call up."""
 _MAX_NOTES = 8
 _Model = TypeVar("_Model")
 
@@ -129,20 +131,25 @@ def fitting(models: Iterable[_Model], cap: int) -> tuple[list[_Model], list[_Mod
     rest: list[_Model] = []
     for model in models:
         needed = len(to_json(model)) + 1
-        (kept if needed <= cap else rest).append(model)
-        cap -= needed * (needed <= cap)
+        if needed <= cap:
+            kept.append(model)
+            cap -= needed
+        else:
+            rest.append(model)
     return kept, rest
 
 
 def notes_on(diagnostics: Sequence[Diagnostic]) -> list[str]:
     notes = [one_line(mask(str(each)), 300) for each in diagnostics[:_MAX_NOTES]]
-    return notes + ["`recall doctor` lists more faults."] * (len(diagnostics) > _MAX_NOTES)
+    if len(diagnostics) > _MAX_NOTES:
+        notes.append("`recall doctor` lists more faults.")
+    return notes
 
 
 def part_of(text: str, offset: int = 0) -> ArtifactPart:
     """Offsets count characters. A part ends with a line, unless one line is longer."""
     part = text[offset : offset + RESULT_CAP]
-    while (needed := size(part)) > RESULT_CAP:
+    while (needed := json_size(part)) > RESULT_CAP:
         part = part[: len(part) * RESULT_CAP // needed]
     if offset + len(part) >= len(text):
         return ArtifactPart(text=part, next_offset=None)

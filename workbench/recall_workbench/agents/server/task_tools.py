@@ -1,48 +1,32 @@
 """The tools that take a task from its briefing to its outcome. Docstrings are for the agent."""
 
 from contextlib import suppress
-from dataclasses import replace
-from datetime import UTC, datetime
-from pathlib import Path
 from typing import Annotated
 
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
 import recall
-from recall.api.arguments import checked
+from recall.api.agent_artifacts import REVIEW_REPORT, artifact_text, readable, task_folder
+from recall.api.agent_tasks import AgentTasks, Verdict
+from recall.api.code import IndexWarmup
 from recall.api.reviewing import review_work
-from recall.handoff.tasks import change_draft, stored_request
-from recall.handoff.write import Written, hand_off, hand_off_new
+from recall.api.tasks import typed_file
 from recall.model import artifacts
 from recall.outcomes.draft import Draft, RowKind
-from recall.outcomes.draft_file import read_draft
-from recall.pipeline.task_input import with_named_files
 from recall.project.layout import Project
-from recall.project.reader import Reader
-from recall.project.settings import read_settings
-from recall.project.task_files import typed_file
-from recall.review.report_files import REPORT_JSON
-from recall.text.canonical import JsonObject
-from recall_workbench.agents.server import artifacts as served
 from recall_workbench.agents.server import results
 from recall_workbench.agents.server.clients import client_agent, signature
 from recall_workbench.agents.server.prompts import recipe_choices
 from recall_workbench.agents.server.results import LIST_CAP, RESULT_CAP, fitting, notes_on
-from recall_workbench.agents.server.warmup import IndexWarmup
 
-DEFAULT_BUDGET = 6500
-"""Tokens that come to less than one result."""
 _TaskId = Annotated[str, Field(description="As brief, a hook or the person gave it")]
 
 
 class TaskTools:
-    def __init__(self, project: Project, warmth: IndexWarmup) -> None:
-        self._project, self._warmth = project, warmth
-        self._own: dict[str, str] = {}
-        """The compilation id of each task that was briefed here."""
-        self._began: dict[str, JsonObject] = {}
-        """Its first git state, so that briefing again hides no edit from the review."""
+    def __init__(self, project: Project, warmup: IndexWarmup) -> None:
+        self._project, self._warmup = project, warmup
+        self._tasks = AgentTasks(project)
 
     def brief(
         self,
@@ -74,9 +58,8 @@ class TaskTools:
             raise recall.InputError(
                 "the task is blank", hint="Say in a sentence what is to be done."
             )
-        self._require_own(task_id := task_id.strip())
         task = recall.Task(
-            id=task_id,
+            id=task_id.strip(),
             description=description,
             files=tuple(typed_file(project, name) for name in files),
             tags=tags,
@@ -85,23 +68,20 @@ class TaskTools:
             budget=budget,
             agent=client_agent(context),
         )
-        request = checked(recall.Request(with_named_files(project, task)))
-        if not self._warmth.is_ready() and not targets:
-            request = replace(request, no_code=True)
+        briefed = self._tasks.brief(task, self._warmup.is_ready(results.INDEX_WAIT_SECONDS))
+        rendering, task_id = briefed.written.rendering, briefed.written.folder.name
+        if briefed.lacks_code:
             notes.append("The code index is still being built, so this briefing has no code.")
-        written = self._compiled(request)
-        rendering, task_id = written.rendering, written.folder.name
-        if task_id in self._own:
+        if briefed.replaced:
             notes.append("This replaces the task's briefing. Review still sees earlier edits.")
-        self._own[task_id], self._began[task_id] = written.compilation_id, written.git_state
         part = results.part_of(rendering.system_md)
         return results.BriefResult(
             task_id=task_id,
             briefing=part.text,
             next_offset=part.next_offset,
             tokens=rendering.tokens,
-            artifacts=list(served.readable(project, task_id)),
-            to_judge=_to_judge(self._draft(task_id), notes),
+            artifacts=list(readable(project, task_id)),
+            to_judge=_to_judge(self._tasks.draft(task_id), notes),
             notes=notes + notes_on(rendering.briefing.diagnostics),
         )
 
@@ -114,15 +94,15 @@ class TaskTools:
         The findings on a missing outcome and session note are about the steps that follow it.
         """
         project = self._project
-        served.task_folder(project, task_id)
+        task_folder(project, task_id)
         report, rows = review_work(project, task_id).report, []
         notes = list(report.notes)
         with suppress(recall.InputError):  # The report says so.
-            rows = _to_judge(self._draft(task_id), notes)
+            rows = _to_judge(self._tasks.draft(task_id), notes)
         findings, more_findings = fitting(report.findings, RESULT_CAP - LIST_CAP)
         files, more_files = fitting(report.changed_files or (), LIST_CAP)
         if more_findings or more_files:
-            notes.append(f"This is cut for length. The artifact {REPORT_JSON} has all of it.")
+            notes.append(f"This is cut for length. The artifact {REVIEW_REPORT} has all of it.")
         return results.ReviewResult(
             status=report.status,
             findings=findings,
@@ -152,27 +132,9 @@ class TaskTools:
         it. unknown: you looked and cannot tell. Being selected or obeyed is not being helpful.
         The history is shared and permanent. A refusal names what to correct, and logs nothing.
         """
-        project, draft = self._project, self._draft(task_id)
-        folder, judged = served.task_folder(project, task_id), _judgements(draft, judgements)
-        is_blank = bool(draft.rows) and all(row.judgement.untouched for row in draft.rows)
-        if is_blank and not judged and not withheld_reason.strip():
-            hint = "A task is logged once. Give judgements, or a withheld_reason."
-            raise recall.Refused("every item is an untouched placeholder", hint=hint)
-        request = stored_request(project, folder)
-        events = recall.log_outcome(
-            self._draft_path(task_id),
-            by=signature(context),
-            commit=commit,
-            judgements=judged,
-            withheld_reason=withheld_reason,
-            cwd=project.cwd,
-            learning_root=request.learning_root if request else None,
-        )
-        self._began.pop(task_id, None)
-        # The workbench shows the draft, so it should say what was logged.
-        with suppress(recall.RecallError):
-            change_draft(project, folder, [lambda old: _filled(old, judged, withheld_reason)])
-        return results.LogResult(events=len(events), recorded_by=signature(context))
+        verdicts = [Verdict(v.item_id, v.outcome, v.applied, v.comment) for v in judgements]
+        logged = self._tasks.log(task_id, verdicts, withheld_reason, signature(context), commit)
+        return results.LogResult(events=len(logged.event_ids), recorded_by=signature(context))
 
     def read_artifact(
         self,
@@ -185,40 +147,7 @@ class TaskTools:
         system.md is the briefing, validation-plan.md names the commands that must pass, and
         selection-report.json says why each item is in or out.
         """
-        return results.part_of(served.artifact_text(self._project, task_id, name), offset)
-
-    def _require_own(self, task_id: str) -> None:
-        """Briefing again would replace what the person chose, and the state that review needs."""
-        folder = task_id and self._project.output_dir(recall.Request(), task_id)
-        taken = folder and any(
-            (folder / n).exists() for n in (artifacts.DRAFT, artifacts.DRAFTED_TASK)
-        )
-        with suppress(recall.InputError):
-            taken = taken and self._draft(task_id).compilation_id != self._own.get(task_id)
-        if taken:
-            hint = "Get it with read_artifact, or use another id."
-            raise recall.InputError(f"the task {task_id} already has a briefing", hint=hint)
-
-    def _compiled(self, request: recall.Request) -> Written:
-        """Our own budget gives way where the mandatory items need more."""
-        if not (request.task.budget or read_settings(Reader(self._project)).budget):
-            with suppress(recall.Blocked):
-                small = replace(request.task, budget=DEFAULT_BUDGET)
-                return self._hand_off(replace(request, task=small), record_block=False)
-        return self._hand_off(request, record_block=True)
-
-    def _hand_off(self, request: recall.Request, record_block: bool) -> Written:
-        project, now = self._project, datetime.now(UTC)
-        if not request.task.id:
-            return hand_off_new(project, request, now, record_block=record_block)
-        began = self._began.get(request.task.id)
-        return hand_off(project, request, now, record_block=record_block, began=began)
-
-    def _draft_path(self, task_id: str) -> Path:
-        return served.artifact_path(self._project, task_id, artifacts.DRAFT)
-
-    def _draft(self, task_id: str) -> Draft:
-        return read_draft(Reader(self._project), self._draft_path(task_id))
+        return results.part_of(artifact_text(self._project, task_id, name), offset)
 
 
 def _to_judge(draft: Draft, notes: list[str]) -> list[results.ItemToJudge]:
@@ -228,33 +157,6 @@ def _to_judge(draft: Draft, notes: list[str]) -> list[results.ItemToJudge]:
         if row.judgement == recall.Judgement()
     )
     kept, rest = fitting(rows, LIST_CAP)
-    notes += [f"The artifact {artifacts.DRAFT} has {len(rest):,} more to judge."] * bool(rest)
+    if rest:
+        notes.append(f"The artifact {artifacts.DRAFT} has {len(rest):,} more to judge.")
     return kept
-
-
-def _judgements(
-    draft: Draft, verdicts: tuple[results.ItemVerdict, ...]
-) -> dict[str, recall.Judgement]:
-    judged: dict[str, recall.Judgement] = {}
-    for verdict in verdicts:
-        judgement = recall.Judgement(verdict.outcome, verdict.applied)
-        name = verdict.item_id
-        if row := draft.row_named(name):
-            name, judgement = (
-                row.item_id,
-                replace(row, judgement=judgement).with_remark(verdict.comment),
-            )
-            if not row.judgement.untouched and row.judgement != judgement:
-                raise recall.Refused(f"{name} has been judged already", hint="Leave it out.")
-        if name in judged:
-            raise recall.Refused(f"{name} is judged twice", hint="Keep one.")
-        judged[name] = judgement
-    return judged
-
-
-def _filled(draft: Draft, judged: dict[str, recall.Judgement], withheld_reason: str) -> Draft:
-    rows = tuple(
-        replace(row, judgement=judged.get(row.item_id, row.judgement)) for row in draft.rows
-    )
-    draft = replace(draft, rows=rows)
-    return draft.withhold_rest(withheld_reason) if withheld_reason.strip() else draft

@@ -4,7 +4,7 @@ import os
 import posixpath
 from functools import lru_cache
 
-from recall.model.scope import Tags
+from recall.api.tasks import known_tags
 from recall_workbench.tui.session import Session
 from recall_workbench.tui.widgets.entries import MAX_OFFERS, Suggestion
 from recall_workbench.tui.widgets.fuzzy import best_matches
@@ -22,8 +22,7 @@ def complete_file(session: Session, typed: str) -> list[Suggestion]:
 
 
 def complete_tag(session: Session, typed: str) -> list[Suggestion]:
-    decisions = session.briefing.decisions if session.briefing else ()
-    known = {tag for d in decisions for t in d.item.scope if isinstance(t, Tags) for tag in t.tags}
+    known = known_tags(session.briefing) if session.briefing else set()
     found = best_matches(typed, known - set(session.task.tags), MAX_OFFERS)
     begins_one = any(tag.lower().startswith(typed.lower()) for tag in found)
     return _with_typed(
@@ -34,7 +33,7 @@ def complete_tag(session: Session, typed: str) -> list[Suggestion]:
 def complete_target(session: Session, typed: str) -> list[Suggestion]:
     if not typed or session.indexer.running:
         return []
-    from recall.code.building import targets_like
+    from recall.api.code import targets_like
 
     return list(
         map(

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from rich.text import Text
 from textual.content import Content
 
+from recall.api.compiling import Rendering
+from recall.api.explaining import tokens_of
+from recall.api.tasks import override_of
+from recall.api.watching import Movement
 from recall.model.briefing import Briefing, Decision, Reason
 from recall.model.evidence import Outcome, Tally
 from recall.model.kinds import Section
 from recall.model.task import Task
-from recall.pipeline.render.bundle import Rendering
-from recall.pipeline.render.explain import tokens_of
-from recall.pipeline.task_input import override_of
-from recall.pipeline.watch.changes import Movement
 from recall_workbench.tui.widgets.rows import Column, RowList, path_cell
 from recall_workbench.tui.widgets.tones import Tone, content, short_number, styled
 

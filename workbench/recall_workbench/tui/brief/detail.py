@@ -7,9 +7,9 @@ from textual import events
 from textual.binding import Binding
 from textual.content import Content
 
+from recall.api.explaining import explain_decision
+from recall.api.watching import Movement
 from recall.model.briefing import Decision
-from recall.pipeline.render.explain import explain
-from recall.pipeline.watch.changes import Movement
 from recall_workbench.tui.session import Session
 from recall_workbench.tui.widgets.choices import choice, chosen
 from recall_workbench.tui.widgets.highlight import MAX_CHARACTERS, code_lines, markdown_lines
@@ -112,7 +112,7 @@ class Detail(TextView):
                 *say(f"{decision.item.source}\n", Tone.MUTED),
                 *_content(decision, MAX_CHARACTERS),
             ]
-        explanation = explain(decision, rendering.briefing.tally(decision.item.id))
+        explanation = explain_decision(decision, rendering.briefing.tally(decision.item.id))
         lines = [
             labelled(name, words, _FIELDS.get(name, Tone.PLAIN))
             for name, words in explanation.fields(decision.selected)

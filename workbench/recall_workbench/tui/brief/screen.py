@@ -11,13 +11,12 @@ from textual.containers import Container, Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Input
 
+from recall.api.tasks import changed_files, override_of
 from recall.model.briefing import Decision
 from recall.model.errors import RecallError
 from recall.model.item import Item
 from recall.model.kinds import FILE_PREFIX, LEAD, LEAD_PREFIX, RECIPE, Section
 from recall.model.task import distinct
-from recall.pipeline.task_input import override_of
-from recall.project.file_list import changed_files
 from recall.text.phrases import count
 from recall_workbench.tui.brief.decisions import DecisionList, in_order, searchable
 from recall_workbench.tui.brief.detail import Detail, Tab

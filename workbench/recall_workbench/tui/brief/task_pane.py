@@ -9,6 +9,8 @@ from textual.containers import VerticalScroll
 from textual.timer import Timer
 from textual.widgets import Input, Label, TextArea
 
+from recall.api.recipes import show
+from recall.api.tasks import new_task_id, typed_file
 from recall.model.errors import InputError
 from recall.model.kinds import LEAD
 from recall.model.task import (
@@ -19,9 +21,6 @@ from recall.model.task import (
     is_safe_id,
     parse_budget,
 )
-from recall.pipeline.task_input import new_task_id
-from recall.project.task_files import typed_file
-from recall.sources.recipes.recipe import show
 from recall.text.phrases import printable
 from recall_workbench.tui.brief.completion import complete_file, complete_tag, complete_target
 from recall_workbench.tui.session import Session

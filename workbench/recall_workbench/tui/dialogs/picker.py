@@ -10,7 +10,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widgets import Button, Input
 
-from recall.handoff.tasks import Stage, StoredTask, stored_tasks
+from recall.api.handoffs import Stage, StoredTask, stored_tasks
 from recall.model.errors import RecallError
 from recall.text.phrases import one_line
 from recall_workbench.tui.dialogs.dialog import Dialog

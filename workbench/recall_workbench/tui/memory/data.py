@@ -7,10 +7,8 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from recall.api.watching import Watcher
 from recall.model.errors import Diagnostic
-from recall.model.task import Request
-from recall.pipeline.watch.preview import Preview
-from recall.pipeline.watch.watcher import Watcher
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.sources.decisions.library import Library
@@ -45,7 +43,5 @@ class StockReader:
     async def read(self) -> MemoryScreenData:
         reader, began = Reader(self._project), time.time_ns()
         shelf, library = await asyncio.to_thread(lambda: (read_shelf(reader), read_library(reader)))
-        self._watcher.follow(
-            Preview(Request(), None, None, None, reader.inputs, (), 0, began, False)
-        )
+        self._watcher.follow(reader.inputs, since_ns=began)
         return MemoryScreenData(shelf, library, (*reader.diagnostics, *library.faults))

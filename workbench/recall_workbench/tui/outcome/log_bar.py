@@ -10,22 +10,14 @@ from textual.containers import Horizontal
 from textual.message import Message
 from textual.widgets import Button, Input, Label, Static
 
-from recall.model.errors import RecallError
+from recall.api import judging
+from recall.api.judging import Problem, Signature
+from recall.model.errors import Diagnostic, RecallError
 from recall.outcomes.draft import Draft
-from recall.outcomes.events import Signature, events_of
-from recall.outcomes.log import OutcomeLog
-from recall.outcomes.rules import Problem, Strictness, problems
-from recall.project import git
-from recall.project.reader import Reader
 from recall.text.phrases import count, printable
 from recall_workbench.tui.dialogs.confirm import Confirm
 from recall_workbench.tui.outcome.confirmation import event_lines
 from recall_workbench.tui.session import Session
-
-
-async def open_log(session: Session, reader: Reader | None = None) -> OutcomeLog:
-    reader = reader or Reader(session.project)
-    return await asyncio.to_thread(OutcomeLog, reader, session.request.learning_root)
 
 
 class LogBar(Horizontal):
@@ -49,7 +41,9 @@ class LogBar(Horizontal):
     async def prefill(self) -> None:
         """From git, in the fields that the person has not changed."""
         project = self._session.project
-        by, commit = await asyncio.to_thread(lambda: (git.author(project), git.commit(project)))
+        by, commit = await asyncio.to_thread(
+            lambda: (judging.git_user(project), judging.git_commit(project))
+        )
         found = (printable(by or ""), (commit or "working-tree")[:12])
         for field, old, new in zip((self._by, self._commit), self._prefilled, found, strict=True):
             if field.value == old:
@@ -75,8 +69,8 @@ class LogBar(Horizontal):
             self.notify(str(error), title="Not logged", severity="error", timeout=10)
 
     async def _log(self, draft: Draft) -> None:
-        session, log = self._session, await open_log(self._session)
-        if found := problems(draft, log.active, Strictness.EVERY_ROW):
+        project, root = self._session.project, self._session.request.learning_root
+        if found := await asyncio.to_thread(judging.check_draft, project, draft, root):
             self.post_message(self.Refused(found[0]))
             return
         if blank := next((f for f in (self._by, self._commit) if not f.value.strip()), None):
@@ -84,23 +78,23 @@ class LogBar(Horizontal):
             self.notify("Say who judged, and at which commit.", severity="warning")
             return
         signature = Signature(self._by.value.strip(), self._commit.value.strip(), datetime.now(UTC))
-        events, history = events_of(draft, signature), session.project.shown(log.history)
+        events = judging.planned_events(draft, signature)
+        history = project.shown(await asyncio.to_thread(judging.history_folder, project, root))
         if not events:
             self.notify("The draft has no rows, so there is nothing to log.")
             return
         number = count(len(events), "event")
         withheld = sum(row.judgement.withheld for row in draft.rows)
-        title = f"Log {len(draft.rows) - withheld} judged" + f" and {withheld} withheld" * bool(
-            withheld
-        )
+        title = f"Log {len(draft.rows) - withheld} judged"
+        if withheld:
+            title += f" and {withheld} withheld"
         question = Confirm(f"{title}?", list(event_lines(events, history)), "Log")
         if not await self.app.push_screen_wait(question):
             return
-        with session.working("logging"):
-            # The learning root may have changed while the question was open.
-            log = await open_log(session, reader := Reader(session.project))
-            await asyncio.to_thread(log.log, draft, signature, Strictness.EVERY_ROW)
-        await session.handoff.reload()
+        diagnostics: list[Diagnostic] = []
+        with self._session.working("logging"):
+            await asyncio.to_thread(judging.log_draft, project, draft, signature, root, diagnostics)
+        await self._session.handoff.reload()
         self.app.clear_notifications()
-        report = [f"{number} in {history}/", *map(str, reader.diagnostics)]
+        report = [f"{number} in {history}/", *map(str, diagnostics)]
         self.notify("\n".join(report), title="Logged")

@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from rich.text import Text
 from textual.content import Content
 
-from recall.handoff.tasks import Handoff
+from recall.api.handoffs import Handoff
+from recall.api.judging import Strictness, row_problem
 from recall.model.evidence import Outcome
 from recall.outcomes.draft import Draft, Row, RowKind
-from recall.outcomes.rules import Strictness, row_problem
 from recall_workbench.tui.widgets.highlight import markdown_lines
 from recall_workbench.tui.widgets.rows import Column, RowList, path_cell
 from recall_workbench.tui.widgets.text_view import ViewLine, say

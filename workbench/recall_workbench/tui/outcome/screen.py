@@ -1,5 +1,6 @@
 """Composes the Outcome panes, and turns keys into edits of the draft."""
 
+import asyncio
 from collections.abc import Callable
 
 from textual import on, work
@@ -8,14 +9,14 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Button, Input, Static
 
-from recall.handoff.tasks import Handoff
+from recall.api.handoffs import Handoff
+from recall.api.judging import MEANINGS, retired_guidance
 from recall.model.errors import RecallError
 from recall.model.evidence import Outcome
 from recall.outcomes.draft import Judgement, Row
-from recall.outcomes.rules import MEANINGS, retired
 from recall.text.phrases import count, listing
 from recall_workbench.tui.dialogs.confirm import Ask
-from recall_workbench.tui.outcome.log_bar import LogBar, open_log
+from recall_workbench.tui.outcome.log_bar import LogBar
 from recall_workbench.tui.outcome.review_pane import ReviewPane
 from recall_workbench.tui.outcome.rows import (
     OutcomeRows,
@@ -129,16 +130,17 @@ class OutcomePage(PageScreen):
             return
         self.review.check()
         await self.log_bar.prefill()
-        try:
-            log = await open_log(self.session)
-        except RecallError:
-            return  # The banner has it, since the compile fails too.
+        stored, session, retired = self.stored, self.session, set[str]()
+        if stored and not stored.logged:
+            try:
+                retired = await asyncio.to_thread(
+                    retired_guidance, session.project, stored.draft, session.request.learning_root
+                )
+            except RecallError:
+                return  # The banner has it, since the compile fails too.
         if not self.app.is_running:
             return
-        stored = self.stored
-        self.rows.retired = (
-            retired(stored.draft, log.active) if stored and not stored.logged else ()
-        )
+        self.rows.retired = retired
         self._show()
 
     @on(Input.Changed, "Filter")

@@ -8,9 +8,9 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Input, Static
 
+from recall.api.judging import MEANINGS
 from recall.model.evidence import Outcome
 from recall.outcomes.draft import Row
-from recall.outcomes.rules import MEANINGS
 from recall.text.phrases import one_line, printable
 from recall_workbench.tui.outcome.rows import spoken
 from recall_workbench.tui.widgets.choices import ON, ChoiceBar, choice, chosen

@@ -9,7 +9,7 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Button, Input, Label
 
-from recall.sources.recipes.recipe import Argument, Recipe, show
+from recall.api.recipes import Argument, Recipe, show
 from recall.text.phrases import printable
 from recall_workbench.tui.widgets.tones import Tone, content, rewrite
 

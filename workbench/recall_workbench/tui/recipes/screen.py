@@ -10,14 +10,10 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Button, Input
 
+from recall.api.recipes import PLACEHOLDER, Recipe, bundled_only, list_recipes, show
 from recall.model.errors import RecallError
 from recall.model.task import ArgumentValue, RecipeChoice, Request
 from recall.project.layout import Project
-from recall.project.reader import Reader
-from recall.sources.recipes.catalogue import catalogue, read_manifests
-from recall.sources.recipes.recipe import Recipe, show
-from recall.sources.workspace import Workspace
-from recall.text.templates import PLACEHOLDER
 from recall_workbench.tui.recipes.form import RecipeForm
 from recall_workbench.tui.widgets.banner import Banner
 from recall_workbench.tui.widgets.filter import Filter
@@ -231,14 +227,12 @@ def _searchable(recipe: Recipe) -> str:
 def _recipes(project: Project, request: Request) -> list[Recipe]:
     """The project's own first, then in the order of a task's life."""
     try:
-        workspace = Workspace.open(Reader(project), request)
-        own = read_manifests(workspace.reader, workspace.recipe_manifests)
+        recipes = list_recipes(project, request)
     except RecallError:
-        own = {}  # The compile meets the same fault, and the banner shows it.
+        recipes = bundled_only()  # The compile meets the same error, and the banner shows it.
 
     def rank(recipe: Recipe) -> tuple[bool, int]:
-        return recipe.bundled, _PURPOSES.index(
-            recipe.purpose
-        ) if recipe.purpose in _PURPOSES else -1
+        stage = _PURPOSES.index(recipe.purpose) if recipe.purpose in _PURPOSES else -1
+        return recipe.bundled, stage
 
-    return sorted(catalogue(own).values(), key=rank)
+    return sorted(recipes.values(), key=rank)

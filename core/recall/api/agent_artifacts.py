@@ -15,6 +15,7 @@ from recall.review import report_files as reviews
 from recall.text.phrases import did_you_mean, listing
 
 MAX_TASKS_LISTED = 10
+REVIEW_REPORT = reviews.REPORT_JSON
 _COMPILED = (
     *(artifacts.SYSTEM, artifacts.VALIDATION_PLAN, artifacts.VERIFICATION_PLAN),
     *(artifacts.DRAFT, artifacts.FEEDBACK_DRAFT, artifacts.REPORT),
@@ -35,7 +36,7 @@ def task_folder(project: Project, task_id: str) -> Path:
 
 
 def readable(project: Project, task_id: str) -> dict[str, Path]:
-    """By name. A link could lead to the key, or anywhere, so none counts."""
+    """A task's artifacts by name. A link could lead to the key, or anywhere, so none counts."""
     folder = Path(os.path.realpath(task_folder(project, task_id)))
     paths = {name: folder / name for name in _COMPILED}
     paths |= {ending: reviews.review_path(folder, task_id, ending) for ending in _REVIEWS}
@@ -55,7 +56,7 @@ def artifact_text(project: Project, task_id: str, name: str) -> str:
 
 
 def recent_artifacts(project: Project) -> Iterator[tuple[str, str]]:
-    """Each with its task's id, the newest task first."""
+    """The task id and name of each artifact of the latest tasks, the newest first."""
     for folder in list(written_at(Reader(project), artifacts.SYSTEM))[:MAX_TASKS_LISTED]:
         with suppress(InputError):
             yield from ((folder.name, name) for name in readable(project, folder.name))

@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
+from msgspec import Struct
+
 from recall.model.briefing import Input, InputKind
-from recall.pipeline.watch.preview import Preview
 from recall.project import git
 from recall.project.file_list import list_files
 from recall.project.fingerprints import fingerprint
@@ -28,9 +29,20 @@ _POLL_BLIND_SECONDS = 1.1
 """Polling compares times in whole seconds, so it misses a second save within one."""
 
 
-class Watcher:
-    """Folders are watched one by one, so ignored trees cost nothing and trigger nothing.
+class _Reading(Struct, frozen=True, eq=False):
+    """What one compile, or any other reader, has read."""
 
+    inputs: tuple[Input, ...]
+    since_ns: int
+    """When it began to read."""
+    files: tuple[str, ...]
+    """The repository's file list, if that is among the inputs."""
+
+
+class Watcher:
+    """Reports the inputs that have changed since they were read.
+
+    Folders are watched one by one, so ignored trees cost nothing and trigger nothing.
     An event only prompts a look: an input has changed when its fingerprint has.
     """
 
@@ -39,27 +51,27 @@ class Watcher:
         self.polling = False
         self._on_polling = on_polling
         self._stop = threading.Event()
-        self._preview: Preview | None = None
-        self._reported: Preview | None = None
+        self._followed: _Reading | None = None
+        self._reported: _Reading | None = None
         self._touched: set[str] = set()
-        """Paths with events that no preview has been checked against yet."""
+        """Paths with events that no reading has been checked against yet."""
         self._empty: set[str] = set()
 
-    def follow(self, preview: Preview) -> None:
-        """Watch the inputs of this preview from now on. Safe from any thread."""
-        self._preview = preview
+    def follow(self, inputs: tuple[Input, ...], since_ns: int, files: tuple[str, ...] = ()) -> None:
+        """Watch these inputs from now on, in place of any others. Safe from any thread."""
+        self._followed = _Reading(inputs, since_ns, files)
 
     def stop(self) -> None:
         self._stop.set()
 
     def changes(self) -> Iterator[list[str]]:
-        """The paths that changed, once for each preview that they made stale."""
+        """The paths that changed, once for each reading that they made stale."""
         while not self._stop.is_set():
-            if self._preview is None:
+            if self._followed is None:
                 self._stop.wait(_TICK_MS / 1000)
                 continue
             try:
-                yield from self._watch(self._folders(self._preview))
+                yield from self._watch(self._folders(self._followed))
             except FileNotFoundError:
                 continue  # A folder went away while the watches were being set.
             except (OSError, RuntimeError):
@@ -87,10 +99,10 @@ class Watcher:
             poll_delay_ms=_POLL_MS,
             ignore_permission_denied=True,
         ):
-            current = self._preview
+            current = self._followed
             assert current is not None
             self._touched |= {self.project.name(Path(path)) for _, path in events}
-            # A file can change between its being read and the preview's getting here.
+            # A file can change between its being read and the reading's getting here.
             fresh = current is not checked
             if self.polling and (fresh or events):
                 look_again = time.monotonic() + _POLL_BLIND_SECONDS
@@ -113,8 +125,8 @@ class Watcher:
                 return
             checked = current
 
-    def _folders(self, preview: Preview) -> set[str]:
-        return _folders(self.project, preview) | set(filter(os.path.isdir, self._empty))
+    def _folders(self, reading: _Reading) -> set[str]:
+        return _folders(self.project, reading) | set(filter(os.path.isdir, self._empty))
 
 
 def _unignored_folders(project: Project, made: list[str]) -> set[str]:
@@ -128,25 +140,25 @@ def _unignored_folders(project: Project, made: list[str]) -> set[str]:
 
 
 def _changed_inputs(
-    project: Project, preview: Preview, touched: set[str], fresh: bool
+    project: Project, reading: _Reading, touched: set[str], fresh: bool
 ) -> list[str]:
     """Those at, above or below a touched path; if `fresh`, also any that changed unwatched."""
 
     def is_suspect(each: Input) -> bool:
         if _concerned(project, each, touched):
             return True
-        return fresh and (each.kind is not InputKind.FILE or _is_newer(project, each.path, preview))
+        return fresh and (each.kind is not InputKind.FILE or _is_newer(project, each.path, reading))
 
     stale: dict[str, None] = {}
-    for each in preview.inputs:
+    for each in reading.inputs:
         if each.kind is InputKind.FILE_LIST:
-            if _may_change_list(project, preview, touched):
-                stale |= dict.fromkeys(sorted(set(list_files(project)) ^ set(preview.files)))
+            if _may_change_list(project, reading, touched):
+                stale |= dict.fromkeys(sorted(set(list_files(project)) ^ set(reading.files)))
         elif each.kind is InputKind.INDEX:
             edited = (
-                preview.files if "." in touched else sorted(touched.intersection(preview.files))
+                reading.files if "." in touched else sorted(touched.intersection(reading.files))
             )
-            stale |= dict.fromkeys(path for path in edited if _is_newer(project, path, preview))
+            stale |= dict.fromkeys(path for path in edited if _is_newer(project, path, reading))
         elif is_suspect(each) and fingerprint(project, each) != each.fingerprint:
             inside = [path for path in sorted(touched) if posixpath.dirname(path) == each.path]
             named = [path for path in inside if not posixpath.basename(path).startswith(".")]
@@ -167,17 +179,17 @@ def _concerned(project: Project, each: Input, touched: set[str]) -> bool:
     ) or os.path.islink(project.path_text(each.path))
 
 
-def _is_newer(project: Project, path: str, preview: Preview) -> bool:
+def _is_newer(project: Project, path: str, reading: _Reading) -> bool:
     """File times come from a coarser clock than ours, and can lag it a little."""
     try:
         status = os.stat(project.path_text(path))
     except (OSError, ValueError):
         return True
-    return max(status.st_mtime_ns, status.st_ctime_ns) > preview.began_ns - _CLOCK_LAG_NS
+    return max(status.st_mtime_ns, status.st_ctime_ns) > reading.since_ns - _CLOCK_LAG_NS
 
 
-def _may_change_list(project: Project, preview: Preview, touched: set[str]) -> bool:
-    listed = touched.intersection(preview.files)
+def _may_change_list(project: Project, reading: _Reading, touched: set[str]) -> bool:
+    listed = touched.intersection(reading.files)
     return any(
         posixpath.basename(path) == ".gitignore"
         or (path in listed) != os.path.isfile(project.path(path))
@@ -186,10 +198,10 @@ def _may_change_list(project: Project, preview: Preview, touched: set[str]) -> b
     )
 
 
-def _folders(project: Project, preview: Preview) -> set[str]:
+def _folders(project: Project, reading: _Reading) -> set[str]:
     """Where each input is or would appear, and the folders of the file list."""
     wanted = {str(project.root)}
-    for each in preview.inputs:
+    for each in reading.inputs:
         path = project.path_text(each.path)
         if each.kind is InputKind.FOLDER:
             wanted.add(path)
@@ -197,7 +209,7 @@ def _folders(project: Project, preview: Preview) -> set[str]:
             wanted.add(os.path.dirname(path))
             if os.path.islink(path):
                 wanted.add(os.path.dirname(os.path.realpath(path)))
-    listed = {posixpath.dirname(name) for name in preview.files}
+    listed = {posixpath.dirname(name) for name in reading.files}
     if len(listed) <= MAX_FOLDERS:
         wanted |= {str(project.path(folder)) for folder in listed}
     return set(_with_parents(wanted, str(project.root)))

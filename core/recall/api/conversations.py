@@ -1,4 +1,7 @@
-"""One call of a hook. Each occasion imports only what it needs, as the person is waiting."""
+"""Answering a conversation's event, which is what a hook does.
+
+Each occasion imports only what it needs, as the person is waiting.
+"""
 
 from datetime import datetime
 
@@ -15,13 +18,16 @@ from recall.project.reader import Reader
 from recall.text.canonical import sha256
 from recall.text.secrets import mask
 
+__all__ = ["HookCall", "HookReply", "Occasion", "answer"]
+
 MAX_PROMPT_LENGTH = 8000
 
 
-def answer(call: HookCall, host: Host, now: datetime, faults: list[Diagnostic]) -> HookReply:
+def answer(call: HookCall, host: Host, now: datetime, diagnostics: list[Diagnostic]) -> HookReply:
+    """What to add to the conversation, if anything. It counts as given from then on."""
     if call.occasion is Occasion.PROMPT:
-        return _answer_prompt(call, host, now, faults)
-    with given_to(call.project, call.conversation, faults) as keys:
+        return _answer_prompt(call, host, now, diagnostics)
+    with given_to(call.project, call.conversation, diagnostics) as keys:
         conversation = Conversation(keys)
         if call.occasion is not Occasion.RESUMED:
             conversation.forget(keep_handoff=call.occasion is not Occasion.START)
@@ -38,18 +44,19 @@ def answer(call: HookCall, host: Host, now: datetime, faults: list[Diagnostic]) 
 
 
 def _answer_prompt(
-    call: HookCall, host: Host, now: datetime, faults: list[Diagnostic]
+    call: HookCall, host: Host, now: datetime, diagnostics: list[Diagnostic]
 ) -> HookReply:
     # Masking comes before the cut, which could halve a secret.
     text = mask(call.prompt[: 2 * MAX_PROMPT_LENGTH])[:MAX_PROMPT_LENGTH].strip()
     name = f"{host.name}-{sha256(call.conversation)[:6]}"
-    task = with_named_files(call.project, Task(name, text, agent=host.name))
+    task = with_named_files(call.project, Task(name, text, agent=host.agent))
     if not (task.files or telling_words(text)):
         return HookReply()
     reader = Reader(call.project)
-    listed = git.run_in_background(reader.file_list)
+    # Git lists the files while Python loads the compiler.
+    wait_for_list = git.run_in_background(reader.file_list)
     from recall.conversations.prompt import on_prompt
 
-    listed()
-    with given_to(call.project, call.conversation, faults) as keys:
-        return on_prompt(reader, task, host, Conversation(keys), now, faults)
+    wait_for_list()
+    with given_to(call.project, call.conversation, diagnostics) as keys:
+        return on_prompt(reader, task, host, Conversation(keys), now, diagnostics)

@@ -1,0 +1,120 @@
+"""The documented functions of `recall`. Each checks its arguments, then calls an operation."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from recall.api.arguments import StrPath, checked, moment, project_at
+from recall.api.compiling import compile_in_memory, hand_off
+from recall.api.judging import Signature, log_draft_file
+from recall.api.own_sources import OwnSource, adapted
+from recall.model import artifacts
+from recall.model.briefing import Briefing
+from recall.model.task import Request
+from recall.outcomes.draft import Judgement
+from recall.pipeline.render.bundle import Rendering
+from recall.sources.recipes.catalogue import BUNDLED
+
+_UNHASHED = (artifacts.META, artifacts.RECEIPT, artifacts.DRAFT, artifacts.FEEDBACK_DRAFT)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rendered:
+    task_id: str
+    bundle_sha256: str
+    tokens: int
+    """An estimate, of `system_md`."""
+    system_md: str = field(repr=False)
+    validation_plan: str = field(repr=False)
+    briefing: Briefing = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Compilation(Rendered):
+    id: str
+    folder: Path
+    paths: Mapping[str, Path] = field(repr=False)
+    """Each artifact by its file name."""
+
+
+def compile(
+    request: Request,
+    *,
+    cwd: StrPath = ".",
+    sources: Mapping[str, OwnSource] | None = None,
+    compilation_id: str | None = None,
+    now: datetime | None = None,
+) -> Compilation:
+    """Compile and write the artifacts. Raises InputError, Blocked or WriteError."""
+    written = hand_off(
+        project_at(cwd),
+        checked(request),
+        now=moment(now),
+        compilation_id=compilation_id,
+        sources=adapted(sources or {}),
+    )
+    names = (*written.rendering.hashed_files, *_UNHASHED)
+    paths = {name: path for name in names if (path := written.folder / name).exists()}
+    fields = _fields(written.rendering)
+    return Compilation(id=written.compilation_id, folder=written.folder, paths=paths, **fields)
+
+
+def preview(
+    request: Request, *, cwd: StrPath = ".", sources: Mapping[str, OwnSource] | None = None
+) -> Rendered:
+    """What `compile` would give, without writing. Raises InputError or Blocked."""
+    rendering = compile_in_memory(project_at(cwd), checked(request), adapted(sources or {}))
+    return Rendered(**_fields(rendering))
+
+
+def log_outcome(
+    draft: StrPath,
+    *,
+    by: str,
+    commit: str,
+    judgements: Mapping[str, Judgement] | None = None,
+    withheld_reason: str = "",
+    cwd: StrPath = ".",
+    learning_root: StrPath | None = None,
+    now: datetime | None = None,
+) -> tuple[str, ...]:
+    """Append a draft to the history, and return the ids of the events. The file is left as it is.
+
+    `judgements`, by item id, replace those in the file. With `withheld_reason`, every row that
+    is still untouched is withheld. Raises Refused or InputError, having appended nothing.
+    """
+    project = project_at(cwd)
+    logged = log_draft_file(
+        project,
+        project.path(os.fspath(draft)),
+        Signature(by.strip(), commit.strip(), moment(now)),
+        None if learning_root is None else os.fspath(learning_root),
+        diagnostics=[],
+        judgements=judgements,
+        withheld_reason=withheld_reason,
+    )
+    return tuple(logged.event_ids)
+
+
+def bundled_recipes() -> Path:
+    """The manifest of the bundled recipes. Their metadata lies beside it."""
+    return BUNDLED
+
+
+def bundled_skill() -> Path:
+    """The SKILL.md that teaches an agent to work with recall."""
+    return Path(__file__).resolve().parent / "skills" / "recall" / "SKILL.md"
+
+
+def _fields(rendering: Rendering) -> dict[str, Any]:
+    return {
+        "task_id": rendering.briefing.task.id,
+        "bundle_sha256": rendering.digest,
+        "tokens": rendering.tokens,
+        "system_md": rendering.system_md,
+        "validation_plan": rendering.validation_plan,
+        "briefing": rendering.briefing,
+    }

@@ -1,0 +1,116 @@
+"""Making and changing a task, in the same way for every front end."""
+
+from dataclasses import replace
+from typing import Any
+
+from recall.formats import task_brief
+from recall.formats.task_record import confined, read_record
+from recall.model.briefing import Briefing
+from recall.model.errors import Diagnostic, InputError
+from recall.model.item import names_item
+from recall.model.scope import Tags
+from recall.model.task import INLINE, INPUT_PATHS, RecipeChoice, Request, Task, distinct
+from recall.pipeline.task_input import new_task_id, with_named_files
+from recall.project import git
+from recall.project.cache import Memos
+from recall.project.file_list import changed_files
+from recall.project.layout import Project
+from recall.project.reader import Reader
+from recall.project.task_files import typed_file
+
+__all__ = [
+    "changed_files",
+    "edited",
+    "known_tags",
+    "new_task_id",
+    "overridden",
+    "override_of",
+    "recipe_choice",
+    "repeated",
+    "typed_file",
+    "typed_request",
+    "with_named_files",
+]
+
+_OVERRIDES = {"pins", "drops", "budget", "agent"}
+
+
+def typed_request(project: Project, request: Request) -> Request:
+    """What a task that a person is still editing compiles as.
+
+    Paths in its description are task files, and it may drop an item that is gone.
+    """
+    if request.task_brief is not None:
+        return request
+    return replace(request, task=with_named_files(project, request.task), stale_drops_ok=True)
+
+
+def edited(task: Task, **fields: Any) -> Task:
+    """The task with new fields. Changing what a brief says ends that brief's approval."""
+    changed = replace(task, **fields)
+    if changed == task or fields.keys() <= _OVERRIDES:
+        return changed
+    return replace(changed, source_path=INLINE, status=None, revision=None)
+
+
+def override_of(task: Task, item_id: str) -> bool | None:
+    """True if the task pins this very item, False if it drops it, and else None."""
+    for include, names in ((True, task.pins), (False, task.drops)):
+        if any(names_item(name, item_id) for name in names):
+            return include
+    return None
+
+
+def overridden(task: Task, item_id: str, include: bool | None) -> Task:
+    """The task with an item pinned, dropped, or with None left to the selector."""
+    pins = [name for name in task.pins if not names_item(name, item_id)]
+    drops = [name for name in task.drops if not names_item(name, item_id)]
+    if include is not None:
+        (pins if include else drops).append(item_id)
+    return replace(task, pins=distinct(pins), drops=distinct(drops))
+
+
+def known_tags(briefing: Briefing) -> set[str]:
+    """The tags that would select one of the briefing's items."""
+    triggers = (trigger for decision in briefing.decisions for trigger in decision.item.scope)
+    return {tag for trigger in triggers if isinstance(trigger, Tags) for tag in trigger.tags}
+
+
+def recipe_choice(project: Project, text: str, flag: str) -> RecipeChoice:
+    """A recipe as a flag gives it: its id, or JSON with its arguments."""
+    return task_brief.parse_recipe_choice(Memos(project.root), text, flag)
+
+
+def repeated(project: Project, record: str, more: Request) -> tuple[Request, list[Diagnostic]]:
+    """The request that wrote the task.json `record`, with what `more` adds or replaces."""
+    if more.task_brief is not None:
+        raise InputError("--from and --task-brief each give the task", hint="Use one.")
+    reader, path = Reader(project), project.path(record)
+    base, diagnostics = read_record(reader, reader.allow(path)), []
+    if git.is_tracked(project, record) and (inside := confined(base, project)) != base:
+        message = f"{record} came with the repository, so its paths outside it are ignored"
+        diagnostics.append(Diagnostic("outside_paths_ignored", message))
+        base = inside
+    output_dir = more.output_dir or base.output_dir
+    # The record may have come with the repository, which may not make us write outside it.
+    if more.output_dir is None and output_dir and project.path(output_dir) != path.parent:
+        project.require_inside(project.path(output_dir))
+    task = task_brief.extend(base.task, more.task)
+    request = Request(
+        replace(
+            task,
+            id=more.task.id or task.id,
+            description=more.task.description or task.description,
+        ),
+        task_brief=base.task_brief,
+        learning_root=more.learning_root or base.learning_root,
+        document_manifests=distinct(base.document_manifests + more.document_manifests),
+        recipe_manifests=distinct(base.recipe_manifests + more.recipe_manifests),
+        output_dir=output_dir,
+        strict=base.strict or more.strict,
+        no_code=base.no_code or more.no_code,
+        stale_drops_ok=not more.task.drops,
+        map_search_limit=more.map_search_limit or base.map_search_limit,
+        **{name: getattr(more, name) or getattr(base, name) for name in INPUT_PATHS},
+    )
+    return request, diagnostics
