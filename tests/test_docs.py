@@ -3,9 +3,9 @@ import runpy
 
 import pytest
 
-from recall_workbench.tui.app import Workbench
+from recall_workbench.tui.app import Workbench, page_class
+from recall_workbench.tui.base_app import PAGES
 from recall_workbench.tui.keys import actions_of
-from recall_workbench.tui.pages import PAGES, page_class
 from support import CHECKOUT
 
 PAGES_OF_DOCS = sorted([CHECKOUT / "README.md", *(CHECKOUT / "docs").glob("*.md")])

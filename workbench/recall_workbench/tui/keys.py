@@ -13,7 +13,7 @@ from recall.text.phrases import did_you_mean
 from recall_workbench.user_config import config_path
 
 _MODIFIERS = re.compile(r"(?:(?:ctrl|alt|shift|super|meta)\+)*")
-_NAMED = {key.value for key in Keys} | {
+_KEY_NAMES = {key.value for key in Keys} | {
     *("space", "slash", "backslash", "comma", "minus", "plus", "question_mark", "full_stop"),
     *("left_square_bracket", "right_square_bracket"),
 }
@@ -38,25 +38,25 @@ def checked_keymap(
 ) -> tuple[dict[str, str], list[InputError]]:
     """The entries that can be used, and what is wrong with the others."""
     known, place = {action.id for action in actions}, Location(str(config_path()))
-    usable, problems = {}, []
+    usable, errors = {}, []
     for name, keys in keymap.items():
         if name not in known:
             hint = did_you_mean(name, known, "The help screen lists the ids.")
-            problems.append(InputError(f"'{name}' is not an action", place, hint))
-        elif not all(map(_is_key, map(_spelled, keys.split(",")))):
+            errors.append(InputError(f"'{name}' is not an action", place, hint))
+        elif not all(map(_is_key, map(_normalised, keys.split(",")))):
             hint = 'Write keys such as "c", "f5" or "ctrl+d,space".'
-            problems.append(InputError(f"'{keys}', for {name}, is not a key", place, hint))
+            errors.append(InputError(f"'{keys}', for {name}, is not a key", place, hint))
         else:
-            usable[name] = ",".join(map(_spelled, keys.split(",")))
-    problems += (
+            usable[name] = ",".join(map(_normalised, keys.split(",")))
+    errors += (
         InputError(clash, place, "Give one another key.") for clash in _clashes(usable, actions)
     )
-    return usable, problems
+    return usable, errors
 
 
 def _is_key(key: str) -> bool:
     base = _MODIFIERS.sub("", key, count=1)
-    return len(base) == 1 or base in _NAMED
+    return len(base) == 1 or base in _KEY_NAMES
 
 
 def _clashes(keymap: Mapping[str, str], actions: Sequence[KeyAction]) -> Iterator[str]:
@@ -68,6 +68,6 @@ def _clashes(keymap: Mapping[str, str], actions: Sequence[KeyAction]) -> Iterato
                 yield f"{key} is the key of both {one.id} and {other.id}"
 
 
-def _spelled(key: str) -> str:
+def _normalised(key: str) -> str:
     """`Ctrl+D` means ctrl+d, while `D` alone is a key of its own."""
     return key.strip() if len(key.strip()) == 1 else key.strip().lower()

@@ -16,4 +16,8 @@ class LiveSignal(Signal[Data]):
         self, node: DOMNode, callback: Callable[[Data], Any], immediate: bool = False
     ) -> None:
         app = node.app
-        super().subscribe(node, lambda data: app.is_running and callback(data), immediate)
+
+        def while_running(data: Data) -> Any:
+            return callback(data) if app.is_running else None
+
+        super().subscribe(node, while_running, immediate)

@@ -13,26 +13,28 @@ from textual.timer import Timer
 
 _TYPING = (events.Key, events.Paste)
 _BUTTONS = (events.MouseDown, events.MouseUp)
-_LAPS = 2
-"""One for the key itself, and one for the messages that it caused."""
-_PATIENCE = 1.0
+_ROUND_TRIPS = 2
+"""Of a marker: one for the key itself, and one for the messages that it caused."""
+_MARKER_TIMEOUT = 1.0
 """A marker is lost if its widget is removed, so the next key waits no longer than this."""
 
 
-class Marker(Message):
+class KeyMarker(Message):
     """Follows a key up from the focused widget, and so reaches the app after it."""
 
-    def __init__(self, key: events.Event, lap: int) -> None:
+    def __init__(self, key: events.Event, trip: int) -> None:
         super().__init__()
-        self.key, self.lap = key, lap
+        self.key, self.trip = key, trip
 
 
 class TypeAheadApp(App[None]):
+    """An app that holds each key back until the one before it has taken effect."""
+
     def __init__(self) -> None:
         super().__init__()
         self._waiting: deque[events.Event] = deque()
         self._in_flight: events.Event | None = None
-        self._patience: Timer | None = None
+        self._timeout: Timer | None = None
 
     @property
     def has_keys_waiting(self) -> bool:
@@ -48,25 +50,25 @@ class TypeAheadApp(App[None]):
         else:
             await super().on_event(event)
 
-    async def on_marker(self, marker: Marker) -> None:
+    async def on_key_marker(self, marker: KeyMarker) -> None:
         if marker.key is not self._in_flight:
             return
-        if marker.lap < _LAPS:
-            self._send(Marker(marker.key, marker.lap + 1))
+        if marker.trip < _ROUND_TRIPS:
+            self._send(KeyMarker(marker.key, marker.trip + 1))
         else:
             await self._next_key()
 
     async def _next_key(self) -> None:
-        if self._patience:
-            self._patience.stop()
+        if self._timeout:
+            self._timeout.stop()
         key = self._in_flight = self._waiting.popleft() if self._waiting else None
         if key is not None:
             await super().on_event(key)
-            self._send(Marker(key, 1))
-            self._patience = self.set_timer(
-                _PATIENCE, lambda: self.post_message(Marker(key, _LAPS))
+            self._send(KeyMarker(key, 1))
+            self._timeout = self.set_timer(
+                _MARKER_TIMEOUT, lambda: self.post_message(KeyMarker(key, _ROUND_TRIPS))
             )
 
-    def _send(self, marker: Marker) -> None:
+    def _send(self, marker: KeyMarker) -> None:
         if not self.screen_stack or not (self.focused or self.screen).post_message(marker):
             self.post_message(marker)

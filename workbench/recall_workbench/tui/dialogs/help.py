@@ -1,18 +1,14 @@
 """Every key, with those of the current page first."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 
+from recall_workbench.tui.base_app import PAGES, BaseApp
 from recall_workbench.tui.dialogs.dialog import Dialog
-from recall_workbench.tui.pages import PAGES
 from recall_workbench.tui.widgets.text_view import TextView, ViewLine, say
 from recall_workbench.tui.widgets.tones import Tone, styled
-
-if TYPE_CHECKING:
-    from recall_workbench.tui.app import Workbench
 
 _MOVING = {
     "tab": "The next field or pane; shift+tab, the one before.",
@@ -25,7 +21,7 @@ class Help(Dialog[None]):
     AUTO_FOCUS = "TextView"
     BINDINGS = [Binding("question_mark,f1,q", "cancel", "Close")]
 
-    def __init__(self, app: "Workbench") -> None:
+    def __init__(self, app: BaseApp) -> None:
         super().__init__("Help", "↑ ↓ scroll · esc close")
         self._text = list(_lines(app))
 
@@ -33,7 +29,7 @@ class Help(Dialog[None]):
         yield TextView(self._text)
 
 
-def _lines(app: "Workbench") -> Iterator[ViewLine]:
+def _lines(app: BaseApp) -> Iterator[ViewLine]:
     current = app.current_mode
     pane = getattr(app.screen, "focused_pane", None)
     if pane and pane.HELP:

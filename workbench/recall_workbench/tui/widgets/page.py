@@ -1,22 +1,24 @@
 """What the main screens have in common."""
 
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar, cast
 
 from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Footer, Input, TextArea
 
-from recall_workbench.tui.pages import PAGES
+from recall_workbench.tui.base_app import PAGES, BaseApp
 from recall_workbench.tui.session import Session
 from recall_workbench.tui.widgets.top_bar import TopBar
 
-if TYPE_CHECKING:
-    from recall_workbench.tui.app import Workbench
+
+def _size_class(breakpoints: list[tuple[int, str]] | None, size: int) -> str:
+    """The CSS class of the largest breakpoint that the size reaches."""
+    return [name for least, name in breakpoints or () if size >= least][-1]
 
 
 class PageScreen(Screen[None]):
-    """Its bindings all have ids, so that help, the palette and the user's config know them."""
+    """A main screen. Its bindings have ids, by which help, the palette and the config know them."""
 
     NAME: ClassVar[str]
     ALLOW_IN_MAXIMIZED_VIEW = "Footer, TopBar"
@@ -26,18 +28,13 @@ class PageScreen(Screen[None]):
     def __init__(self, classes: str = "") -> None:
         # A class that is added after mounting restyles every widget.
         width, height = self.app.size
-        fitting = [
-            [name for least, name in steps or () if size >= least][-1]
-            for steps, size in (
-                (self.HORIZONTAL_BREAKPOINTS, width),
-                (self.VERTICAL_BREAKPOINTS, height),
-            )
-        ]
-        super().__init__(classes=" ".join([*fitting, classes]))
+        width_class = _size_class(self.HORIZONTAL_BREAKPOINTS, width)
+        height_class = _size_class(self.VERTICAL_BREAKPOINTS, height)
+        super().__init__(classes=f"{width_class} {height_class} {classes}")
 
     @property
-    def workbench(self) -> "Workbench":
-        return cast("Workbench", self.app)
+    def workbench(self) -> BaseApp:
+        return cast(BaseApp, self.app)
 
     @property
     def session(self) -> Session:

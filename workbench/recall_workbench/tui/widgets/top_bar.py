@@ -7,13 +7,12 @@ from textual.content import Content
 from textual.widget import Widget
 
 from recall.text.phrases import one_line
-from recall_workbench.tui.pages import PAGES
 from recall_workbench.tui.session import Session
 from recall_workbench.tui.widgets.choices import ON, choice, chosen
 from recall_workbench.tui.widgets.tones import Tone, content
 
 _ID_WIDTH = 28
-_MAX_BESIDE = 54
+_RESERVED_WIDTH = 54
 """Cells for the name of the program and for the status."""
 
 
@@ -22,6 +21,7 @@ class TopBar(Widget):
     ALLOW_SELECT = False
 
     def __init__(self, session: Session, page: str, keys: Mapping[str, str]) -> None:
+        """`keys` has the key of each page, in the order of the tabs."""
         super().__init__()
         self._session, self._page, self._keys = session, page, keys
 
@@ -40,7 +40,7 @@ class TopBar(Widget):
 
     def render(self) -> Content:
         session, roomy = self._session, self.size.width >= 110
-        tabs = Content("").join(map(self._tab, PAGES))
+        tabs = Content("").join(map(self._tab, self._keys))
         status = self._status(roomy)
         room = self.size.width - tabs.cell_length - status.cell_length - 11
         place = content((one_line(session.task.id, _ID_WIDTH), Tone.STRONG))
@@ -52,7 +52,7 @@ class TopBar(Widget):
             folder = content((one_line(session.project.root.name, 24) + " / ", Tone.MUTED))
             place = folder + place
             width = min(
-                folder.cell_length + _ID_WIDTH, self.size.width - tabs.cell_length - _MAX_BESIDE
+                folder.cell_length + _ID_WIDTH, self.size.width - tabs.cell_length - _RESERVED_WIDTH
             )
             place += " " * (width - place.cell_length)
         place = choice(place.truncate(max(room, 1), ellipsis=True), "pick_task")
@@ -75,9 +75,10 @@ class TopBar(Widget):
         elif stored:
             stage = ("✓ handed off  ", Tone.GOOD)
         if progress := session.indexer.progress:
-            filled = 10 * progress[0] // max(progress[1], 1)
-            bar = f"{'■' * filled}{'·' * (10 - filled)} {progress[0]:,} of {progress[1]:,} "
-            percent = f"{100 * progress[0] // max(progress[1], 1)}% "
+            done, total = progress
+            filled = 10 * done // max(total, 1)
+            bar = f"{'■' * filled}{'·' * (10 - filled)} {done:,} of {total:,} "
+            percent = f"{100 * done // max(total, 1)}% "
             live = (f"◌ indexing {bar if roomy else percent}", Tone.WARN)
         elif session.busy or session.preview is None:
             live = (f"◌ {session.busy or 'compiling'} ", Tone.WARN)
@@ -85,6 +86,11 @@ class TopBar(Widget):
             live = ("✕ blocked ", Tone.BAD)
         else:
             took = f"{session.preview.seconds * 1000:.0f} ms " if roomy else ""
-            word = "polling " if session.polling else "live " * (roomy or not stored)
+            if session.polling:
+                word = "polling "
+            elif roomy or not stored:
+                word = "live "
+            else:
+                word = ""
             live = (f"● {word}{took}", Tone.GOOD)
         return content(stage, live)
