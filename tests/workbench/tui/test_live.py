@@ -1,12 +1,34 @@
-import asyncio
 import os
 import shutil
+
+import pytest
+import watchfiles
 
 from driver import DEMO, workbench
 from recall.model.task import Request, Task
 from support import LEARNING
 
 TASK = Request(Task("T", "Do it", files=("src/a.py",)))
+
+
+@pytest.fixture
+def caught_up(monkeypatch):
+    """Gives a wait that ends when the watcher, and the app after it, have handled every event."""
+    real, batches = watchfiles.watch, []
+
+    def recording(*paths, **options):
+        for events in real(*paths, **options):
+            yield events
+            batches.append(events)  # The watcher has handled them, and asks for more.
+
+    async def wait(me):
+        # A batch is empty when nothing happened. The first may have been taken before this call.
+        before = len(batches)
+        await me.until(lambda: len(batches) >= before + 2 and not any(batches[-2:]))
+        await me.settle()
+
+    monkeypatch.setattr(watchfiles, "watch", recording)
+    return wait
 
 
 async def test_a_save_by_rename_shows_with_its_cause_and_moves_nothing(shop):
@@ -59,26 +81,26 @@ async def test_the_task_follows_its_brief(repo):
         await me.see("Second words")
 
 
-async def test_one_save_is_one_recompile_and_noise_is_none(shop):
+async def test_one_save_is_one_recompile_and_noise_is_none(shop, caught_up):
     shop.write(".gitignore", "build/\n*.log\n")
     async with workbench(shop, DEMO) as me:
         await me.hand_off()
-        await asyncio.sleep(0.5)
+        await caught_up(me)
         previews = []
         me.session.compiled.subscribe(me.page, previews.append)
         shop.write("build/out.js", "x")
         shop.write("run.log", "x")
         shop.commit()
         assert shop.run("compile", "--task", "OTHER").status == 0
+        await caught_up(me)
+        assert previews == []
         shop.write("MEMORY.md", "One memory.\n")
         await me.until(lambda: "memory:MEMORY.md" in me.selected)
-        await asyncio.sleep(1)
+        await caught_up(me)
         assert len(previews) == 1
 
 
 async def test_at_the_watch_limit_it_polls_and_says_so(repo, monkeypatch):
-    import watchfiles
-
     real = watchfiles.watch
 
     def limited(*paths, **options):
@@ -96,11 +118,11 @@ async def test_at_the_watch_limit_it_polls_and_says_so(repo, monkeypatch):
         await me.see("Second.")
 
 
-async def test_a_folder_that_stood_empty_for_a_while_is_watched(repo):
+async def test_a_folder_that_stood_empty_for_a_while_is_watched(repo, caught_up):
     async with workbench(repo, TASK) as me:
-        await asyncio.sleep(0.3)
+        await caught_up(me)
         (repo.root / "web/app").mkdir(parents=True)
-        await asyncio.sleep(0.7)
+        await caught_up(me)
         repo.write("web/app/AGENTS.md", "Use hooks.\n")
         await me.until(lambda: "rule:web/app/AGENTS.md" in me.excluded)
 
