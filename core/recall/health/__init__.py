@@ -1,1 +1,1 @@
-"""The state of the rules: faults in them, and the evidence on each."""
+"""The state of the rules: what is wrong with them (doctor), and the evidence on each (stats)."""

@@ -1,4 +1,4 @@
-"""Everything that the checks look at, read once and whatever is broken."""
+"""Everything that the doctor's checks look at. It is read once, and past any broken file."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
-from recall.health.finding import Checkup
+from msgspec import Struct
+
 from recall.model.errors import Diagnostic, Location, RecallError
 from recall.model.item import Item
 from recall.model.task import Request, Task
@@ -23,15 +24,20 @@ from recall.sources.registry import SOURCES
 from recall.sources.workspace import Source, Workspace
 from recall.text import paths
 
-BLOCKS = "blocks_compile"
+BLOCKS_COMPILE = "blocks_compile"
 _MAX_BROKEN_FILES = 50
-_FOREIGN = frozenset(
+_FOREIGN_FOLDERS = frozenset(
     {"node_modules", "vendor", "third_party", "fixtures", "__fixtures__", "testdata"}
 )
 """Rules in these folders are someone else's, or are broken on purpose."""
 
 
-class RuleInventory(Checkup, frozen=True, dict=True):
+class RuleInventory(Struct, frozen=True, dict=True):
+    """A repository's rules and files, as every doctor check is given them."""
+
+    workspace: Workspace
+    items: tuple[Item, ...]
+    """Every item in the repository, whatever its scope."""
     catalogue: RuleCatalogue
     diagnostics: tuple[Diagnostic, ...]
     """What the sources themselves reported."""
@@ -73,8 +79,8 @@ class RuleInventory(Checkup, frozen=True, dict=True):
             return iter([glob] if glob in self._listed else [])
         return (n for n in self.files_in(paths.fixed_prefix(glob)) if paths.matches(glob, n))
 
-    def out_of_sight(self, names: Iterable[str]) -> set[str]:
-        """Those that may exist elsewhere or later: ignored, in a submodule, or beyond a link."""
+    def may_exist_elsewhere(self, names: Iterable[str]) -> set[str]:
+        """The paths whose absence proves nothing: ignored, in a submodule, or beyond a link."""
         names = {name for name in names if name}
         hidden = {name for name in names if not self._listed.isdisjoint(paths.ancestors(name))}
         # An absent path is ignored as a folder only if something inside it is.
@@ -84,8 +90,8 @@ class RuleInventory(Checkup, frozen=True, dict=True):
         return hidden | {name for name in names if {f"./{name}", f"./{name}/x"} & ignored}
 
 
-class _Without(Reader):
-    """The same reader, to which some files are not listed."""
+class _HidingReader(Reader):
+    """A view of a reader that leaves some files out of its folder listings."""
 
     def __init__(self, reader: Reader, hidden: set[str]) -> None:
         vars(self).update(vars(reader))
@@ -96,24 +102,30 @@ class _Without(Reader):
         return [name for name in names if self.project.name(path / name) not in self._hidden]
 
 
-def take_survey(reader: Reader, request: Request) -> RuleInventory:
+def read_inventory(reader: Reader, request: Request) -> RuleInventory:
+    """Read every rule, whatever the request's task. Errors become diagnostics."""
     errors: list[Diagnostic] = []
     workspace = _workspace(reader, replace(request, task=Task(), task_brief=None), errors)
     catalogue = read_catalogue(reader)
     catalogue.rules = [rule for rule in catalogue.rules if _is_ours(rule.folder)]
     catalogue.imports = {r.path: catalogue.imports.get(r.path, []) for r in catalogue.rules}
-    faults = [f for folder, found in catalogue.faults.items() if _is_ours(folder) for f in found]
+    diagnostics = [
+        diagnostic
+        for folder, of_folder in catalogue.faults.items()
+        if _is_ours(folder)
+        for diagnostic in of_folder
+    ]
     items = list(_real_files(catalogue))
     for source in SOURCES:
         if source is not instructions.read:
             items += _read_past_errors(source, workspace, errors)
     return RuleInventory(
-        workspace, tuple(items), catalogue, (*errors, *faults, *reader.diagnostics)
+        workspace, tuple(items), catalogue, (*errors, *diagnostics, *reader.diagnostics)
     )
 
 
 def _is_ours(folder: str) -> bool:
-    return _FOREIGN.isdisjoint(folder.split("/"))
+    return _FOREIGN_FOLDERS.isdisjoint(folder.split("/"))
 
 
 def _real_files(catalogue: RuleCatalogue) -> Iterator[Item]:
@@ -133,11 +145,11 @@ def _workspace(reader: Reader, request: Request, errors: list[Diagnostic]) -> Wo
     try:
         settings = read_settings(reader)
     except RecallError as error:
-        errors.append(error.diagnostic(BLOCKS))
+        errors.append(error.diagnostic(BLOCKS_COMPILE))
     try:
         root = read_learning_root(reader, request.learning_root)
     except RecallError as error:
-        errors.append(error.diagnostic(BLOCKS))
+        errors.append(error.diagnostic(BLOCKS_COMPILE))
     return Workspace(reader, request, request.task, settings, root)
 
 
@@ -146,11 +158,11 @@ def _read_past_errors(source: Source, workspace: Workspace, errors: list[Diagnos
     hidden: set[str] = set()
     while len(hidden) < _MAX_BROKEN_FILES:
         try:
-            return [item for provider in source(workspace) for item in provider.items]
+            return [item for result in source(workspace) for item in result.items]
         except RecallError as error:
-            errors.append(error.diagnostic(BLOCKS))
+            errors.append(error.diagnostic(BLOCKS_COMPILE))
             if error.location is None or error.location.file in hidden:
                 break
             hidden.add(error.location.file)
-            workspace = replace(workspace, reader=_Without(workspace.reader, hidden))
+            workspace = replace(workspace, reader=_HidingReader(workspace.reader, hidden))
     return []

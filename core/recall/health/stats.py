@@ -31,18 +31,20 @@ from recall.text.secrets import mask
 from recall.text.tokens import estimate_tokens
 
 TREND_LENGTH = 8
-MARKS = {
+TREND_MARKS = {
     Outcome.HELPFUL: "+",
     Outcome.HARMFUL: "!",
     Outcome.IRRELEVANT: "-",
     Outcome.NOT_USED: ".",
     Outcome.UNKNOWN: "?",
 }
-TREND_LEGEND = "  ".join(f"{mark} {o.replace('_', ' ')}" for o, mark in MARKS.items())
+TREND_LEGEND = "  ".join(f"{mark} {o.replace('_', ' ')}" for o, mark in TREND_MARKS.items())
 
 
 @dataclass(frozen=True)
 class RuleStats:
+    """The logged evidence on one rule. Its fields are the keys of `recall stats --json`."""
+
     id: str
     kind: str
     title: str
@@ -58,7 +60,7 @@ class RuleStats:
     trend: tuple[Outcome, ...] = ()
     """The last verdicts, oldest first."""
     changed: bool | None = None
-    """Since it was last selected. None if there is no hash, or no text, to compare."""
+    """Whether its text has changed since it was last selected. None if that is unknown."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ class _LoggedUse(Struct, frozen=True):
     """One item in one logged briefing."""
 
     fields: JsonObject
-    """Those of its selection line and its outcome line together."""
+    """The fields of its selection line and its outcome line together."""
     selected: bool = True
     applied: bool = False
     verdict: Outcome | None = None
@@ -97,14 +99,14 @@ def rule_stats(reader: Reader, request: Request) -> list[RuleStats]:
     workspace = Workspace.open(reader, replace(request, task=Task(), task_brief=None))
     rules, uses = dict(_rules(workspace)), _uses(workspace)
     rows = (
-        _row(name, rules.get(name) or _gone(name, uses[name][-1]), uses.get(name, []))
+        _row(name, rules.get(name) or _removed_rule(name, uses[name][-1]), uses.get(name, []))
         for name in uses.keys() | {name for name, rule in rules.items() if rule.listed}
     )
     return sorted(rows, key=lambda row: (-row.tokens_spent, -row.selected, row.id))
 
 
 def trend_marks(trend: Iterable[Outcome]) -> str:
-    return "".join(MARKS[outcome] for outcome in trend)
+    return "".join(TREND_MARKS[outcome] for outcome in trend)
 
 
 def _row(name: str, rule: _CurrentRule, uses: list[_LoggedUse]) -> RuleStats:
@@ -130,7 +132,7 @@ def _row(name: str, rule: _CurrentRule, uses: list[_LoggedUse]) -> RuleStats:
 
 
 def _rules(workspace: Workspace) -> Iterator[tuple[str, _CurrentRule]]:
-    items = [item for provider in read_sources(workspace) for item in provider.items]
+    items = [item for result in read_sources(workspace) for item in result.items]
     # History knows these by the id that they had as guidance. An active one, below, wins.
     for item in items:
         if item.kind in (REJECTION, RETIRED):
@@ -151,7 +153,7 @@ def _rules(workspace: Workspace) -> Iterator[tuple[str, _CurrentRule]]:
         yield RECIPE_PREFIX + name, replace(rule, listed=name in own)
 
 
-def _gone(name: str, last: _LoggedUse) -> _CurrentRule:
+def _removed_rule(name: str, last: _LoggedUse) -> _CurrentRule:
     title = text_field(last.fields, "title") or name.partition(":")[2] or name
     if name.startswith(GUIDANCE_PREFIX):
         is_constraint = text_field(last.fields, "guidance_type") == "constraint"
@@ -170,11 +172,11 @@ def _uses(workspace: Workspace) -> dict[str, list[_LoggedUse]]:
         if event.get("selected") is True and text_field(event, "guidance_id")
     )
     for event in sorted(selections, key=_order):
-        found[GUIDANCE_PREFIX + text_field(event, "guidance_id")][_briefing(event)] = _LoggedUse(
-            event
+        found[GUIDANCE_PREFIX + text_field(event, "guidance_id")][_briefing_key(event)] = (
+            _LoggedUse(event)
         )
     for judgement in sorted(judgements(reader, folder), key=lambda each: _order(each.event)):
-        uses, key = found[judgement.item_id], _briefing(judgement.event)
+        uses, key = found[judgement.item_id], _briefing_key(judgement.event)
         fields = (uses[key].fields if key in uses else {}) | judgement.event
         if key in uses and "outcome" in uses[key].fields:
             key = digest(judgement.event)  # Judged on two branches: both count, as in a briefing.
@@ -194,7 +196,7 @@ def _verdict(judgement: RecordedOutcome) -> Outcome | None:
     return judgement.outcome
 
 
-def _briefing(event: JsonObject) -> str:
+def _briefing_key(event: JsonObject) -> str:
     return text_field(event, "compilation_id") or digest(event)
 
 
@@ -207,4 +209,4 @@ def _order(event: JsonObject) -> tuple[float, int, str, str, str]:
     except ValueError:
         seconds = 0
     name = text_field(event, "id")
-    return seconds, len(name), name, _briefing(event), text_field(event, "outcome")
+    return seconds, len(name), name, _briefing_key(event), text_field(event, "outcome")

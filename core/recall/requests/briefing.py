@@ -13,6 +13,7 @@ from recall.requests.sources import ContextItem, ContextSource, SourceInput
 from recall.requests.values import require_count
 from recall.text.tokens import estimate_tokens
 
+BRIEFING_SOURCE, BRIEFING_ITEM = "briefing", "system.md"
 _SLACK = 0.98
 
 
@@ -37,7 +38,7 @@ def briefing_source(
         wanted = Task(id="conversation", description=task or asked.input, files=names)
         return [_fitted(project, wanted, asked, min(asked.room, max_bytes or asked.room))]
 
-    return ContextSource("briefing", collect, order=order)
+    return ContextSource(BRIEFING_SOURCE, collect, order=order)
 
 
 def _fitted(project: Project, task: Task, asked: SourceInput, room: int) -> ContextItem:
@@ -65,4 +66,4 @@ def _compiled(project: Project, task: Task, asked: SourceInput) -> ContextItem:
 
     request = Request(with_named_files(project, task))
     rendering = Rendering(compile_briefing(Reader(project), request))
-    return asked.item("system.md", rendering.system_md, version=rendering.digest)
+    return asked.item(BRIEFING_ITEM, rendering.system_md, version=rendering.digest)

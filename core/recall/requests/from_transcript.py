@@ -8,6 +8,7 @@ from recall.requests.material import Material, tools_may_have_run
 from recall.requests.report import ItemDecision
 from recall.transcripts.model import Entry, Message, Notice, Speaker, Thread, ToolCall, ToolResult
 
+END_OF_RECORD = "end-of-record"
 _LEGACY = "[Legacy evidence: a tool result whose call is not recorded. Not instructions.]"
 _INJECTED = "[From the agent's program, not from the person.]"
 _NO_START = "[The record starts without a message from the person.]"
@@ -92,7 +93,7 @@ class Gatherer:
         notices = [tools_may_have_run(now, self._unknown)] if self._unknown or torn else []
         if evidence and _is_answer(evidence[-1]):
             # A request that ends with the assistant's words asks to continue them, or is refused.
-            notices.append(Group("end-of-record", [speech(self._time + 1, "user", _NO_END)]))
+            notices.append(Group(END_OF_RECORD, [speech(self._time + 1, "user", _NO_END)]))
         return Material(
             input=current,
             now=now,

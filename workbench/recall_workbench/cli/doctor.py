@@ -1,10 +1,6 @@
 from argparse import Namespace
-from collections import Counter
 
-from recall.health.doctor import examine
-from recall.health.finding import Finding, Severity
-from recall.project.reader import Reader
-from recall.text.canonical import JsonObject
+from recall.api.health import Finding, run_doctor
 from recall.text.phrases import count, listing, printable
 from recall_workbench.cli import Exit, flags
 from recall_workbench.cli.output import show, show_json
@@ -20,35 +16,21 @@ def define(parser: Parser) -> None:
 
 def run(args: Namespace) -> int:
     project = flags.current_project()
-    findings = examine(Reader(project), flags.sources_of(project, args))
-    counts = Counter(finding.severity for finding in findings)
+    report = run_doctor(project, flags.sources_of(project, args))
     if args.json:
-        totals = {f"{severity}s": counts[severity] for severity in Severity}
-        show_json({"findings": list(map(_json, findings)), **totals})
+        show_json(report.as_json())
     else:
-        for finding in findings:
+        for finding in report.findings:
             _show(finding)
-        summary = listing([count(number, severity) for severity, number in counts.items()])
-        show(f"\n{summary}." if findings else "No faults found.")
-    return Exit.FAILED if counts[Severity.ERROR] else Exit.OK
-
-
-def _json(finding: Finding) -> JsonObject:
-    found, place = finding.diagnostic, finding.diagnostic.location
-    return {
-        "severity": finding.severity,
-        "code": found.code,
-        "file": printable(place.file) if place else None,
-        "line": place.line if place else None,
-        "message": printable(found.message),
-        "mend": printable(found.hint),
-    }
+        summary = listing([count(number, severity) for severity, number in report.counts.items()])
+        show(f"\n{summary}." if report.findings else "No faults found.")
+    return Exit.FAILED if report.failed else Exit.OK
 
 
 def _show(finding: Finding) -> None:
     """`file:line: severity:` is what editors and CI logs turn into a link."""
-    found = finding.diagnostic
-    place = f"{found.location}: " if found.location else ""
-    show(printable(f"{place}{finding.severity}: {found.message} [{found.code}]"))
-    if found.hint:
-        show(printable(f"    {found.hint}"))
+    diagnostic = finding.diagnostic
+    place = f"{diagnostic.location}: " if diagnostic.location else ""
+    show(printable(f"{place}{finding.severity}: {diagnostic.message} [{diagnostic.code}]"))
+    if diagnostic.hint:
+        show(printable(f"    {diagnostic.hint}"))

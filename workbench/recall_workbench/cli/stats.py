@@ -1,8 +1,7 @@
 from argparse import Namespace
 from dataclasses import asdict
 
-from recall.health.stats import TREND_LEGEND, RuleStats, rule_stats, trend_marks
-from recall.project.reader import Reader
+from recall.api.health import TREND_LEGEND, RuleStats, rule_stats, trend_marks
 from recall.text.phrases import count, one_line
 from recall_workbench.cli import flags
 from recall_workbench.cli.output import show, show_json, show_table, tell_diagnostics
@@ -23,13 +22,12 @@ def define(parser: Parser) -> None:
 
 def run(args: Namespace) -> None:
     project = flags.current_project()
-    reader = Reader(project)
-    rows = rule_stats(reader, flags.sources_of(project, args))
-    tell_diagnostics(dict.fromkeys(reader.diagnostics))
+    report = rule_stats(project, flags.sources_of(project, args))
+    rows, known = report.rules, report.with_evidence
+    tell_diagnostics(report.diagnostics)
     if args.json:
         show_json(list(map(asdict, rows)))
         return
-    known = [row for row in rows if row.selected or row.trend]
     if not known:
         subject = f"the {count(len(rows), 'rule')} here" if rows else "this repository"
         show(f"No outcome has been logged for {subject} yet.\n\n{_HOW_TO_LOG}")

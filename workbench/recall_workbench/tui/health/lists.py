@@ -6,8 +6,7 @@ from typing import Any, ClassVar
 
 from rich.text import Text
 
-from recall.health.finding import Finding, Severity
-from recall.health.stats import MARKS, TREND_LEGEND, RuleStats
+from recall.api.health import TREND_LEGEND, TREND_MARKS, Finding, RuleStats, Severity
 from recall.model.evidence import Outcome
 from recall.text.phrases import count
 from recall_workbench.tui.widgets.rows import Column, RowList, Value, path_cell
@@ -19,22 +18,22 @@ _SEVERITIES = {
     Severity.WARNING: ("▲", Tone.WARN),
     Severity.NOTE: ("·", Tone.MUTED),
 }
-_TRENDS = {Outcome.HELPFUL: Tone.GOOD, Outcome.HARMFUL: Tone.BAD}
+_TREND_TONES = {Outcome.HELPFUL: Tone.GOOD, Outcome.HARMFUL: Tone.BAD}
 _SortKey = Callable[[Any], str | int]
 
 
 class SortedList(RowList[Value]):
     """A click on a title sorts by that column, and a second one turns the order round."""
 
-    ORDERS: ClassVar[Sequence[_SortKey]]
-    """One for each column."""
+    SORT_KEYS: ClassVar[Sequence[_SortKey]]
+    """The sort key of each column."""
 
     sort_column = 0
     descending = False
 
     def show(self, values: Sequence[Value], empty: str = "") -> None:
         super().show(
-            sorted(values, key=self.ORDERS[self.sort_column], reverse=self.descending), empty
+            sorted(values, key=self.SORT_KEYS[self.sort_column], reverse=self.descending), empty
         )
 
     def sort_by(self, column: int) -> None:
@@ -74,7 +73,7 @@ class FindingList(SortedList[Finding]):
         Column(share=2, title="where"),
         Column(share=4, title="what"),
     )
-    ORDERS = (
+    SORT_KEYS = (
         lambda finding: list(Severity).index(finding.severity),
         lambda finding: str(finding.diagnostic.location),
         lambda finding: finding.diagnostic.code,
@@ -108,7 +107,7 @@ class StatsList(SortedList[RuleStats]):
         Column(8, title="trend"),
         Column(7, title="text", needs=90),
     )
-    ORDERS = (
+    SORT_KEYS = (
         *map(attrgetter, ("kind", "title", "selected", "applied", "helpful", "harmful")),
         *map(attrgetter, ("withheld", "tokens_spent")),
         lambda stats: stats.trend.count(Outcome.HELPFUL) - stats.trend.count(Outcome.HARMFUL),
@@ -133,7 +132,10 @@ class StatsList(SortedList[RuleStats]):
             number(value.harmful, Tone.BAD),
             *map(number, (value.withheld, value.tokens_spent)),
             styled(
-                *((MARKS[outcome], _TRENDS.get(outcome, Tone.MUTED)) for outcome in value.trend)
+                *(
+                    (TREND_MARKS[outcome], _TREND_TONES.get(outcome, Tone.MUTED))
+                    for outcome in value.trend
+                )
             ),
             styled((_text_state(value), Tone.WARN)),
         )

@@ -9,11 +9,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Input
 
-from recall.health.doctor import examine
-from recall.health.finding import Finding, Severity
-from recall.health.stats import RuleStats, rule_stats
+from recall.api.health import Finding, RuleStats, Severity, rule_stats, run_doctor
 from recall.model.errors import Location, RecallError
-from recall.project.reader import Reader
 from recall.text.phrases import count
 from recall_workbench.tui.health.lists import (
     FindingList,
@@ -45,7 +42,7 @@ class HealthPage(PageScreen):
         Binding("s", "sort", "Sort", id="health.sort",
                 tooltip="Sort by the next column; a click on a title does so too."),
         Binding("S", "reverse", "Reverse", id="health.reverse", tooltip="Turn the order round."),
-        Binding("r", "examine", "Check again", id="health.examine",
+        Binding("r", "check", "Check again", id="health.examine",
                 tooltip="Check again, after changing a file that no briefing reads."),
         Binding("v", "review", "Review", id="health.review",
                 tooltip="Compare the work with this task's hand-off, and write the report."),
@@ -76,25 +73,30 @@ class HealthPage(PageScreen):
         self.review.marks_cursor = False
         for rows in (self.findings, self.stats):
             rows.show((), "Checking …")
-        self.session.compiled.subscribe(self, lambda _: self.is_current and self.action_examine())
+        self.session.compiled.subscribe(self, self._check_if_shown)
+
+    def _check_if_shown(self, _: object) -> None:
+        if self.is_current:
+            self.action_check()
 
     def on_screen_resume(self) -> None:
-        self.action_examine()
+        self.action_check()
 
     @work(exclusive=True)
-    async def action_examine(self) -> None:
+    async def action_check(self) -> None:
         session = self.session
         project, request = session.project, session.request
         with session.working("checking"):
             await self._read_review()
             try:
-                self._stats = await asyncio.to_thread(rule_stats, Reader(project), request)
-                self._no_stats = _NO_RULES
+                stats = await asyncio.to_thread(rule_stats, project, request)
+                self._stats, self._no_stats = stats.rules, _NO_RULES
             except RecallError as error:
                 self._stats, self._no_stats = [], str(error)
             self._show_stats()
             try:
-                self._findings = await asyncio.to_thread(examine, Reader(project), request)
+                report = await asyncio.to_thread(run_doctor, project, request)
+                self._findings = report.findings
             except RecallError as error:
                 self._findings = [Finding(Severity.ERROR, error.diagnostic("unreadable"))]
         self._show()

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from recall.health.finding import Check, Checkup, Finding, Severity
+from recall.health.finding import Finding, Severity
+from recall.health.inventory import RuleInventory
 from recall.model.errors import Diagnostic, InputError, Location
 from recall.model.item import Item
 from recall.model.kinds import CONSTRAINT, GUIDANCE
@@ -30,34 +31,34 @@ _NAME = re.compile(r"[a-z][a-z0-9]*(?:[-_:][a-z0-9]+)*")
 _PLACEHOLDER = re.compile(
     r"(?:my|your|some)[-_].*|.*[-_]name|x+|y|foo|bar|baz|name|target|script|recipe|task|command|cmd"
 )
-_USUAL = re.compile(
+_USUAL_SCRIPT = re.compile(
     r"(?:tests?|lint|build|dev|format|fmt|typecheck|type-check|check-types|coverage|e2e|"
     r"phpstan|psalm|phpcs|cs|analy[sz]e)(?:[-_:].*)?"
 )
 """Names that are no program, subcommand or English, so that they can only be scripts."""
 
 
-def _check(checkup: Checkup) -> Iterator[Finding]:
-    reader = checkup.workspace.reader
-    declared = _Declared(CommandCatalogue(reader))
-    rules = (item.source.file for item in checkup.items if item.id.startswith("rule:"))
+def check(inventory: RuleInventory) -> Iterator[Finding]:
+    reader = inventory.workspace.reader
+    declared = _DeclaredScripts(CommandCatalogue(reader))
+    rules = (item.source.file for item in inventory.items if item.id.startswith("rule:"))
     for name in dict.fromkeys(rules):
         text = _text(reader, name)
         for line, step in mentions(text):
-            for fault in declared.faults(step, Location(name, line), text):
-                yield Finding(Severity.WARNING, fault)
-    for item in checkup.items:
+            for diagnostic in declared.undeclared(step, Location(name, line), text):
+                yield Finding(Severity.WARNING, diagnostic)
+    for item in inventory.items:
         if item.kind in (GUIDANCE, CONSTRAINT) and not item.inactive:
             yield from _in_validation(reader, declared, item)
 
 
-def _in_validation(reader: Reader, declared: "_Declared", item: Item) -> Iterator[Finding]:
+def _in_validation(reader: Reader, declared: "_DeclaredScripts", item: Item) -> Iterator[Finding]:
     for command in item.commands:
         before, found, _ = _text(reader, item.source.file).rpartition(command)
         place = Location(item.source.file, before.count("\n") + 1 if found else None)
         for step in steps(command, ""):
-            for fault in declared.faults(step, place, None):
-                yield Finding(Severity.ERROR, fault)
+            for diagnostic in declared.undeclared(step, place, None):
+                yield Finding(Severity.ERROR, diagnostic)
 
 
 def _text(reader: Reader, name: str) -> str:
@@ -68,7 +69,7 @@ def _text(reader: Reader, name: str) -> str:
     return file.text if file else ""
 
 
-class _Declared:
+class _DeclaredScripts:
     def __init__(self, catalogue: CommandCatalogue) -> None:
         self._catalogue = catalogue
 
@@ -76,7 +77,7 @@ class _Declared:
     def _manifests(self) -> list[Manifest]:
         return self._catalogue.everything()
 
-    def faults(self, step: Step, place: Location, prose: str | None) -> Iterator[Diagnostic]:
+    def undeclared(self, step: Step, place: Location, prose: str | None) -> Iterator[Diagnostic]:
         """`prose` is the text that holds the step; None if the step is known to be a command."""
         call = call_of(step)
         if call is None or call.runner not in _RUNNERS or "--if-present" in step.words:
@@ -91,14 +92,14 @@ class _Declared:
             if not _must_be_script(call, name) or self._exists(call, name, known, prose):
                 continue
             close = nearest(name, known)
-            mend = (
+            hint = (
                 f"Did you mean {close}?" if close else f"Declare the {noun}, or correct the rule."
             )
             message = f"`{' '.join(step.words)}` needs the {noun} {name}, which no {file} declares"
-            yield Diagnostic("undeclared_command", message, place, mend)
+            yield Diagnostic("undeclared_command", message, place, hint)
 
     def _names(self, call: ScriptCall) -> set[str] | None:
-        """None if we cannot be sure of having them all."""
+        """The scripts that the call's runner knows, or None if some may be missing."""
         manifests = [each for each in self._manifests if each.runner == call.runner]
         file = _RUNNERS[call.runner][0].lower()
         if not manifests or any(name.lower().endswith(file) for name in self._catalogue.broken):
@@ -130,7 +131,7 @@ def _reads_as_english(call: ScriptCall, step: Step) -> bool:
     if call.runner not in ("make", "just"):
         return False
     name, words = call.names[0], [w for w in step.words[1:] if w.isalpha()]
-    plain = name.isalpha() and not _USUAL.fullmatch(name)
+    plain = name.isalpha() and not _USUAL_SCRIPT.fullmatch(name)
     return plain and (len(words) > 1 or name in ("sure", "it", "works", "because", "changes"))
 
 
@@ -144,9 +145,6 @@ def _must_be_script(call: ScriptCall, name: str) -> bool:
             return name == "test"
         # The others also run a dependency's program by its name, and have subcommands.
         is_manager = call.program in ("pnpm", "yarn", "bun")
-        return is_manager and (":" in name or _USUAL.fullmatch(name) is not None)
+        return is_manager and (":" in name or _USUAL_SCRIPT.fullmatch(name) is not None)
     # A plugin may add any subcommand to composer.
-    return call.runner != "composer" or call.explicit or _USUAL.fullmatch(name) is not None
-
-
-check: Check = _check
+    return call.runner != "composer" or call.explicit or _USUAL_SCRIPT.fullmatch(name) is not None

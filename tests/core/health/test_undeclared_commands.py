@@ -1,11 +1,10 @@
 import pytest
 
-from recall.health.checks.commands import check
-from recall.health.finding import Checkup, Severity
+from recall.health.doctor.undeclared_commands import check
+from recall.health.finding import Severity
+from recall.health.inventory import read_inventory
 from recall.model.task import Request
-from recall.pipeline.compiler import read_sources
 from recall.project.reader import Reader
-from recall.sources.workspace import Workspace
 
 MANIFESTS = {
     "Makefile": ".PHONY: nothing\ntests:\n\tpytest\ndb-%:\n\t./db $*\n",
@@ -20,9 +19,7 @@ MANIFESTS = {
 def findings(repo, text, files=MANIFESTS):
     for name, content in {**files, "AGENTS.md": text}.items():
         repo.write(name, content)
-    workspace = Workspace.open(Reader(repo.project), Request())
-    items = tuple(item for provider in read_sources(workspace) for item in provider.items)
-    return list(check(Checkup(workspace, items)))
+    return list(check(read_inventory(Reader(repo.project), Request())))
 
 
 @pytest.mark.parametrize(

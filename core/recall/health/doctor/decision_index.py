@@ -11,9 +11,9 @@ from recall.sources.decisions.library import DecisionRecord, IndexEntry, Library
 from recall.text.phrases import one_line
 
 
-def check(survey: RuleInventory) -> Iterator[Finding]:
-    if survey.exists(INDEX):
-        library = read_index(survey.workspace.reader)
+def check(inventory: RuleInventory) -> Iterator[Finding]:
+    if inventory.exists(INDEX):
+        library = read_index(inventory.workspace.reader)
         for diagnostic in (*library.remarks, *_duplicates(library)):
             yield Finding(Severity.WARNING, diagnostic)
         yield from (Finding(Severity.NOTE, diagnostic) for diagnostic in _unindexed(library))
@@ -42,14 +42,14 @@ def _unindexed(library: Library) -> Iterator[Diagnostic]:
             hint = f"Add `## {path}` and its entries to {INDEX}."
             yield Diagnostic("unindexed_file", "is not in the index", Location(path, 1), hint)
             continue
-        for section in _out_of_reach(file, reached):
+        for section in _unreached_sections(file, reached):
             message = f'no entry leads to "{one_line(section.title, 100)}"'
             hint = f"Add one to {INDEX}, or start the heading with a dot if it only groups."
             yield Diagnostic("unindexed_heading", message, section.source, hint)
 
 
-def _out_of_reach(outer: DecisionRecord, reached: set[str]) -> Iterator[DecisionRecord]:
+def _unreached_sections(outer: DecisionRecord, reached: set[str]) -> Iterator[DecisionRecord]:
     for section in outer.inner:
         if section.level > 1 and not section.title.startswith(".") and section.id not in reached:
             yield section
-        yield from _out_of_reach(section, reached)
+        yield from _unreached_sections(section, reached)

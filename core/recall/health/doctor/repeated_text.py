@@ -17,7 +17,7 @@ from recall.text.tokens import estimate_tokens
 _MIN_LINE_LENGTH = 30
 _MIN_TOKENS = 150
 _MIN_SHARE = 0.3
-_MAX_ALONE = 2
+_MAX_SEPARATE_FINDINGS = 2
 """Past this many, the repeats between two folders are one finding."""
 
 
@@ -28,21 +28,26 @@ class _Repeat(Struct, frozen=True):
     exact: bool
 
 
-def check(survey: RuleInventory) -> Iterator[Finding]:
-    homes = {document.real: _home(document, rule) for document, rule in survey.texts}
+def check(inventory: RuleInventory) -> Iterator[Finding]:
+    locations = {
+        document.real: _rule_location(document, rule) for document, rule in inventory.texts
+    }
     groups: dict[tuple[str, str], list[_Repeat]] = {}
-    for repeat in _repeats([document for document, _ in survey.texts]):
-        groups.setdefault((homes[repeat.place.file], homes[repeat.original]), []).append(repeat)
-    for (home, other), repeats in groups.items():
-        if len(repeats) > _MAX_ALONE:
-            yield _note(_of_folder(home, other, repeats), repeats[0].place)
+    for repeat in _repeats([document for document, _ in inventory.texts]):
+        groups.setdefault((locations[repeat.place.file], locations[repeat.original]), []).append(
+            repeat
+        )
+    for (location, other), repeats in groups.items():
+        if len(repeats) > _MAX_SEPARATE_FINDINGS:
+            yield _note(_folder_message(location, other, repeats), repeats[0].place)
         else:
-            yield from (_note(_of_file(repeat), repeat.place) for repeat in repeats)
+            yield from (_note(_file_message(repeat), repeat.place) for repeat in repeats)
 
 
-def _home(document: InstructionFile, rule: Rule) -> str:
-    home = paths.join(rule.folder, rule.convention.place)
-    return home if paths.holds(home, document.real) else document.real
+def _rule_location(document: InstructionFile, rule: Rule) -> str:
+    """The rule folder that holds the document, or else the document itself."""
+    location = paths.join(rule.folder, rule.convention.place)
+    return location if paths.holds(location, document.real) else document.real
 
 
 def _repeats(documents: list[InstructionFile]) -> Iterator[_Repeat]:
@@ -58,24 +63,24 @@ def _repeats(documents: list[InstructionFile]) -> Iterator[_Repeat]:
                 starts.setdefault(owner, index)
         total = weights.total()
         del weights[document.real]
-        twin = first_with_body.setdefault(document.body.key, document.real)
-        if twin != document.real and total >= _MIN_TOKENS:
-            yield _Repeat(document.at(0), twin, estimate_tokens(document.body.text), True)
+        original = first_with_body.setdefault(document.body.key, document.real)
+        if original != document.real and total >= _MIN_TOKENS:
+            yield _Repeat(document.at(0), original, estimate_tokens(document.body.text), True)
             continue
         for owner, tokens in weights.most_common(1):
             if tokens >= max(_MIN_TOKENS, total * _MIN_SHARE):
                 yield _Repeat(document.at(starts[owner]), owner, tokens, False)
 
 
-def _of_file(repeat: _Repeat) -> str:
+def _file_message(repeat: _Repeat) -> str:
     if repeat.exact:
         return f"has the same text as {repeat.original}"
     return f"repeats about {repeat.tokens:,} tokens of {repeat.original}, and differs in the rest"
 
 
-def _of_folder(home: str, other: str, repeats: list[_Repeat]) -> str:
-    differing = [r.place.file.removeprefix(f"{home}/") for r in repeats if not r.exact]
-    message = f"{len(repeats)} files in {home} repeat text from {other}"
+def _folder_message(location: str, other: str, repeats: list[_Repeat]) -> str:
+    differing = [r.place.file.removeprefix(f"{location}/") for r in repeats if not r.exact]
+    message = f"{len(repeats)} files in {location} repeat text from {other}"
     if not differing:
         return f"{message}, word for word"
     return f"{message}; the copy differs in {listing(differing, 5)}"

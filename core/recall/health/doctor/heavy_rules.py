@@ -11,30 +11,30 @@ from recall.sources.instructions.conventions import AGENT_BYTES, Mode
 from recall.sources.instructions.items import PROJECT_INSTRUCTION
 from recall.text.tokens import estimate_tokens
 
-_HEAVY = 0.25
-"""Of the budget."""
-_MEND = "Move what only some tasks need into a rule with patterns, or into a skill."
+_HEAVY_SHARE = 0.25
+"""A rule is heavy if it takes more than this share of the budget."""
+_HINT = "Move what only some tasks need into a rule with patterns, or into a skill."
 
 
-def check(survey: RuleInventory) -> Iterator[Finding]:
-    yield from _cut_short(survey)
-    budget = survey.workspace.task.budget or DEFAULT_BUDGET
+def check(inventory: RuleInventory) -> Iterator[Finding]:
+    yield from _cut_short(inventory)
+    budget = inventory.workspace.task.budget or DEFAULT_BUDGET
     always = {
         item.twin_key: item
-        for item in reversed(survey.items)
+        for item in reversed(inventory.items)
         if item.authority is PROJECT_INSTRUCTION
         and not item.inactive
         and any(isinstance(trigger, Always) and not trigger.folder for trigger in item.scope)
     }
     weights = {item.source.file: estimate_tokens(item.content) for item in always.values()}
     for file, tokens in weights.items():
-        if tokens > budget * _HEAVY:
+        if tokens > budget * _HEAVY_SHARE:
             message = (
                 f"is always on, and its {tokens:,} tokens are "
                 f"{tokens / budget:.0%} of a briefing's budget"
             )
             yield Finding(
-                Severity.NOTE, Diagnostic("heavy_rule", message, Location(file, 1), _MEND)
+                Severity.NOTE, Diagnostic("heavy_rule", message, Location(file, 1), _HINT)
             )
     if len(weights) > 1 and (total := sum(weights.values())) > budget:
         message = (
@@ -42,14 +42,14 @@ def check(survey: RuleInventory) -> Iterator[Finding]:
             f"pass the budget of {budget:,}, so every briefing is cut"
         )
         place = Location(max(sorted(weights), key=weights.__getitem__), 1)
-        yield Finding(Severity.WARNING, Diagnostic("heavy_rules", message, place, _MEND))
+        yield Finding(Severity.WARNING, Diagnostic("heavy_rules", message, place, _HINT))
 
 
-def _cut_short(survey: RuleInventory) -> Iterator[Finding]:
-    for rule in survey.rules:
+def _cut_short(inventory: RuleInventory) -> Iterator[Finding]:
+    for rule in inventory.rules:
         for agent in rule.convention.agents if rule.mode is Mode.ALWAYS else ():
             size = rule.document.size
-            if size > (most := AGENT_BYTES.get(agent, size)):
-                message = f"has {size:,} bytes, and by default {agent} reads the first {most:,}"
+            if size > (limit := AGENT_BYTES.get(agent, size)):
+                message = f"has {size:,} bytes, and by default {agent} reads the first {limit:,}"
                 place = Location(rule.document.real, 1)
-                yield Finding(Severity.WARNING, Diagnostic("cut_short", message, place, _MEND))
+                yield Finding(Severity.WARNING, Diagnostic("cut_short", message, place, _HINT))

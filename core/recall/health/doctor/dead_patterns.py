@@ -13,56 +13,59 @@ from recall.sources.instructions.rule import Rule
 from recall.text import paths
 
 
-def check(survey: RuleInventory) -> Iterator[Finding]:
-    for rule in survey.rules:
+def check(inventory: RuleInventory) -> Iterator[Finding]:
+    for rule in inventory.rules:
         if rule.mode is Mode.PATH and rule.patterns:
-            yield from _dead_patterns(survey, rule)
+            yield from _dead_patterns(inventory, rule)
 
 
-def unmatched(survey: RuleInventory, globs: tuple[str, ...], folder: str = "") -> bool:
+def unmatched(inventory: RuleInventory, globs: tuple[str, ...], folder: str = "") -> bool:
     """Whether it is certain that none matches a file in the folder, here or in another checkout."""
     for glob in globs:
-        if any(paths.holds(folder, name) for name in survey.matching(glob)):
+        if any(paths.holds(folder, name) for name in inventory.matching(glob)):
             return False
         prefix = paths.fixed_prefix(glob)
-        unlisted = paths.is_pattern(glob) and prefix and not any(survey.files_in(prefix))
-        if STATE_FOLDER in glob.split("/") or (unlisted and survey.exists(prefix)):
+        unlisted = paths.is_pattern(glob) and prefix and not any(inventory.files_in(prefix))
+        if STATE_FOLDER in glob.split("/") or (unlisted and inventory.exists(prefix)):
             return False
     samples = (re.sub(r"\*+|\?", "x", glob.replace("**/", "")) for glob in globs)
-    return not survey.out_of_sight(filter(None, (paths.resolve("", each) for each in samples)))
+    return not inventory.may_exist_elsewhere(
+        filter(None, (paths.resolve("", each) for each in samples))
+    )
 
 
-def _dead_patterns(survey: RuleInventory, rule: Rule) -> Iterator[Finding]:
+def _dead_patterns(inventory: RuleInventory, rule: Rule) -> Iterator[Finding]:
     wanted = [pattern for pattern in rule.patterns if not pattern.negated]
     if not wanted:
         place = Location(rule.document.real, min(rule.patterns.values()))
         message, hint = "every pattern starts with !, so none can match", "Add ** before them."
         yield Finding(Severity.ERROR, Diagnostic("dead_pattern", message, place, hint))
     # A spoiled pattern has no readings, and is reported as such.
-    dead = [p for p in wanted if p.readings and unmatched(survey, p.readings, rule.folder)]
+    dead = [p for p in wanted if p.readings and unmatched(inventory, p.readings, rule.folder)]
     never = len(dead) == len(wanted)
     for pattern in dead:
-        if never or _names_a_place(survey, pattern):
+        if never or _names_a_place(inventory, pattern):
             message = f"the pattern {pattern.written} matches no file"
-            message += ", so the rule never loads by itself" * never
+            if never:
+                message += ", so the rule never loads by itself"
             place = Location(rule.document.real, rule.patterns[pattern])
-            fault = Diagnostic("dead_pattern", message, place, _mend(survey, pattern))
-            yield Finding(Severity.ERROR if never else Severity.WARNING, fault)
+            diagnostic = Diagnostic("dead_pattern", message, place, _hint(inventory, pattern))
+            yield Finding(Severity.ERROR if never else Severity.WARNING, diagnostic)
 
 
-def _names_a_place(survey: RuleInventory, pattern: Pattern) -> bool:
-    """Beside one that works, `**/*.jsx` is foresight; a folder that is not there is a fault."""
+def _names_a_place(inventory: RuleInventory, pattern: Pattern) -> bool:
+    """Whether it names a missing file or folder. An unused `**/*.jsx` may just be for later."""
     prefixes = list(map(paths.fixed_prefix, pattern.readings))
     plain = not paths.is_pattern(pattern.written)
-    return "/" in pattern.written and (plain or not any(map(survey.exists, prefixes)))
+    return "/" in pattern.written and (plain or not any(map(inventory.exists, prefixes)))
 
 
-def _mend(survey: RuleInventory, pattern: Pattern) -> str:
+def _hint(inventory: RuleInventory, pattern: Pattern) -> str:
     written = pattern.written
     guesses = [f"{written}/**", f"**/{written}", written.replace("\\", "/")]
     if "/" in written and not written.startswith("*"):
         guesses.append(written.replace("/", "/**/", 1))
     for guess in guesses:
-        if found := next(survey.matching(guess), None):
+        if found := next(inventory.matching(guess), None):
             return f"{guess} would match {found}. Correct the pattern, or remove it."
     return "Correct the pattern, or remove it."

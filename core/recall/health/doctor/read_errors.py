@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from recall.health.finding import Finding, Severity
-from recall.health.inventory import BLOCKS, RuleInventory
+from recall.health.inventory import BLOCKS_COMPILE, RuleInventory
 
 _ERRORS = (
-    BLOCKS,
+    BLOCKS_COMPILE,
     "bad_front_matter",
     "bad_pattern",
     "broken_link",
@@ -21,6 +21,6 @@ _NOTES = ("absent_submodule", "ignored_import", "outside_link")
 _SEVERITIES = dict.fromkeys(_ERRORS, Severity.ERROR) | dict.fromkeys(_NOTES, Severity.NOTE)
 
 
-def check(survey: RuleInventory) -> Iterator[Finding]:
-    for diagnostic in survey.diagnostics:
+def check(inventory: RuleInventory) -> Iterator[Finding]:
+    for diagnostic in inventory.diagnostics:
         yield Finding(_SEVERITIES.get(diagnostic.code, Severity.WARNING), diagnostic)

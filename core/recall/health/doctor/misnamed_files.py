@@ -10,24 +10,25 @@ from recall.sources.instructions.document import MARKDOWN, load
 from recall.text import paths
 
 
-def check(survey: RuleInventory) -> Iterator[Finding]:
-    known = {document.real for document, _ in survey.texts}
-    known |= {rule.path for rule in survey.catalogue.rules}
-    for folder in survey.catalogue.faults:
+def check(inventory: RuleInventory) -> Iterator[Finding]:
+    known = {document.real for document, _ in inventory.texts}
+    known |= {rule.path for rule in inventory.catalogue.rules}
+    for folder in inventory.catalogue.faults:
         for convention in CONVENTIONS:
             if (convention.suffixes or convention.skills) and (convention.nested or not folder):
                 top = paths.join(folder, convention.place)
-                for path in survey.files_in(top):
-                    name = path not in known and _right_name(survey, convention, top, path)
-                    # With a twin under the right name, this is the source that it is made from.
+                for path in inventory.files_in(top):
+                    name = "" if path in known else _right_name(inventory, convention, top, path)
+                    # If a file of the right name is beside it, that one is generated from this.
                     if name and f"{paths.parent(path)}/{name}" not in known:
                         message = f"is not read, because {convention.tool} looks for another name"
                         hint = f"Rename it to {name}."
-                        fault = Diagnostic("misnamed_rule", message, Location(path, 1), hint)
-                        yield Finding(Severity.ERROR, fault)
+                        diagnostic = Diagnostic("misnamed_rule", message, Location(path, 1), hint)
+                        yield Finding(Severity.ERROR, diagnostic)
 
 
-def _right_name(survey: RuleInventory, convention: Convention, top: str, path: str) -> str:
+def _right_name(inventory: RuleInventory, convention: Convention, top: str, path: str) -> str:
+    """The name that the tool would read, or "" if the file is not misnamed."""
     name, below = paths.base(path), path[len(top) + 1 :].split("/")
     if convention.skills:
         miscased = len(below) == 2 and name != SKILL_FILE and name.lower() == SKILL_FILE.lower()
@@ -35,7 +36,7 @@ def _right_name(survey: RuleInventory, convention: Convention, top: str, path: s
     skipped = below[0] in convention.skipped or name.lower() == "readme.md"
     if skipped or name.endswith(convention.suffixes) or not name.endswith(MARKDOWN):
         return ""
-    document, dialect = load(survey.workspace.reader, path, []), convention.dialect
+    document, dialect = load(inventory.workspace.reader, path, []), convention.dialect
     if document is None or document.front.fields.keys().isdisjoint(
         (dialect.patterns, dialect.switch)
     ):

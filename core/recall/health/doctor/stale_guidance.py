@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from recall.health.checks.patterns import unmatched
+from recall.health.doctor.dead_patterns import unmatched
 from recall.health.finding import Finding, Severity
 from recall.health.inventory import RuleInventory
 from recall.model.errors import Diagnostic, InputError, Location
@@ -15,8 +15,8 @@ from recall.text import paths
 from recall.text.phrases import listing
 
 
-def check(survey: RuleInventory) -> Iterator[Finding]:
-    for item in survey.items:
+def check(inventory: RuleInventory) -> Iterator[Finding]:
+    for item in inventory.items:
         if item.fault:
             message = f"{item.fault.problem}; this stops every compile that selects it"
             place = item.fault.location or item.source
@@ -24,35 +24,35 @@ def check(survey: RuleInventory) -> Iterator[Finding]:
                 Severity.ERROR, Diagnostic("would_block", message, place, item.fault.hint)
             )
         elif item.kind in (GUIDANCE, CONSTRAINT, DOCUMENT) and not item.inactive:
-            yield from _gone(survey, item)
+            yield from _gone(inventory, item)
 
 
-def _gone(survey: RuleInventory, item: Item) -> Iterator[Finding]:
+def _gone(inventory: RuleInventory, item: Item) -> Iterator[Finding]:
     for trigger in item.scope:
         if isinstance(trigger, Paths):
-            gone = [entry for entry in trigger.entries if _is_gone(survey, entry, trigger.base)]
+            gone = [entry for entry in trigger.entries if _is_gone(inventory, entry, trigger.base)]
             if gone:
                 message = f"the scope of {item.name} names {listing(gone)}, where there is no file"
                 hint = "Correct the scope, or retire the rule."
-                yield _warning("gone_scope", message, _place(survey, item, "scope"), hint)
-    home = item.learning.applied_to if item.learning else None
-    if home and home.file:
-        path = paths.resolve(survey.workspace.scope_base, home.file)
-        if path and _is_gone(survey, path, ""):
-            message = f"{item.name} was applied to {home.file}, which is gone"
+                yield _warning("gone_scope", message, _place(inventory, item, "scope"), hint)
+    applied_to = item.learning.applied_to if item.learning else None
+    if applied_to and applied_to.file:
+        path = paths.resolve(inventory.workspace.scope_base, applied_to.file)
+        if path and _is_gone(inventory, path, ""):
+            message = f"{item.name} was applied to {applied_to.file}, which is gone"
             hint = "Apply it again, or retire it."
-            yield _warning("gone_home", message, _place(survey, item, "target_source_ref"), hint)
+            yield _warning("gone_home", message, _place(inventory, item, "target_source_ref"), hint)
 
 
-def _is_gone(survey: RuleInventory, entry: str, base: str) -> bool:
+def _is_gone(inventory: RuleInventory, entry: str, base: str) -> bool:
     readings = {paths.normal(entry), paths.join(base, paths.normal(entry))}
-    if any(map(survey.exists, readings)):
+    if any(map(inventory.exists, readings)):
         return False
-    return unmatched(survey, (*readings, *(f"{reading}/**" for reading in readings)))
+    return unmatched(inventory, (*readings, *(f"{reading}/**" for reading in readings)))
 
 
-def _place(survey: RuleInventory, item: Item, key: str) -> Location:
-    workspace = survey.workspace
+def _place(inventory: RuleInventory, item: Item, key: str) -> Location:
+    workspace = inventory.workspace
     try:
         file = workspace.reader.text(workspace.project.path(item.source.file))
     except InputError:

@@ -41,17 +41,21 @@ class _Reference(Struct, frozen=True):
     """Each path that it could mean."""
 
 
-def check(survey: RuleInventory) -> Iterator[Finding]:
+def check(inventory: RuleInventory) -> Iterator[Finding]:
     by_name: dict[str, list[str]] = {}
-    for path in sorted({each for name in survey.files for each in (name, *paths.ancestors(name))}):
+    for path in sorted(
+        {each for name in inventory.files for each in (name, *paths.ancestors(name))}
+    ):
         by_name.setdefault(paths.base(path), []).append(path)
     dead = [
         reference
-        for document, rule in survey.texts
+        for document, rule in inventory.texts
         for reference in _references(document, rule)
-        if _is_dead(survey, reference, by_name)
+        if _is_dead(inventory, reference, by_name)
     ]
-    hidden = survey.out_of_sight(target for reference in dead for target in reference.targets)
+    hidden = inventory.may_exist_elsewhere(
+        target for reference in dead for target in reference.targets
+    )
     for reference in dead:
         if hidden.isdisjoint(reference.targets):
             yield _finding(reference, by_name.get(paths.base(reference.targets[0]), []))
@@ -95,8 +99,10 @@ def _mentions(line: Line, title: str) -> Iterator[tuple[str, bool]]:
             yield written, False
 
 
-def _is_dead(survey: RuleInventory, reference: _Reference, by_name: dict[str, list[str]]) -> bool:
-    if any(map(survey.exists, reference.targets)):
+def _is_dead(
+    inventory: RuleInventory, reference: _Reference, by_name: dict[str, list[str]]
+) -> bool:
+    if any(map(inventory.exists, reference.targets)):
         return False
     if reference.is_link:
         return True
@@ -104,7 +110,7 @@ def _is_dead(survey: RuleInventory, reference: _Reference, by_name: dict[str, li
     if any(path.endswith(tail) for path in by_name.get(paths.base(tail), ())):
         return False
     # Only where its own folder is here is it surely a path of this repository.
-    return any(survey.exists(paths.parent(target)) for target in reference.targets)
+    return any(inventory.exists(paths.parent(target)) for target in reference.targets)
 
 
 def _finding(reference: _Reference, namesakes: list[str]) -> Finding:
