@@ -5,7 +5,8 @@ import json
 from types import SimpleNamespace
 
 from recall.sources.commands import calls, just, make
-from recall.sources.decisions import index, library
+from recall.sources.decisions import index
+from recall.sources.decisions.model import outline
 from recall.sources.instructions import front_matter
 from recall.text import globs, markdown, sanitise, secrets, shell, templates
 from recall.text.tokens import estimate_tokens
@@ -191,7 +192,7 @@ def read_markdown(text):
 
 def read_index(text):
     entries, _, decisions = text.partition("\f")
-    index._library(entries, (library.outline("agents/decisions/a.md", decisions),), ())
+    index._catalogue(entries, (outline("agents/decisions/a.md", decisions),), ())
 
 
 def cut(text):

@@ -10,22 +10,24 @@ from pathlib import Path
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.sources.decisions.loading import load
-from recall.sources.decisions.reading import read_library
-from recall.sources.decisions.topics import Depth, by_topic
+from recall.sources.decisions.reading import read_decisions
+from recall.sources.decisions.topics import DecisionMode, by_topic
 
 
 def main(clone, name="frozen", mode="default"):
-    library = read_library(Reader(Project.find(Path(clone))))
-    print(f"{len(library.entries)} entries resolve; {len(library.faults)} faults")
+    catalogue = read_decisions(Reader(Project.find(Path(clone))))
+    print(f"{len(catalogue.entries)} entries resolve; {len(catalogue.diagnostics)} diagnostics")
     by_file = {}
-    for entry in library.entries:
+    for entry in catalogue.entries:
         by_file.setdefault(Path(entry.section.source.file).stem, []).append(entry)
-    corpus = sum(len(library.files[path].text().encode()) for path in library.indexed)
+    corpus = sum(len(catalogue.files[path].text().encode()) for path in catalogue.indexed)
     tasks = tomllib.loads(Path(__file__).with_name("decision_tasks.toml").read_text("utf-8"))[name]
     rows = []
     for task in tasks:
         wanted = {by_file[file][n - 1] for file, places in task["entries"].items() for n in places}
-        loaded = load(library, by_topic(library, task["task"], Depth(mode)), set()).loaded
+        loaded = load(
+            catalogue, by_topic(catalogue, task["task"], DecisionMode(mode)), set()
+        ).loaded
         found = {entry for each in loaded for entry in each.entries}
         share = sum(len(each.text.encode()) for each in loaded) / corpus
         rows.append((len(found & wanted), len(found), len(wanted), share))

@@ -50,8 +50,8 @@ def distil(case, model):
             store.forget(project, add(fields), NOW)
         path.write_text(json.dumps(list(records(case["messages"]))), "utf-8")
         with open_transcript(path) as transcript, open_distiller(project, transcript) as distiller:
-            (harvest,) = distiller.ask(model, lambda: NOW)
-    return harvest, ids
+            (result,) = distiller.ask(model, lambda: NOW)
+    return result, ids
 
 
 def matches(proposal, label, ids):
@@ -69,10 +69,10 @@ def matches(proposal, label, ids):
 def faults(case, model):
     """An op that validation refuses counts too: the prompt should have prevented it."""
     try:
-        harvest, ids = distil(case, model)
+        result, ids = distil(case, model)
     except ModelError as error:
         return [error.problem]
-    found, unmatched = [f"refused: {bad.reason}" for bad in harvest.bad_ops], [*harvest.proposals]
+    found, unmatched = [f"refused: {bad.reason}" for bad in result.refused], [*result.proposals]
     for label in case.get("expect", ()):
         if match := next((p for p in unmatched if matches(p, label, ids)), None):
             unmatched.remove(match)

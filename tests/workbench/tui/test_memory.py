@@ -13,7 +13,7 @@ from driver import DEMO, workbench
 from recall.model.task import Request, Task
 from recall.project.reader import Reader
 from recall.sources.memories import store
-from recall.sources.memories.snapshot import read_shelf
+from recall.sources.memories.snapshot import read_snapshot
 from recall_workbench.tui.memory.lines import cited_lines
 
 SHIPPING = "Shipping is refunded only for lost parcels"
@@ -28,16 +28,16 @@ OP = {
 }
 
 
-def shelf(repo):
-    return read_shelf(Reader(repo.project))
+def snapshot(repo):
+    return read_snapshot(Reader(repo.project))
 
 
 def remembered(repo):
-    return {memory.note.title: memory for memory in shelf(repo).live.values()}
+    return {memory.note.title: memory for memory in snapshot(repo).live.values()}
 
 
 def results(me):
-    return [each.find.excerpt.title for each in me.page.topic.results.values]
+    return [each.hit.record.title for each in me.page.topic.results.values]
 
 
 async def open_memory(me, words):
@@ -79,7 +79,7 @@ async def test_from_a_transcript_to_a_briefing_and_forgotten_for_good(repo, tmp_
     another.write_text(transcript.read_text().replace("staging", "production"))
     refused = distill(another)
     assert "was forgotten, and does not come back" in refused.out + refused.err
-    assert not shelf(repo).proposals and "Let CI run them" not in briefing()
+    assert not snapshot(repo).proposals and "Let CI run them" not in briefing()
 
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 60)])
@@ -96,7 +96,7 @@ async def test_a_proposal_stands_beside_its_lines_and_a_click_accepts_it(shop, s
 
 
 def test_what_a_proposal_quotes_is_underlined_in_the_cited_lines(shop):
-    proposal = next(each for each in shelf(shop).proposals if each.note.title == SHIPPING)
+    proposal = next(each for each in snapshot(shop).proposals if each.note.title == SHIPPING)
     texts = [line.body for line in cited_lines(proposal)]
     marked = [t.plain[s.start : s.end] for t in texts for s in t.spans if s.style == "underline"]
     assert marked == ["Shipping is never refunded for damaged goods, only when the parcel is lost"]
@@ -109,7 +109,7 @@ async def test_an_edit_that_is_refused_loses_nothing(shop):
         await me.type("", "tab", "tab", *"Note: ", "ctrl+s")
         await me.see("'title' must not be blank")
         await me.pilot.click(offset=(0, 0))
-        assert "Note: " in me.text and "Accept" in me.text and len(shelf(shop).proposals) == 2
+        assert "Note: " in me.text and "Accept" in me.text and len(snapshot(shop).proposals) == 2
         await me.type("Keep shipping", "enter")
         await me.see("Proposed 1")
     assert remembered(shop)["Keep shipping"].note.body.startswith("Note: The operator said")
@@ -119,12 +119,12 @@ async def test_rejecting_asks_first(shop):
     async with workbench(shop, DEMO) as me:
         await open_memory(me, "[4] operator")
         for answer in ("escape", "enter"):
-            assert len(shelf(shop).proposals) == 2
+            assert len(snapshot(shop).proposals) == 2
             await me.press("r")
             await me.see("Reject it?")
             await me.press(answer)
         await me.see("Proposed 1")
-    assert [tombstone.title for tombstone in shelf(shop).tombstones] == [SHIPPING]
+    assert [tombstone.title for tombstone in snapshot(shop).tombstones] == [SHIPPING]
 
 
 async def test_an_update_shows_what_it_replaces_and_fails_once_that_has_changed(shop):
@@ -139,7 +139,7 @@ async def test_an_update_shows_what_it_replaces_and_fails_once_that_has_changed(
         await me.see("has changed")
         await me.press("a")
         await me.until(lambda: "Not accepted" in me.notices)
-    assert len(shelf(shop).proposals) == 3
+    assert len(snapshot(shop).proposals) == 3
 
 
 async def test_an_empty_repository_says_what_to_do_and_follows_the_disk(repo):
@@ -194,7 +194,7 @@ async def test_a_click_does_not_overtake_the_keys_before_it(shop):
             me.app.post_message(kind(None, x + 4, y, 0, 0, 1, False, False, False))
         await me.settle()
         assert me.page.proposals.has_focus and me.page.topic.field.value == "a percentage"
-    assert len(shelf(shop).proposals) == 2
+    assert len(snapshot(shop).proposals) == 2
 
 
 async def test_the_filter_narrows_both_lists(shop):

@@ -7,10 +7,10 @@ from recall.model.errors import InputError
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.sources.decisions import INDEX
-from recall.sources.decisions.library import Library
-from recall.sources.decisions.loading import Recalled, load
-from recall.sources.decisions.reading import read_library
-from recall.sources.decisions.topics import Depth, Find, by_topic
+from recall.sources.decisions.loading import RecalledDecisions, load
+from recall.sources.decisions.model import DecisionCatalogue
+from recall.sources.decisions.reading import read_decisions
+from recall.sources.decisions.topics import DecisionHit, DecisionMode, by_topic
 from recall.text.phrases import count, did_you_mean, listing, one_line
 from recall_workbench.cli import flags
 from recall_workbench.cli.output import show, show_json, tell, tell_diagnostics
@@ -23,7 +23,7 @@ recall decisions --conversation 7f3a --reset"""
 
 def define(parser: Parser) -> None:
     parser.add_argument("topic", metavar="TOPIC", nargs="*", help="by default, the latest task")
-    parser.value("--mode", "MODE", f"how much to load: {listing(list(Depth), 5, 'or')}")
+    parser.value("--mode", "MODE", f"how much to load: {listing(list(DecisionMode), 5, 'or')}")
     parser.value("--transcript", "FILE", "with no TOPIC, use what the person last typed there")
     define_conversation(parser)
     parser.switch("--reset", "first forget what the conversation was given")
@@ -41,41 +41,46 @@ def run(args: Namespace) -> None:
             raise InputError("--reset needs a conversation", hint="Add --conversation ID.")
         reset_given(project, args.conversation)
         if not topic and not args.mode:
-            return show_json(Recalled((), ()).json()) if args.json else None
-    if not topic and mode is not Depth.EVERYTHING:
+            return show_json(RecalledDecisions((), ()).json()) if args.json else None
+    if not topic and mode is not DecisionMode.EVERYTHING:
         topic = _topic(project, args.transcript)
     reader = Reader(project)
-    library = read_library(reader)
-    recalled = give(reader, library, by_topic(library, topic, mode), args.conversation)
+    catalogue = read_decisions(reader)
+    recalled = give(reader, catalogue, by_topic(catalogue, topic, mode), args.conversation)
     if args.json:
         show_json({"topic": topic, "mode": mode, **recalled.json()})
     else:
         show("\n\n".join(filter(None, (recalled.text(), recalled.summary()))))
-    if library.entries and not recalled.loaded and not recalled.skipped:
+    if catalogue.entries and not recalled.loaded and not recalled.skipped:
         tell("No decision is about that. Try other words" + (", or --mode deep.", ".")[mode.loose])
     return None
 
 
 def give(
-    reader: Reader, library: Library, finds: Sequence[Find], conversation: str | None
-) -> Recalled:
+    reader: Reader,
+    catalogue: DecisionCatalogue,
+    hits: Sequence[DecisionHit],
+    conversation: str | None,
+) -> RecalledDecisions:
     with given_to(reader.project, conversation, reader.diagnostics) as given:
-        recalled = load(library, finds, given)
-    tell_diagnostics((*library.faults, *reader.diagnostics))
-    if not library.entries:
-        lacking = f"{INDEX} has no entry" if library.has_index else f"there is no {INDEX}"
-        records = "" if library.has_index else ", and no decision record in force"
+        recalled = load(catalogue, hits, given)
+    tell_diagnostics((*catalogue.diagnostics, *reader.diagnostics))
+    if not catalogue.entries:
+        lacking = f"{INDEX} has no entry" if catalogue.has_index else f"there is no {INDEX}"
+        records = "" if catalogue.has_index else ", and no decision record in force"
         tell(f"Nothing to recall: {lacking}{records}.")
     if recalled.skipped:
         tell(f"Left out {count(len(recalled.skipped), 'text')} that the conversation already has.")
     return recalled
 
 
-def _mode(typed: str | None) -> Depth:
+def _mode(typed: str | None) -> DecisionMode:
     try:
-        return Depth((typed or Depth.DEFAULT).lower())
+        return DecisionMode((typed or DecisionMode.DEFAULT).lower())
     except ValueError:
-        hint = did_you_mean(str(typed), Depth, f"Use {listing(list(Depth), 5, 'or')}.")
+        hint = did_you_mean(
+            str(typed), DecisionMode, f"Use {listing(list(DecisionMode), 5, 'or')}."
+        )
         raise InputError(f"'{typed}' is not a mode", hint=hint) from None
 
 

@@ -14,7 +14,12 @@ from recall.project.reader import Reader
 from recall.sources.memories import store
 from recall.sources.memories.model import Epistemic, Memory, MemoryKind, Note
 from recall.sources.memories.notes import MAX_BYTES, BadField, note_from
-from recall.sources.memories.snapshot import MemorySnapshot, memory_folder, memory_path, read_shelf
+from recall.sources.memories.snapshot import (
+    MemorySnapshot,
+    memory_folder,
+    memory_path,
+    read_snapshot,
+)
 from recall.text.paths import is_pattern, normal
 from recall.text.phrases import count, did_you_mean, listing
 from recall_workbench.cli import flags, memory_views
@@ -89,7 +94,7 @@ def _add(project: Project, args: Namespace) -> None:
     start = {"kind": MemoryKind.FACT, "epistemic": Epistemic.OPERATOR_SAID}
     fields = {**start, "title": title, "description": title, "body": title}
     if args.replaces is not None:
-        live = _shelf(project).live
+        live = _snapshot(project).live
         old = live[store.find_id(args.replaces, live, "memory in force")].note
         fields = asdict(old) | {
             "title": title,
@@ -108,20 +113,20 @@ def _distill(project: Project, args: Namespace) -> None:
 
 
 def _list(project: Project, args: Namespace) -> None:
-    shelf = _shelf(project)
-    ids = [each.id for each in shelf.files] + [each.id for each in shelf.proposals]
+    snapshot = _snapshot(project)
+    ids = [each.id for each in snapshot.files] + [each.id for each in snapshot.proposals]
     wanted = [store.find_id(name, ids, "memory or proposal") for name in args.operands]
     if args.json:
-        show_json(memory_views.shelf_json(project, shelf, wanted, args.all))
+        show_json(memory_views.snapshot_json(project, snapshot, wanted, args.all))
     elif wanted:
-        memory_views.show_each(project, shelf, wanted)
+        memory_views.show_each(project, snapshot, wanted)
     else:
-        memory_views.show_shelf(shelf, args.all)
+        memory_views.show_snapshot(snapshot, args.all)
 
 
 def _accept(project: Project, args: Namespace) -> None:
-    shelf, by = _shelf(project), git.author(project) or ""
-    proposals = {p.id: p for p in (store.find_proposal(shelf, name) for name in args.operands)}
+    snapshot, by = _snapshot(project), git.author(project) or ""
+    proposals = {p.id: p for p in (store.find_proposal(snapshot, name) for name in args.operands)}
     texts = (args.title, args.description, args.body)
     if len(proposals) > 1 and any(text is not None for text in texts):
         raise InputError("new text is for one proposal", hint="Accept them one at a time.")
@@ -136,8 +141,8 @@ def _accept(project: Project, args: Namespace) -> None:
 
 
 def _reject(project: Project, args: Namespace) -> None:
-    shelf = _shelf(project)
-    ids = dict.fromkeys(store.find_proposal(shelf, name).id for name in args.operands)
+    snapshot = _snapshot(project)
+    ids = dict.fromkeys(store.find_proposal(snapshot, name).id for name in args.operands)
     tombstones = [store.reject(project, name, datetime.now(UTC)) for name in ids]
     if args.json:
         show_json(list(map(asdict, tombstones)))
@@ -146,7 +151,7 @@ def _reject(project: Project, args: Namespace) -> None:
 
 
 def _forget(project: Project, args: Namespace) -> None:
-    known = [memory.id for memory in _shelf(project).files]
+    known = [memory.id for memory in _snapshot(project).files]
     gone: dict[str, object] = {}
     lines = []
     for name in [store.find_id(name, known, "memory") for name in args.operands]:
@@ -162,11 +167,11 @@ def _forget(project: Project, args: Namespace) -> None:
         show("\n".join(lines))
 
 
-def _shelf(project: Project) -> MemorySnapshot:
+def _snapshot(project: Project) -> MemorySnapshot:
     reader = Reader(project)
-    shelf = read_shelf(reader)
+    snapshot = read_snapshot(reader)
     tell_diagnostics(reader.diagnostics)
-    return shelf
+    return snapshot
 
 
 def _edited(project: Project, fields: dict[str, object], args: Namespace) -> Note:

@@ -21,7 +21,7 @@ from recall.sources.memories.command import (
     in_repository,
     model_command,
 )
-from recall.sources.memories.distiller import Distiller, Harvest, open_distiller
+from recall.sources.memories.distiller import Distiller, WindowResult, open_distiller
 from recall.sources.memories.prompt import VERSION
 from recall.sources.memories.reply import MAX_REPLY
 from recall.text.phrases import count
@@ -52,10 +52,10 @@ def distill(project: Project, args: Namespace) -> None:
             _print_prompt(distiller, args)
             return
         if model:
-            harvests = _ask(distiller, model, args.windows)
+            results = _ask(distiller, model, args.windows)
         else:
-            harvests = iter([distiller.take_reply(*_reply(project, args.reply), datetime.now(UTC))])
-        _report(harvests, distiller, args.json)
+            results = iter([distiller.take_reply(*_reply(project, args.reply), datetime.now(UTC))])
+        _report(results, distiller, args.json)
 
 
 def _model(project: Project, args: Namespace) -> ModelCommand:
@@ -105,19 +105,19 @@ def _reply(project: Project, name: str) -> tuple[str, str]:
     return (file if file and not file.bad_line else reader.required(path)).text, name
 
 
-def _ask(distiller: Distiller, model: ModelCommand, most: int | None) -> Iterator[Harvest]:
+def _ask(distiller: Distiller, model: ModelCommand, most: int | None) -> Iterator[WindowResult]:
     total = distiller.left
-    harvests = distiller.ask(model, lambda: datetime.now(UTC))
+    results = distiller.ask(model, lambda: datetime.now(UTC))
     for number in islice(range(1, total + 1), most):
         tell(f"Asking the model: window {number} of {total}")
         try:
             with _stoppable():
-                harvest = next(harvests)
+                result = next(results)
         except ModelError as error:
             kept = "Earlier windows are kept, and a rerun goes on from this one."
             hint = f"{error.hint} {kept if number > 1 else 'Nothing was stored.'}"
             raise ModelError(error.problem, hint=hint) from None
-        yield harvest
+        yield result
 
 
 @contextmanager
@@ -135,35 +135,35 @@ def _stoppable() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
-def _report(harvests: Iterator[Harvest], distiller: Distiller, as_json: bool) -> None:
+def _report(results: Iterator[WindowResult], distiller: Distiller, as_json: bool) -> None:
     done = []
-    for harvest in harvests:
-        done.append(harvest)
-        for proposal in () if as_json else harvest.proposals:
+    for result in results:
+        done.append(result)
+        for proposal in () if as_json else result.proposals:
             show_proposal(proposal)
-        for bad in () if as_json else harvest.bad_ops:
-            first, last = harvest.span
+        for bad in () if as_json else result.refused:
+            first, last = result.span
             show(f"Refused op {bad.index} (messages {first}-{last}): {bad.reason}")
     if as_json:
         windows = [
             {
-                "messages": harvest.span,
-                "repaired": harvest.repaired,
-                "proposals": list(map(proposal_json, harvest.proposals)),
-                "refused": list(map(asdict, harvest.bad_ops)),
+                "messages": result.span,
+                "repaired": result.repaired,
+                "proposals": list(map(proposal_json, result.proposals)),
+                "refused": list(map(asdict, result.refused)),
             }
-            for harvest in done
+            for result in done
         ]
         show_json({"prompt": VERSION, "windows": windows, "windows_left": distiller.left})
     else:
         show(_summary(done, distiller.left))
 
 
-def _summary(done: list[Harvest], left: int) -> str:
+def _summary(done: list[WindowResult], left: int) -> str:
     if not done:
         return "Nothing is new since the last run. --again starts from the first message."
-    proposed = sum(len(harvest.proposals) for harvest in done)
-    refused = sum(len(harvest.bad_ops) for harvest in done)
+    proposed = sum(len(result.proposals) for result in done)
+    refused = sum(len(result.refused) for result in done)
     found = count(proposed, "proposal") if proposed or refused else "nothing to remember"
     lines = [f"Messages {done[0].span[0]}-{done[-1].span[1]}: {found}"]
     lines[0] += f", {refused:,} refused." if refused else "."

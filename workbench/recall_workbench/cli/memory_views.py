@@ -31,55 +31,56 @@ def proposal_json(proposal: MemoryProposal) -> JsonObject:
     return {**fields, **note}
 
 
-def shelf_json(
-    project: Project, shelf: MemorySnapshot, wanted: list[str], everything: bool
+def snapshot_json(
+    project: Project, snapshot: MemorySnapshot, wanted: list[str], everything: bool
 ) -> JsonObject:
     memories = [
-        m for m in shelf.files if m.id in (wanted or shelf.live) or everything > bool(wanted)
+        m for m in snapshot.files if m.id in (wanted or snapshot.live) or everything > bool(wanted)
     ]
     return {
-        "memories": [memory_json(project, m) | {"status": _status(m, shelf)} for m in memories],
+        "memories": [memory_json(project, m) | {"status": _status(m, snapshot)} for m in memories],
         "proposals": [
-            proposal_json(p) | {"outdated": outdated(p, shelf)}
-            for p in shelf.proposals
+            proposal_json(p) | {"outdated": outdated(p, snapshot)}
+            for p in snapshot.proposals
             if not wanted or p.id in wanted
         ],
-        "tombstones": [asdict(tombstone) for tombstone in shelf.tombstones if everything],
+        "tombstones": [asdict(tombstone) for tombstone in snapshot.tombstones if everything],
     }
 
 
-def show_shelf(shelf: MemorySnapshot, everything: bool) -> None:
-    rows = [(m.id, m.note.kind.value, m.note.title) for m in shelf.live.values()]
+def show_snapshot(snapshot: MemorySnapshot, everything: bool) -> None:
+    rows = [(m.id, m.note.kind.value, m.note.title) for m in snapshot.live.values()]
     if everything:
-        out = (m for m in shelf.files if m.id not in shelf.live)
-        rows += [(m.id, _status(m, shelf), m.note.title) for m in out]
+        out = (m for m in snapshot.files if m.id not in snapshot.live)
+        rows += [(m.id, _status(m, snapshot), m.note.title) for m in out]
         rows += [
-            (t.id, "rejected" if t.note_digest else "forgotten", t.title) for t in shelf.tombstones
+            (t.id, "rejected" if t.note_digest else "forgotten", t.title)
+            for t in snapshot.tombstones
         ]
     if rows:
         show_table(rows)
-    if shelf.proposals:
-        show("\n" * bool(rows) + f"{count(len(shelf.proposals), 'proposal')} to review:\n")
-        for proposal in shelf.proposals:
-            show_proposal(proposal, outdated(proposal, shelf))
+    if snapshot.proposals:
+        show("\n" * bool(rows) + f"{count(len(snapshot.proposals), 'proposal')} to review:\n")
+        for proposal in snapshot.proposals:
+            show_proposal(proposal, outdated(proposal, snapshot))
         show(NEXT_STEP)
     elif not rows:
         show(_NOTHING_YET)
 
 
-def show_each(project: Project, shelf: MemorySnapshot, wanted: list[str]) -> None:
-    for memory in (memory for memory in shelf.files if memory.id in wanted):
+def show_each(project: Project, snapshot: MemorySnapshot, wanted: list[str]) -> None:
+    for memory in (memory for memory in snapshot.files if memory.id in wanted):
         _show_note(memory.id, memory.note)
         facts = (
-            ("Status", _status(memory, shelf)),
+            ("Status", _status(memory, snapshot)),
             ("Replaces", memory.supersedes),
             ("Accepted", " by ".join(filter(None, (memory.created[:10], memory.by)))),
             ("Evidence", memory.evidence),
             ("File", project.shown(memory_path(project, memory.id))),
         )
         show("".join(f"  {name}: {value}\n" for name, value in facts if value))
-    for proposal in (proposal for proposal in shelf.proposals if proposal.id in wanted):
-        show_proposal(proposal, outdated(proposal, shelf), whole=True)
+    for proposal in (proposal for proposal in snapshot.proposals if proposal.id in wanted):
+        show_proposal(proposal, outdated(proposal, snapshot), whole=True)
 
 
 def show_proposal(proposal: MemoryProposal, stale: str = "", whole: bool = False) -> None:
@@ -111,7 +112,7 @@ def _show_note(name: str, note: Note) -> None:
     show(indent(note.body, "  > ", lambda _: True))
 
 
-def _status(memory: Memory, shelf: MemorySnapshot) -> str:
-    if memory.id in shelf.live:
+def _status(memory: Memory, snapshot: MemorySnapshot) -> str:
+    if memory.id in snapshot.live:
         return "active"
-    return "forgotten" if memory.id in shelf.returned else "superseded"
+    return "forgotten" if memory.id in snapshot.forgotten else "superseded"

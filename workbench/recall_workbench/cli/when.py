@@ -1,8 +1,8 @@
 from argparse import Namespace
 
 from recall.project.reader import Reader
-from recall.sources.decisions.lookup import NOTHING, look_up
-from recall.sources.decisions.reading import read_library
+from recall.sources.decisions.lookup import NULL_QUERY, look_up
+from recall.sources.decisions.reading import read_decisions
 from recall_workbench.cli import Exit, flags
 from recall_workbench.cli.decisions import define_conversation, give
 from recall_workbench.cli.output import show, show_json, tell
@@ -21,14 +21,14 @@ def define(parser: Parser) -> None:
 
 def run(args: Namespace, operator: str = "when") -> int:
     reader = Reader(flags.current_project())
-    queries = [query for query in args.queries if query.lower() != NOTHING]
+    queries = [query for query in args.queries if query.lower() != NULL_QUERY]
     if not queries and not args.json:
         return Exit.OK
-    library = read_library(reader)
-    if _are_one(queries, {entry.trigger.lower() for entry in library.entries}):
+    catalogue = read_decisions(reader)
+    if _are_one(queries, {entry.trigger.lower() for entry in catalogue.entries}):
         queries = [" ".join(queries)]
-    finds, misses = look_up(library, queries, operator)
-    recalled = give(reader, library, finds, args.conversation)
+    hits, misses = look_up(catalogue, queries, operator)
+    recalled = give(reader, catalogue, hits, args.conversation)
     if args.json:
         show_json({**recalled.json(), "misses": list(map(str, misses))})
     elif recalled.loaded:

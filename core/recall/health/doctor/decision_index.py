@@ -7,21 +7,21 @@ from recall.health.inventory import RuleInventory
 from recall.model.errors import Diagnostic, Location
 from recall.sources.decisions import INDEX
 from recall.sources.decisions.index import plain_words, read_index
-from recall.sources.decisions.library import DecisionRecord, IndexEntry, Library
+from recall.sources.decisions.model import DecisionCatalogue, DecisionRecord, IndexEntry
 from recall.text.phrases import one_line
 
 
 def check(inventory: RuleInventory) -> Iterator[Finding]:
     if inventory.exists(INDEX):
-        library = read_index(inventory.workspace.reader)
-        for diagnostic in (*library.remarks, *_duplicates(library)):
+        catalogue = read_index(inventory.workspace.reader)
+        for diagnostic in (*catalogue.minor_diagnostics, *_duplicates(catalogue)):
             yield Finding(Severity.WARNING, diagnostic)
-        yield from (Finding(Severity.NOTE, diagnostic) for diagnostic in _unindexed(library))
+        yield from (Finding(Severity.NOTE, diagnostic) for diagnostic in _unindexed(catalogue))
 
 
-def _duplicates(library: Library) -> Iterator[Diagnostic]:
+def _duplicates(catalogue: DecisionCatalogue) -> Iterator[Diagnostic]:
     first: dict[object, IndexEntry] = {}
-    for entry in library.entries:
+    for entry in catalogue.entries:
         by_name = first.setdefault(plain_words(entry.name), entry)
         by_section = first.setdefault(entry.section, entry)
         if by_name is not entry:
@@ -35,10 +35,10 @@ def _duplicates(library: Library) -> Iterator[Diagnostic]:
         yield Diagnostic("duplicate_entry", message, entry.place, hint)
 
 
-def _unindexed(library: Library) -> Iterator[Diagnostic]:
-    reached = {part.id for entry in library.entries for part in entry.section.within()}
-    for path, file in library.files.items():
-        if path not in library.indexed:
+def _unindexed(catalogue: DecisionCatalogue) -> Iterator[Diagnostic]:
+    reached = {part.id for entry in catalogue.entries for part in entry.section.walk()}
+    for path, file in catalogue.files.items():
+        if path not in catalogue.indexed:
             hint = f"Add `## {path}` and its entries to {INDEX}."
             yield Diagnostic("unindexed_file", "is not in the index", Location(path, 1), hint)
             continue
@@ -49,7 +49,7 @@ def _unindexed(library: Library) -> Iterator[Diagnostic]:
 
 
 def _unreached_sections(outer: DecisionRecord, reached: set[str]) -> Iterator[DecisionRecord]:
-    for section in outer.inner:
+    for section in outer.sections:
         if section.level > 1 and not section.title.startswith(".") and section.id not in reached:
             yield section
         yield from _unreached_sections(section, reached)

@@ -10,14 +10,16 @@ from msgspec import Struct
 from recall.model.errors import Diagnostic, InputError, Location
 from recall.project.reader import MIB, Reader
 from recall.sources.decisions import FOLDER, INDEX
-from recall.sources.decisions.library import DecisionRecord, IndexEntry, Library, outline
+from recall.sources.decisions.model import DecisionCatalogue, DecisionRecord, IndexEntry, outline
 from recall.text import paths
 from recall.text.markdown import fenced_lines, heading, without_comments
 from recall.text.phrases import count, did_you_mean, listing, nearest, one_line
 from recall.text.secrets import mask
 
 MAX_SIZE = 4 * MIB
-_MAX_WORDS, _MAX_COMPARED, _MAX_SUGGESTIONS = 50, 100, 20
+_MAX_HEADING_WORDS = 50
+_MAX_HEADINGS_COMPARED = 100
+_MAX_SUGGESTIONS = 20
 _ENTRY = re.compile(r"\s*+(?:[-*+]\s++)?/(when|how)(?![^\s|])([^|]*+)\|?(.*)", re.IGNORECASE)
 _OPERATOR = re.compile(r"\s*+(?:[-*+]\s++)?/(\w{2,6}) ")
 _WORD = re.compile(r"[^\W_]+")
@@ -51,116 +53,134 @@ class _IndexHeading:
 
 
 class _Headings:
-    """Those of one file, by word, so that an entry is not compared with each."""
+    """The headings of one file, by word, so that an entry is not compared with each."""
 
     def __init__(self, file: DecisionRecord) -> None:
         self.file = file
         self._by_title: dict[str, DecisionRecord] = {}
         self._by_word: dict[str, list[tuple[DecisionRecord, tuple[str, ...]]]] = {}
-        for section in (each for each in file.within() if each.level):
+        for section in (each for each in file.walk() if each.level):
             self._by_title.setdefault(one_line(section.title).casefold(), section)
-            words = plain_words(section.title)[:_MAX_WORDS]
+            words = plain_words(section.title)[:_MAX_HEADING_WORDS]
             for word in set(words):
                 self._by_word.setdefault(word, []).append((section, words))
 
     def fitting(self, title: str, wanted: tuple[str, ...]) -> list[DecisionRecord]:
+        """The section with exactly this title, or else those whose heading holds the words."""
         if exact := self._by_title.get(title.casefold()):
             return [exact]
         rarest = min((self._by_word.get(word, []) for word in wanted), key=len)
-        found = [section for section, words in rarest[:_MAX_COMPARED] if _holds(words, wanted)]
+        found = [
+            section for section, words in rarest[:_MAX_HEADINGS_COMPARED] if _holds(words, wanted)
+        ]
         # One fit among some of the headings may not be the only one.
-        return [] if len(found) == 1 and len(rarest) > _MAX_COMPARED else found
+        return [] if len(found) == 1 and len(rarest) > _MAX_HEADINGS_COMPARED else found
 
 
-def read_index(reader: Reader) -> Library:
-    """A broken index or file gives a fault, and the rest is still read."""
-    faults: list[Diagnostic] = []
-    text = _text(reader, INDEX, faults) or ""
+def read_index(reader: Reader) -> DecisionCatalogue:
+    """The index and its files. One that is broken gives a diagnostic, and the rest is read."""
+    diagnostics: list[Diagnostic] = []
+    text = _text(reader, INDEX, diagnostics) or ""
     named = [path for group in _groups(text) if (path := group.path)]
     try:
         beside = reader.folder(reader.project.root / FOLDER)
     except InputError as error:
         beside = []
-        faults.append(error.diagnostic("unreadable_rule"))
+        diagnostics.append(error.diagnostic("unreadable_rule"))
     named += (f"{FOLDER}/{name}" for name in beside if name.endswith(".md"))
-    texts = ((path, _text(reader, path, faults)) for path in dict.fromkeys(named))
+    texts = ((path, _text(reader, path, diagnostics)) for path in dict.fromkeys(named))
     files = tuple(outline(path, found) for path, found in texts if found is not None)
-    return _library(text, files, tuple(faults))
+    return _catalogue(text, files, tuple(diagnostics))
 
 
 def plain_words(text: str) -> tuple[str, ...]:
+    """The words of a text, without letter case or punctuation."""
     return tuple(_WORD.findall(text.casefold()))
 
 
 def bare_trigger(operator: str, trigger: str) -> str:
-    """`/how to x` is `/how x`."""
+    """The trigger without a leading "to", since `/how to x` is `/how x`."""
     return re.sub(r"(?i)^to ", "", one_line(trigger)) if operator == "how" else one_line(trigger)
 
 
-def _text(reader: Reader, path: str, faults: list[Diagnostic]) -> str | None:
+def _text(reader: Reader, path: str, diagnostics: list[Diagnostic]) -> str | None:
     try:
         file = reader.prose(reader.project.root / path, MAX_SIZE)
     except InputError as error:
-        faults.append(error.diagnostic("unreadable_rule"))
+        diagnostics.append(error.diagnostic("unreadable_rule"))
         return None
     return file.text if file else None
 
 
 @lru_cache(maxsize=4)
 def _groups(text: str) -> list[_IndexHeading]:
-    """What comes before the first file's heading is a preamble, and may show example entries."""
+    """The index's headings. What comes before the first is a preamble, and may show examples."""
     groups: list[_IndexHeading] = []
     lines = text.split("\n")
-    fenced, depth = [inside for _, inside in fenced_lines(text)], 0
+    fenced = [inside for _, inside in fenced_lines(text)]
+    file_level = 0
     for index, line in without_comments(lines):
         place = Location(INDEX, index + 1)
         if fenced[index]:
             continue
         if mark := heading(line):
-            group = _IndexHeading(mask(mark[1]).strip("`*"), place)
+            level, title = mark
+            group = _IndexHeading(mask(title).strip("`*"), place)
             # A deeper heading only sorts the entries of the file above it.
-            if group.names_file or mark[0] <= depth:
+            if group.names_file or level <= file_level:
                 groups.append(group)
-                depth = mark[0]
+                file_level = level
         elif groups and (match := _ENTRY.match(mask(line))):
             operator = match[1].lower()
             trigger = bare_trigger(operator, match[2])
             groups[-1].lines.append(_IndexLine(operator, trigger, one_line(match[3]), place))
-        elif (
-            groups
-            and (word := _OPERATOR.match(line))
-            and (meant := nearest(word[1], _OPENINGS, 0.6))
-        ):
-            message, hint = f"/{word[1]} starts no entry", f"Did you mean /{meant}?"
-            groups[-1].typos.append(Diagnostic("near_miss_key", message, place, hint))
+        elif groups and (typo := _mistyped_operator(line, place)):
+            groups[-1].typos.append(typo)
     return groups
 
 
+def _mistyped_operator(line: str, place: Location) -> Diagnostic | None:
+    word = _OPERATOR.match(line)
+    if word and (meant := nearest(word[1], _OPENINGS, 0.6)):
+        problem = f"/{word[1]} starts no entry"
+        return Diagnostic("near_miss_key", problem, place, f"Did you mean /{meant}?")
+    return None
+
+
 @lru_cache(maxsize=4)
-def _library(
+def _catalogue(
     text: str, found: tuple[DecisionRecord, ...], unread: tuple[Diagnostic, ...]
-) -> Library:
+) -> DecisionCatalogue:
     files = {file.source.file: file for file in found}
     entries: list[IndexEntry] = []
     indexed: dict[str, _Headings] = {}
-    faults, remarks = list(unread), list[Diagnostic]()
-    refused = {fault.location.file for fault in unread if fault.location}
+    diagnostics, minor_diagnostics = list(unread), list[Diagnostic]()
+    refused = {diagnostic.location.file for diagnostic in unread if diagnostic.location}
     for group in _groups(text):
-        faults += group.typos
-        if file := files.get(path := group.path or ""):
+        diagnostics += group.typos
+        path = group.path or ""
+        if file := files.get(path):
             if path not in indexed:
                 indexed[path] = _Headings(file)
             for each in _resolved(group, indexed[path]):
-                faults.append(each) if isinstance(each, Diagnostic) else entries.append(each)
+                if isinstance(each, Diagnostic):
+                    diagnostics.append(each)
+                else:
+                    entries.append(each)
         elif group.path not in refused and (group.lines or group.names_file):
-            near = files if len(faults) + len(remarks) < _MAX_SUGGESTIONS else ()
-            (faults if group.lines else remarks).append(_no_file(group, near))
-    return Library(tuple(entries), files, tuple(indexed), True, tuple(faults), tuple(remarks))
+            near = files if len(diagnostics) + len(minor_diagnostics) < _MAX_SUGGESTIONS else ()
+            if group.lines:
+                diagnostics.append(_no_file(group, near))
+            else:
+                minor_diagnostics.append(_no_file(group, near))
+    return DecisionCatalogue(
+        tuple(entries), files, tuple(indexed), True, tuple(diagnostics), tuple(minor_diagnostics)
+    )
 
 
 def _no_file(group: _IndexHeading, files: Iterable[str]) -> Diagnostic:
     title = one_line(group.title, 80)
-    lost = f", which loses {count(len(group.lines), 'entry', 'entries')}" * bool(group.lines)
+    lost = f", which loses {count(len(group.lines), 'entry', 'entries')}" if group.lines else ""
     if group.path:
         hint = did_you_mean(group.path, files, "Correct the path, or remove the heading.")
         message = f"names {title}, and there is no such file{lost}"
@@ -191,6 +211,6 @@ def _resolved(group: _IndexHeading, headings: _Headings) -> Iterator[IndexEntry 
 
 
 def _holds(words: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
-    """In order, though not next to each other."""
+    """Whether the wanted words are there in order, though not next to each other."""
     rest = iter(words)
     return all(word in rest for word in wanted)

@@ -7,11 +7,10 @@ from functools import lru_cache
 from recall.model.item import Inactive, Item, names_item
 from recall.model.kinds import PROJECT_ADR, RESPECT, Kind, Section
 from recall.model.scope import Always, Related
-from recall.sources.decisions import INDEX
+from recall.sources.decisions import INDEX, NOT_A_RECORD
 from recall.sources.decisions.index import read_index
-from recall.sources.decisions.library import DecisionRecord, IndexEntry, Library
-from recall.sources.decisions.source import NOT_A_RECORD
-from recall.sources.decisions.topics import Find, by_topic
+from recall.sources.decisions.model import DecisionCatalogue, DecisionRecord, IndexEntry
+from recall.sources.decisions.topics import DecisionHit, by_topic
 from recall.sources.instructions.catalogue import read_catalogue
 from recall.sources.instructions.items import items_of
 from recall.sources.workspace import Workspace
@@ -24,22 +23,23 @@ _OFF_TOPIC = "Describe the task in the words of a trigger, or pin it."
 
 def with_entries(workspace: Workspace, records: Sequence[Item]) -> Iterator[Item]:
     """The records, less those that the index gives by sections, and then the entries."""
-    library, task = read_index(workspace.reader), workspace.task
-    workspace.reader.diagnostics += library.faults
-    files = _files(library)
+    catalogue, task = read_index(workspace.reader), workspace.task
+    workspace.reader.diagnostics += catalogue.diagnostics
+    files = _files(catalogue)
     yield from (record for record in records if record.source.file not in files)
     # "Fix the bug" shares a word with many a trigger, and is about none.
     has_topic = not COMMONPLACE.issuperset(dict(terms(task.description)))
-    triggers = _triggers(by_topic(library, task.description), library) if has_topic else {}
-    barred = {
+    triggers = _triggers(by_topic(catalogue, task.description), catalogue) if has_topic else {}
+    inactive_files = {
         r.source.file: r.inactive
         for r in records
         if r.inactive and r.inactive.brief != NOT_A_RECORD
     }
-    barred |= _always_on(workspace) if triggers else {}
+    if triggers:
+        inactive_files |= _always_on(workspace)
     parts = {part.id: part for file in files.values() for part in file.parts}
     for name in filter(parts.__contains__, triggers):
-        inactive = barred.get(parts[name].source.file)
+        inactive = inactive_files.get(parts[name].source.file)
         yield replace(parts[name], scope=(triggers[name],), inactive=inactive, part_of="")
     for path, file in files.items():
         rest = [part for part in file.parts if part.id not in triggers]
@@ -47,27 +47,28 @@ def with_entries(workspace: Workspace, records: Sequence[Item]) -> Iterator[Item
         pinned = [p for p in rest if any(names_item(pin, p.id) for pin in task.pins)]
         off_topic = Inactive("another topic", "the task is not about its trigger", _OFF_TOPIC)
         yield from (replace(part, inactive=off_topic, part_of="") for part in pinned)
-        if rest := [part for part in rest if part not in pinned]:
+        rest = [part for part in rest if part not in pinned]
+        if rest:
             entries = count(len(rest), "entry", "entries")
-            other = "other " * (len(rest) < len(file.parts))
+            other = "other " if len(rest) < len(file.parts) else ""
             why = f"the task's words fit no {other}trigger that {INDEX} has for {path}"
             inactive = Inactive(f"{entries} on other topics", why, _OFF_TOPIC)
             yield replace(file, parts=tuple(rest), inactive=inactive)
 
 
-def _triggers(finds: list[Find], library: Library) -> dict[str, Related]:
-    """By the id of a section, the closest first. One that is found brings those in it."""
-    names = {entry.section.id: entry.name for entry in library.entries}
+def _triggers(hits: list[DecisionHit], catalogue: DecisionCatalogue) -> dict[str, Related]:
+    """The trigger of each section that was found, or lies in one, by id and closest first."""
+    names = {entry.section.id: entry.name for entry in catalogue.entries}
     triggers: dict[str, Related] = {}
-    for rank, find in enumerate(finds):
-        entry = f"/{one_line(names[find.excerpt.id], 90)}"
-        brief, why, how = "named by another", find.why, f"looked for {entry} in the decisions found"
-        if find.resemblance:
-            shared = find.resemblance.shared
+    for rank, hit in enumerate(hits):
+        entry = f"/{one_line(names[hit.record.id], 90)}"
+        brief, why, how = "named by another", hit.why, f"looked for {entry} in the decisions found"
+        if hit.resemblance:
+            shared = hit.resemblance.shared
             brief = f"words: {', '.join(shared[:3])}"
             why = f'it is for "{entry}", and the task says {listing(shared, 5)}'
-            how = f"compared the task's words with the entry at {find.resemblance.entry.place}"
-        own, *inner = find.excerpt.within()
+            how = f"compared the task's words with the entry at {hit.resemblance.entry.place}"
+        own, *inner = hit.record.walk()
         triggers[own.id] = Related(brief, why, how, -rank)
         for part in inner:
             why = f'it is part of "{own.title}", which the task is about'
@@ -89,12 +90,13 @@ def _always_on(workspace: Workspace) -> dict[str, Inactive]:
 
 
 @lru_cache(maxsize=4)
-def _files(library: Library) -> dict[str, Item]:
-    entries = {entry.section.id: entry for entry in reversed(library.entries)}
+def _files(catalogue: DecisionCatalogue) -> dict[str, Item]:
+    """An item for each indexed file, by path, with its indexed sections as parts."""
+    entries = {entry.section.id: entry for entry in reversed(catalogue.entries)}
     files: dict[str, Item] = {}
-    for path in library.indexed:
-        file = library.files[path]
-        parts = [_part(entries[s.id], file, entries) for s in file.within() if s.id in entries]
+    for path in catalogue.indexed:
+        file = catalogue.files[path]
+        parts = [_part(entries[s.id], file, entries) for s in file.walk() if s.id in entries]
         if parts:
             files[path] = replace(_item(file, file.text()), parts=tuple(parts))
     return files
@@ -114,12 +116,12 @@ def _part(entry: IndexEntry, file: DecisionRecord, entries: dict[str, IndexEntry
     )
 
 
-def _item(excerpt: DecisionRecord, content: str) -> Item:
+def _item(record: DecisionRecord, content: str) -> Item:
     return Item(
-        id=excerpt.id,
+        id=record.id,
         kind=DECISION,
-        title=one_line(excerpt.title, 200),
-        source=excerpt.source,
+        title=one_line(record.title, 200),
+        source=record.source,
         scope=(),
         authority=PROJECT_ADR,
         use=RESPECT,

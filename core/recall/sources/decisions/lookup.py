@@ -7,53 +7,55 @@ from difflib import SequenceMatcher
 from recall.model.errors import InputError
 from recall.sources.decisions import FOLDER
 from recall.sources.decisions.index import bare_trigger, plain_words
-from recall.sources.decisions.library import DecisionRecord, IndexEntry, Library
 from recall.sources.decisions.matching import resembling
-from recall.sources.decisions.topics import Find
+from recall.sources.decisions.model import DecisionCatalogue, DecisionRecord, IndexEntry
+from recall.sources.decisions.topics import DecisionHit
 from recall.text import paths
 from recall.text.phrases import did_you_mean, listing, one_line
 from recall.text.vocabulary import STOP_WORDS, stem
 
-NOTHING = "null"
+NULL_QUERY = "null"
 """The query of an agent that must look something up, and has nothing to ask."""
-MAX_OFFERED = 3
+MAX_SUGGESTIONS = 3
 _MAX_QUERY_LENGTH = 500
 _OPERATOR = re.compile(r"/?(when|how) (.+)", re.IGNORECASE)
 
 
 def look_up(
-    library: Library, queries: Iterable[str], operator: str = ""
-) -> tuple[list[Find], list[InputError]]:
+    catalogue: DecisionCatalogue, queries: Iterable[str], operator: str = ""
+) -> tuple[list[DecisionHit], list[InputError]]:
     """The hits, and an error for each other query. `operator` is for those that have none."""
-    finds, misses = [], []
+    hits, misses = [], []
     for query in (one_line(query, _MAX_QUERY_LENGTH) for query in queries):
         match = _OPERATOR.fullmatch(query)
-        own, rest = (match[1].lower(), match[2]) if match else (operator, query)
+        own_operator, rest = (match[1].lower(), match[2]) if match else (operator, query)
         try:
-            if rest.lower() != NOTHING:
-                finds.append(Find(_excerpt(library, own, rest), f'the look-up "{query}"'))
+            if rest.lower() != NULL_QUERY:
+                hits.append(
+                    DecisionHit(_record(catalogue, own_operator, rest), f'the look-up "{query}"')
+                )
         except InputError as error:
             misses.append(error)
-    return finds, misses
+    return hits, misses
 
 
-def _excerpt(library: Library, operator: str, query: str) -> DecisionRecord:
+def _record(catalogue: DecisionCatalogue, operator: str, query: str) -> DecisionRecord:
     if not plain_words(query):
         raise InputError("a query is blank", hint="Give a trigger, .Heading or ..file.md.")
     if query.startswith(".."):
-        return _file(library, query[2:].strip())
+        return _file(catalogue, query[2:].strip())
     wanted = plain_words(bare_trigger(operator, query))
     # The other operator will do, since it is easy to forget which one an entry has.
-    entries = sorted(library.entries, key=lambda entry: entry.operator != operator)
+    entries = sorted(catalogue.entries, key=lambda entry: entry.operator != operator)
     exact = [entry for entry in entries if plain_words(entry.trigger) == wanted]
     if query.startswith(".") and not any(entry.trigger.startswith(".") for entry in exact):
-        return _heading(library, query[1:].strip())
+        return _heading(catalogue, query[1:].strip())
     if exact:
         return min(exact, key=lambda e: (e.operator != operator, e.trigger != query)).section
     fits = {entry: fit for entry in entries if (fit := _fit(wanted, entry))}
     if fits:
         return max(fits, key=fits.__getitem__).section
-    offered = [f'"{each.name}"' for each in _offers(library, query)]
+    offered = [f'"{each.name}"' for each in _suggestions(catalogue, query)]
     hint = f"Did you mean {listing(offered, last='or')}?" if offered else ""
     raise InputError(
         f'no entry fits "{query}"', hint=hint or "`recall decisions TOPIC` searches more widely."
@@ -61,12 +63,14 @@ def _excerpt(library: Library, operator: str, query: str) -> DecisionRecord:
 
 
 def _fit(wanted: tuple[str, ...], entry: IndexEntry) -> float:
-    """Above zero if the entry has every word, or nearly. More, the less of it is left over."""
+    """A score above zero if the entry has every word, or nearly. Shorter triggers score more."""
     trigger, keywords = plain_words(entry.trigger), plain_words(entry.keywords)
     total = 0.0
     for word in [word for word in wanted if word not in STOP_WORDS] or wanted:
         found = max(_likeness(word, other) for other in trigger)
-        if not (found := found or 0.3 * any(stem(word) == stem(other) for other in keywords)):
+        if not found and any(stem(word) == stem(other) for other in keywords):
+            found = 0.3
+        if not found:
             return 0
         total += found
     return total + total / len(trigger)
@@ -78,36 +82,39 @@ def _likeness(word: str, other: str) -> float:
     if len(word) >= 3 and other.startswith(word):
         return 0.7
     may_be_typo = len(word) >= 4 and word[0] == other[0] and abs(len(word) - len(other)) <= 1
-    return 0.6 * (may_be_typo and SequenceMatcher(None, word, other).ratio() >= 0.8)
+    return 0.6 if may_be_typo and SequenceMatcher(None, word, other).ratio() >= 0.8 else 0
 
 
-def _offers(library: Library, query: str) -> list[IndexEntry]:
+def _suggestions(catalogue: DecisionCatalogue, query: str) -> list[IndexEntry]:
     ratios = {
-        e: SequenceMatcher(None, query.lower(), e.trigger.lower()).ratio() for e in library.entries
+        e: SequenceMatcher(None, query.lower(), e.trigger.lower()).ratio()
+        for e in catalogue.entries
     }
     spelt_alike = sorted((e for e in ratios if ratios[e] >= 0.6), key=lambda e: -ratios[e])
-    related = (each.entry for each in resembling(library, query))
-    return list(dict.fromkeys((*related, *spelt_alike)))[:MAX_OFFERED]
+    related = (each.entry for each in resembling(catalogue, query))
+    return list(dict.fromkeys((*related, *spelt_alike)))[:MAX_SUGGESTIONS]
 
 
-def _file(library: Library, name: str) -> DecisionRecord:
+def _file(catalogue: DecisionCatalogue, name: str) -> DecisionRecord:
     written = paths.normal(name).casefold().removesuffix(".md") + ".md"
-    found = [path for path in library.files if path.casefold() in (written, f"{FOLDER}/{written}")]
-    found = found or [path for path in library.files if path.casefold().endswith(f"/{written}")]
+    found = [
+        path for path in catalogue.files if path.casefold() in (written, f"{FOLDER}/{written}")
+    ]
+    found = found or [path for path in catalogue.files if path.casefold().endswith(f"/{written}")]
     if len(found) == 1:
-        return library.files[found[0]]
+        return catalogue.files[found[0]]
     if found:
         raise InputError(f"{name} could be {listing(found, last='or')}", hint="Give the path.")
-    hint = did_you_mean(f"..{name}", (f"..{paths.base(path)}" for path in library.files))
+    hint = did_you_mean(f"..{name}", (f"..{paths.base(path)}" for path in catalogue.files))
     raise InputError(f"there is no decision file {name}", hint=hint)
 
 
-def _heading(library: Library, title: str) -> DecisionRecord:
+def _heading(catalogue: DecisionCatalogue, title: str) -> DecisionRecord:
     def folded(text: str) -> str:
         return one_line(text).lstrip(".").casefold()
 
     sections = [
-        each for file in library.files.values() for each in file.within() if each.source.line
+        each for file in catalogue.files.values() for each in file.walk() if each.source.line
     ]
     found = [section for section in sections if folded(section.title) == folded(title)]
     if len(found) == 1:

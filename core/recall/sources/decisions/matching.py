@@ -14,7 +14,7 @@ from math import log, sqrt
 from msgspec import Struct
 
 from recall.sources.decisions.index import plain_words
-from recall.sources.decisions.library import IndexEntry, Library
+from recall.sources.decisions.model import DecisionCatalogue, IndexEntry
 from recall.text import paths
 from recall.text.vocabulary import COMMONPLACE, terms
 
@@ -47,7 +47,7 @@ class Resemblance(Struct, frozen=True):
 
 
 class _Weights:
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: DecisionCatalogue) -> None:
         self.triggers = {entry: _stems(entry.trigger) for entry in library.entries}
         self.holders: dict[str, dict[IndexEntry, float]] = {}
         for entry, trigger in self.triggers.items():
@@ -73,7 +73,7 @@ class _Weights:
 
     def score(self, entry: IndexEntry, shared: list[str], stems: tuple[str, ...]) -> float:
         pairs = {*pairwise(self.triggers[entry]), *pairwise(_stems(entry.keywords))}
-        body = set(_stems(entry.section.own))
+        body = set(_stems(entry.section.own_text))
         others = sorted(body.intersection(stems).difference(shared))
         score = sum(self.of[term] * self.holders[term][entry] for term in shared)
         score += _PHRASE * len(pairs.intersection(pairwise(stems)))
@@ -95,7 +95,7 @@ class _Weights:
 _weights = lru_cache(maxsize=4)(_Weights)
 
 
-def resembling(library: Library, topic: str) -> list[Resemblance]:
+def resembling(library: DecisionCatalogue, topic: str) -> list[Resemblance]:
     """The closest first, down to the loosely related. Ties go by the order of the index."""
     weights, stems = _weights(library), _stems(topic)
     spelling, shared = dict(reversed(terms(topic))), weights.shared(stems)
@@ -114,12 +114,12 @@ def resembling(library: Library, topic: str) -> list[Resemblance]:
 
 # The workbench searches on every keystroke, and loads much the same texts each time.
 @lru_cache(maxsize=1024)
-def named_in(library: Library, text: str) -> tuple[IndexEntry, ...]:
+def named_in(library: DecisionCatalogue, text: str) -> tuple[IndexEntry, ...]:
     """As `/when x`, as the heading `When x`, or a record by its number or its file."""
     return tuple(_named_in(library, text))
 
 
-def _named_in(library: Library, text: str) -> Iterator[IndexEntry]:
+def _named_in(library: DecisionCatalogue, text: str) -> Iterator[IndexEntry]:
     words = f" {' '.join(plain_words(text))} "
     slashed = {
         " ".join(plain_words(match[0]))
@@ -141,7 +141,7 @@ def _named_in(library: Library, text: str) -> Iterator[IndexEntry]:
 
 
 @lru_cache(maxsize=1024)
-def echoed_in(library: Library, text: str) -> Sequence[IndexEntry]:
+def echoed_in(library: DecisionCatalogue, text: str) -> Sequence[IndexEntry]:
     """Those whose trigger one sentence of the text all but repeats, the most telling first."""
     weights, best = _weights(library), Counter[IndexEntry]()
     for sentence in _SENTENCE_END.split(text):

@@ -7,22 +7,22 @@ from recall.model.scope import Topic
 from recall.project.reader import Reader
 from recall.sources.decisions import INDEX
 from recall.sources.decisions.index import read_index
-from recall.sources.decisions.library import DecisionRecord, IndexEntry, Library, outline
+from recall.sources.decisions.model import DecisionCatalogue, DecisionRecord, IndexEntry, outline
 from recall.sources.decisions.source import read_records, record_item
 from recall.text.secrets import mask
 
 
-def read_library(reader: Reader) -> Library:
-    """What is wrong with the files is in its `faults`; nothing is raised."""
+def read_decisions(reader: Reader) -> DecisionCatalogue:
+    """What is wrong with the files is in the catalogue's `diagnostics`; nothing is raised."""
     return read_index(reader) if reader.is_file(reader.project.root / INDEX) else _records(reader)
 
 
-def _records(reader: Reader) -> Library:
+def _records(reader: Reader) -> DecisionCatalogue:
     """A record in force is one entry: its title is the trigger, its decision the keywords."""
-    faults: list[Diagnostic] = []
+    diagnostics: list[Diagnostic] = []
     files: dict[str, DecisionRecord] = {}
     entries: dict[str, IndexEntry] = {}
-    for document in read_records(reader, faults):
+    for document in read_records(reader, diagnostics):
         item = record_item(document)
         numbered = dict(zip(document.body.lines, document.body.text.split("\n"), strict=False))
         text = "\n".join(numbered.get(line + 1, "") for line in range(document.body.lines[-1]))
@@ -35,6 +35,8 @@ def _records(reader: Reader) -> Library:
             entries.setdefault(
                 document.body.key, IndexEntry("", subject, decision, file.source, section)
             )
-            files[document.path] = replace(file, gist=section)
+            files[document.path] = replace(file, decision_section=section)
     indexed = tuple(entry.place.file for entry in entries.values())
-    return Library(tuple(entries.values()), files, indexed, faults=tuple(faults))
+    return DecisionCatalogue(
+        tuple(entries.values()), files, indexed, diagnostics=tuple(diagnostics)
+    )

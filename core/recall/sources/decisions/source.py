@@ -9,7 +9,7 @@ from recall.model.item import Inactive, Item, SourceResult
 from recall.model.kinds import PROJECT_ADR, RESPECT, Kind, Section
 from recall.model.scope import Cites, Topic
 from recall.project.reader import Reader
-from recall.sources.decisions import INDEX
+from recall.sources.decisions import INDEX, NOT_A_RECORD
 from recall.sources.instructions.discovery import names_in
 from recall.sources.instructions.document import MAX_SIZE, Body, InstructionFile, load
 from recall.sources.workspace import Workspace
@@ -19,7 +19,6 @@ from recall.text.phrases import one_line
 
 ADR = Kind("adr", "decision_record", share=0.15, judged=True)
 POINTER = ".adr-dir"
-NOT_A_RECORD = "not a record"
 FOLDERS = tuple(
     paths.join(top, name)
     for top in ("", "doc", "docs")
@@ -46,23 +45,23 @@ def record_item(document: InstructionFile) -> Item:
     return _item(document.path, document.body, document.front["status"].text)
 
 
-def read_records(reader: Reader, faults: list[Diagnostic]) -> list[InstructionFile]:
-    """Real files come before links to them."""
+def read_records(reader: Reader, diagnostics: list[Diagnostic]) -> list[InstructionFile]:
+    """The Markdown files in the folders of records. Real files come before links to them."""
     found = (
-        load(reader, paths.join(folder, name), faults)
-        for folder in dict.fromkeys((*_named_folder(reader, faults), *FOLDERS))
-        for name in names_in(reader, folder, faults)
+        load(reader, paths.join(folder, name), diagnostics)
+        for folder in dict.fromkeys((*_named_folder(reader, diagnostics), *FOLDERS))
+        for name in names_in(reader, folder, diagnostics)
         if name.endswith(".md")
     )
     documents = [document for document in found if document and document.body.text]
     return sorted(documents, key=lambda document: document.real != document.path)
 
 
-def _named_folder(reader: Reader, faults: list[Diagnostic]) -> list[str]:
+def _named_folder(reader: Reader, diagnostics: list[Diagnostic]) -> list[str]:
     try:
         file = reader.text(reader.project.root / POINTER, MAX_SIZE)
     except InputError as error:
-        faults.append(error.diagnostic("unreadable_rule"))
+        diagnostics.append(error.diagnostic("unreadable_rule"))
         return []
     if file is None or not file.text.strip():
         return []
@@ -72,7 +71,7 @@ def _named_folder(reader: Reader, faults: list[Diagnostic]) -> list[str]:
         return [folder]
     message = f"names {one_line(written, 80)}, which is not a folder of the repository"
     hint = "Give the folder of the decision records, from the root."
-    faults.append(Diagnostic("bad_adr_dir", message, Location(POINTER, 1), hint))
+    diagnostics.append(Diagnostic("bad_adr_dir", message, Location(POINTER, 1), hint))
     return []
 
 
@@ -86,7 +85,8 @@ def _item(path: str, body: Body, declared_status: str) -> Item:
     }
     titles = (title for level, title in marks.values() if level == 1)
     title = one_line(next(titles, paths.base(path).removesuffix(".md")), 200)
-    subject = title[number.end() :] if (number := _NUMBER.match(title)) else title
+    number = _NUMBER.match(title)
+    subject = title[number.end() :] if number else title
     status = _plain(declared_status) or _status(lines, marks)
     decision = _section(marks, len(lines), ("decision", "decision outcome", "decisions"))
     # With no such section, there is no telling which part is the decision.
@@ -129,7 +129,7 @@ def _status(lines: list[str], marks: dict[int, tuple[int, str]]) -> str:
     # Past the status section, such a line is about something else, such as an HTTP reply.
     if stated and (not section or stated[0][0] < section.start):
         return stated[0][1]
-    rows = (m[1] if (m := _STATUS_LINE.match(lines[i])) else lines[i] for i in section)
+    rows = (_without_status_label(lines[index]) for index in section)
     return _plain(" ".join(row for row in rows if not _is_relation(row)))
 
 
@@ -143,6 +143,11 @@ def _is_superseded(text: str) -> bool:
 
 def _plain(text: str) -> str:
     return re.sub(r"^\W+", "", one_line(_MARKUP.sub("", text))).rstrip("- ")
+
+
+def _without_status_label(line: str) -> str:
+    match = _STATUS_LINE.match(line)
+    return match[1] if match else line
 
 
 def _inactive(path: str, status: str) -> Inactive | None:

@@ -4,19 +4,19 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from recall.sources.decisions.library import DecisionRecord, IndexEntry, Library
 from recall.sources.decisions.matching import Resemblance, echoed_in, named_in, resembling
+from recall.sources.decisions.model import DecisionCatalogue, DecisionRecord, IndexEntry
 from recall.text.phrases import listing
 
-MAX_CLOSE = 12
-MAX_LOOSE = 25
+MAX_CLOSE_ENTRIES = 12
+MAX_LOOSE_ENTRIES = 25
 MAX_ECHOES = 5
-"""In each later pass."""
+"""How many entries each later pass may add because loaded text all but repeats their trigger."""
 MAX_PASSES = 4
 
 
-class Depth(StrEnum):
-    """What the command line calls a mode."""
+class DecisionMode(StrEnum):
+    """How much to load for a topic."""
 
     DEFAULT = "default"
     DEEP = "deep"
@@ -26,59 +26,71 @@ class Depth(StrEnum):
 
     @property
     def whole_files(self) -> bool:
-        return self not in (Depth.DEFAULT, Depth.DEEP)
+        return self not in (DecisionMode.DEFAULT, DecisionMode.DEEP)
 
     @property
     def loose(self) -> bool:
-        return self in (Depth.DEEP, Depth.ALL)
+        """Whether loosely related entries are loaded too."""
+        return self in (DecisionMode.DEEP, DecisionMode.ALL)
+
+    @property
+    def passes(self) -> int:
+        """How often the index is scanned."""
+        if self.loose:
+            return MAX_PASSES
+        return 1 if self.whole_files else 2
 
 
-class Find(Struct, frozen=True):
+class DecisionHit(Struct, frozen=True):
     """A text to load, and how it was reached."""
 
-    excerpt: DecisionRecord
+    record: DecisionRecord
     why: str
     pass_number: int = 1
     resemblance: Resemblance | None = None
 
 
-def by_topic(library: Library, topic: str, mode: Depth = Depth.DEFAULT) -> list[Find]:
-    """Each excerpt once, the closest first. What a conversation already has plays no part."""
-    if mode is Depth.EVERYTHING:
-        return [Find(library.files[path], "it is indexed") for path in library.indexed]
-    passes = _Passes(library, mode)
-    alike = resembling(library, topic)
-    for each in alike[:MAX_LOOSE] if mode.loose else [a for a in alike if a.close][:MAX_CLOSE]:
+def by_topic(
+    catalogue: DecisionCatalogue, topic: str, mode: DecisionMode = DecisionMode.DEFAULT
+) -> list[DecisionHit]:
+    """Each record once, the closest first. What a conversation already has plays no part."""
+    if mode is DecisionMode.EVERYTHING:
+        return [DecisionHit(catalogue.files[path], "it is indexed") for path in catalogue.indexed]
+    passes = _Passes(catalogue, mode)
+    alike = resembling(catalogue, topic)
+    close = [each for each in alike if each.close]
+    for each in alike[:MAX_LOOSE_ENTRIES] if mode.loose else close[:MAX_CLOSE_ENTRIES]:
         passes.take(each.entry, f"the topic says {listing(each.shared, 5)}", each)
-    for _ in range(MAX_PASSES - 1 if mode.loose else 0 if mode.whole_files else 1):
+    for _ in range(mode.passes - 1):
         passes.rescan()
-    return passes.finds
+    return passes.hits
 
 
 class _Passes:
-    def __init__(self, library: Library, mode: Depth) -> None:
-        self.library, self.mode, self.number = library, mode, 1
-        self.finds: list[Find] = []
+    def __init__(self, catalogue: DecisionCatalogue, mode: DecisionMode) -> None:
+        self.catalogue, self.mode, self.number = catalogue, mode, 1
+        self.hits: list[DecisionHit] = []
         self._ids: set[str] = set()
 
     def take(self, entry: IndexEntry, why: str, resemblance: Resemblance | None = None) -> bool:
-        """Whether it is new."""
+        """Add the entry's section or file to the hits, and say whether it was new."""
         section = entry.section
-        excerpt = self.library.files[section.source.file] if self.mode.whole_files else section
-        if is_new := excerpt.id not in self._ids:
-            self.finds.append(Find(excerpt, why, self.number, resemblance))
-            self._ids.update(part.id for part in excerpt.within())
+        record = self.catalogue.files[section.source.file] if self.mode.whole_files else section
+        is_new = record.id not in self._ids
+        if is_new:
+            self.hits.append(DecisionHit(record, why, self.number, resemblance))
+            self._ids.update(part.id for part in record.walk())
         return is_new
 
     def rescan(self) -> None:
         """One more pass, with the text that the last one found."""
-        latest = [find.excerpt for find in self.finds if find.pass_number == self.number]
+        latest = [hit.record for hit in self.hits if hit.pass_number == self.number]
         self.number += 1
         for origin in latest:
-            for entry in named_in(self.library, origin.text()):
+            for entry in named_in(self.catalogue, origin.text()):
                 self.take(entry, f'"{origin.title}" names it')
         room = MAX_ECHOES if self.mode.loose else 0
         for origin in latest:
-            for entry in echoed_in(self.library, origin.text()) if room else ():
+            for entry in echoed_in(self.catalogue, origin.text()) if room else ():
                 if room and self.take(entry, f'"{origin.title}" speaks of it'):
                     room -= 1

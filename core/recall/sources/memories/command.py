@@ -27,7 +27,7 @@ from recall.text.secrets import mask
 DEFAULT_TIMEOUT = 300
 _POLL_SECONDS = 0.02
 _SHELL_WORDS = ("|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1", "2>/dev/null")
-_BY_HAND = "Run it by hand, with a question on its standard input."
+_TRY_BY_HAND = "Run it by hand, with a question on its standard input."
 
 
 class ModelError(RecallError):
@@ -35,6 +35,8 @@ class ModelError(RecallError):
 
 
 class ModelCommand(Struct, frozen=True):
+    """The user's command. Called with a prompt, it returns the reply."""
+
     words: tuple[str, ...]
     """The first is an absolute path."""
     search_path: str
@@ -45,17 +47,19 @@ class ModelCommand(Struct, frozen=True):
         # Files, unlike pipes, cannot block on a child that never reads or never closes them.
         with atomic.writing(Path(tempfile.gettempdir())), ExitStack() as stack:
             folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-            stdin, stdout, stderr = (stack.enter_context(tempfile.TemporaryFile()) for _ in "ioe")
+            stdin, stdout, stderr = (
+                stack.enter_context(tempfile.TemporaryFile()) for _ in range(3)
+            )
             stdin.write(utf8(prompt))
             stdin.seek(0)
             process = self._start(folder, stdin, stdout, stderr)
             try:
                 status = self._wait(process, stdout, stderr)
             finally:
-                _end(process)
-            reply, complaint = _text(stdout), _text(stderr)
+                _kill_group(process)
+            reply, error_output = _text(stdout), _text(stderr)
         if status:
-            raise self._failed(status, complaint.strip() or reply.strip())
+            raise self._failed(status, error_output.strip() or reply.strip())
         return reply
 
     @property
@@ -76,7 +80,9 @@ class ModelCommand(Struct, frozen=True):
             )
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or error
-            raise ModelError(f"{self._name} cannot be started: {reason}", hint=_BY_HAND) from None
+            raise ModelError(
+                f"{self._name} cannot be started: {reason}", hint=_TRY_BY_HAND
+            ) from None
 
     def _wait(self, process: "subprocess.Popen[bytes]", *outputs: IO[bytes]) -> int:
         deadline = time.monotonic() + self.timeout
@@ -85,25 +91,31 @@ class ModelCommand(Struct, frozen=True):
                 process.wait(_POLL_SECONDS)
             if any(os.fstat(output.fileno()).st_size > MAX_REPLY for output in outputs):
                 problem = f"{self._name} wrote more than the limit of {MAX_REPLY // 2**20} MiB"
-                raise ModelError(problem, hint=_BY_HAND)
+                raise ModelError(problem, hint=_TRY_BY_HAND)
             if process.returncode is not None:
                 return process.returncode
             if time.monotonic() > deadline:
                 hint = "Check that it answers without asking anything, or raise --timeout."
                 raise ModelError(f"{self._name} gave no answer in {self.timeout:g} s", hint=hint)
 
-    def _failed(self, status: int, said: str) -> ModelError:
+    def _failed(self, status: int, output: str) -> ModelError:
         how = f"was ended by signal {-status}" if status < 0 else f"failed with status {status}"
-        last = one_line(mask(said))[-300:]
+        last = one_line(mask(output))[-300:]
         here = [word for word in self.words[1:] if not os.path.isabs(word) and os.path.isfile(word)]
         hint = (
-            f"It runs in an empty folder, so give {here[0]} as a full path." if here else _BY_HAND
+            f"It runs in an empty folder, so give {here[0]} as a full path."
+            if here
+            else _TRY_BY_HAND
         )
-        return ModelError(f"{self._name} {how}" + f": {last}" * bool(last), hint=hint)
+        problem = f"{self._name} {how}: {last}" if last else f"{self._name} {how}"
+        return ModelError(problem, hint=hint)
 
 
 def model_command(command: str, project: Project, timeout: float, typed: bool) -> ModelCommand:
-    """`typed` is for a flag. Only there does a relative path say which program is meant."""
+    """Find the command's program, passing over any that the repository could have supplied.
+
+    A relative path is allowed only if the command was `typed` as a flag, and is not a setting.
+    """
     words = _split(command)
     if not words or not words[0]:
         raise InputError("the model command is empty", hint="Give one, such as 'claude -p'.")
@@ -120,10 +132,10 @@ def model_command(command: str, project: Project, timeout: float, typed: bool) -
             raise InputError(problem, hint="Give its full path.")
         program = shutil.which(os.path.join(project.cwd, name))
     else:
-        program = _found(name, folders)
+        program = _find_program(name, folders)
     if program is None:
         hint = "Install it, or check its name and that it may be run."
-        if untrusted := _found(name, given):
+        if untrusted := _find_program(name, given):
             hint = (
                 "PATH's entries that are relative or in the repository are passed over. "
                 f"If you trust {os.path.abspath(untrusted)}, give that path."
@@ -140,7 +152,7 @@ def in_repository(path: str | Path, project: Project) -> bool:
     return any(Path(step).is_relative_to(project.root) for step in steps)
 
 
-def _found(name: str, folders: Sequence[str]) -> str | None:
+def _find_program(name: str, folders: Sequence[str]) -> str | None:
     # Given a bare name, `which` on Windows looks in the working directory first.
     endings = os.environ.get("PATHEXT", "").split(os.pathsep) if os.name == "nt" else []
     paths = (os.path.join(f or ".", name + ending) for f in folders for ending in (*endings, ""))
@@ -162,8 +174,8 @@ def _split(command: str) -> list[str]:
     return words
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
-    """With all that it started."""
+def _kill_group(process: "subprocess.Popen[bytes]") -> None:
+    """End the process, with all that it started."""
     with suppress(OSError):
         if sys.platform != "win32":
             os.killpg(process.pid, signal.SIGKILL)

@@ -16,112 +16,128 @@ from recall.project.shapes import Version
 from recall.sources.memories import store
 from recall.sources.memories.command import ModelError
 from recall.sources.memories.model import MemoryProposal
-from recall.sources.memories.ops import Shown
+from recall.sources.memories.ops import PromptContents
 from recall.sources.memories.prompt import build_prompt, repair_prompt
 from recall.sources.memories.reply import ops_in
-from recall.sources.memories.snapshot import LOCAL, memory_folder, read_shelf
-from recall.sources.memories.windows import Window, Windows, turns_of
+from recall.sources.memories.snapshot import LOCAL, memory_folder, read_snapshot
+from recall.sources.memories.windows import Window, Windows, window_messages
 from recall.transcripts.reading import Transcript
 
 PROGRESS = "progress.json"
-_PRINTED_KEPT = 16
+_MAX_PRINTED_MARKS = 16
 
 
 @dataclass(frozen=True)
 class _ProgressFile:
-    """Each list holds the marks at which windows ended."""
+    """How far transcripts are distilled. Each list holds the marks at which windows ended."""
 
     schema_version: Version
     done: tuple[str, ...] = ()
     printed: tuple[str, ...] = ()
-    """Their replies may still come, and by then the conversation may have gone on."""
+    """Printed prompts. Their replies may come after the conversation has gone on."""
 
 
 @dataclass(frozen=True)
-class Harvest:
+class WindowResult:
     """What one window gave."""
 
     span: tuple[int, int]
     proposals: list[MemoryProposal]
-    bad_ops: list[store.BadOp]
+    refused: list[store.RefusedOp]
     repaired: bool = False
 
 
 class Distiller:
+    """Turns the windows of one transcript into proposals, and records how far it has got."""
+
     def __init__(self, project: Project, name: str, windows: Windows) -> None:
         self._project, self._name, self._windows = project, name, windows
-        self._void = windows.undone
+        self._undone = windows.undone
         self.left = len(windows)
         """How many windows are still to do."""
 
-    def ask(self, model: Callable[[str], str], clock: Callable[[], datetime]) -> Iterator[Harvest]:
-        """Each window is stored before the next is sent; one that fails stores nothing."""
+    def ask(
+        self, model: Callable[[str], str], clock: Callable[[], datetime]
+    ) -> Iterator[WindowResult]:
+        """Send each window to the model, and store it before the next. A failure stores nothing."""
         for window in self._windows:
             prompt, shown = self._prompt(window)
             ops, repaired = _answer(model, prompt)
             yield replace(self._store(window, ops, shown, clock()), repaired=repaired)
 
     def next_prompt(self) -> tuple[str, tuple[int, int]]:
-        """For a model that the user asks by hand, with the messages that it covers."""
+        """The next prompt, for a model that the user asks by hand, and the messages it covers."""
         window = next(iter(self._windows), None)
         if window is None:
             hint = "--again starts from its first message."
             raise InputError("has nothing new to distil", Location(self._name), hint)
-        self._record(printed=window.turns[-1].mark)
+        self._record(printed=window.messages[-1].mark)
         return self._prompt(window)[0], window.span
 
-    def take_reply(self, reply: str, name: str, now: datetime) -> Harvest:
-        """A saved reply. Reading one twice never passes over a window that no model has seen."""
+    def take_reply(self, reply: str, name: str, now: datetime) -> WindowResult:
+        """Store a saved reply. Reading one twice never skips a window that no model has seen."""
         ops = ops_in(reply, name)
         window, previous = next(iter(self._windows), None), self._windows.previous
         printed = _read_progress(self._project).printed
         ends = [
-            n for n, turn in enumerate(window.turns if window else (), 1) if turn.mark in printed
+            n
+            for n, message in enumerate(window.messages if window else (), 1)
+            if message.mark in printed
         ]
         if window and ends:
-            self.left += ends[-1] < len(window.turns)
-            window = replace(window, turns=window.turns[: ends[-1]])
+            # The conversation has gone on since the prompt was printed.
+            if ends[-1] < len(window.messages):
+                self.left += 1
+            window = replace(window, messages=window.messages[: ends[-1]])
         elif previous and not (window and _last_cited(ops) > previous.span[1]):
+            # The reply is for a window that is already done.
             self.left += 1
             window = previous
         assert window  # A transcript with no message is refused when it is opened.
         return self._store(window, ops, self._prompt(window)[1], now)
 
-    def _prompt(self, window: Window) -> tuple[str, Shown]:
-        return build_prompt(read_shelf(Reader(self._project)), window)
+    def _prompt(self, window: Window) -> tuple[str, PromptContents]:
+        return build_prompt(read_snapshot(Reader(self._project)), window)
 
-    def _store(self, window: Window, ops: list[object], shown: Shown, now: datetime) -> Harvest:
-        proposals, bad = store.propose_all(self._project, ops, now, Path(self._name).name, shown)
+    def _store(
+        self, window: Window, ops: list[object], shown: PromptContents, now: datetime
+    ) -> WindowResult:
+        proposals, refused = store.propose_all(
+            self._project, ops, now, Path(self._name).name, shown
+        )
         self._record(done=window)
         self.left -= 1
-        return Harvest(window.span, proposals, bad)
+        return WindowResult(window.span, proposals, refused)
 
     def _record(self, done: Window | None = None, printed: str = "") -> None:
         with store.locked_store(self._project):
             old = _read_progress(self._project)
-            marks = [turn.mark for turn in done.turns] if done else []
-            finished = [mark for mark in old.done if mark not in self._void] + marks[-1:]
-            awaited = [m for m in (*old.printed, printed) if m and m not in marks][-_PRINTED_KEPT:]
+            marks = [message.mark for message in done.messages] if done else []
+            finished = [mark for mark in old.done if mark not in self._undone] + marks[-1:]
+            awaited = [m for m in (*old.printed, printed) if m and m not in marks][
+                -_MAX_PRINTED_MARKS:
+            ]
             new = _ProgressFile("1.0", tuple(dict.fromkeys(finished)), tuple(awaited))
             store.write_files(self._project, LOCAL, {PROGRESS: json.dumps(asdict(new), indent=2)})
-        self._void = []
+        self._undone = []
 
 
 @contextmanager
 def open_distiller(
     project: Project, transcript: Transcript, again: bool = False
 ) -> Iterator[Distiller]:
-    """It goes on after the last window that is done, unless `again`."""
+    """A distiller that goes on after the last window that is done, or with `again` starts over."""
     done = set(_read_progress(project).done)
     with tempfile.TemporaryFile() as spool:
         with atomic.writing(Path(tempfile.gettempdir())):
-            windows = Windows(turns_of(transcript.entries()), done, again, spool)
+            windows = Windows(window_messages(transcript.entries()), done, again, spool)
         if not (windows or windows.previous):
             raise InputError("holds no messages", Location(transcript.name), "Check the path.")
         yield Distiller(project, transcript.name, windows)
 
 
 def _answer(model: Callable[[str], str], prompt: str) -> tuple[list[object], bool]:
+    """The model's ops, and whether it had to be asked twice."""
     reply = model(prompt)
     try:
         return ops_in(reply, "the reply"), False
@@ -130,12 +146,14 @@ def _answer(model: Callable[[str], str], prompt: str) -> tuple[list[object], boo
     try:
         return ops_in(reply, "the reply"), True
     except InputError as error:
-        problem = f"the model was asked twice for a JSON array, and its reply {_fault(error)}"
+        problem = (
+            f"the model was asked twice for a JSON array, and its reply {_what_was_wrong(error)}"
+        )
         hint = "Use a command that prints the model's answer alone, or a stronger model."
         raise ModelError(problem, hint=hint) from None
 
 
-def _fault(error: InputError) -> str:
+def _what_was_wrong(error: InputError) -> str:
     return error.problem if error.problem.startswith("is ") else f"was no use ({error.problem})"
 
 

@@ -15,12 +15,12 @@ _USE = Use("context_not_instruction", "consider", "Consider it; the task and eve
 
 
 def memory_items(workspace: Workspace) -> tuple[Item, ...]:
-    shelf = read_committed(workspace.reader)
+    snapshot = read_committed(workspace.reader)
     # A forgotten memory is no item at all, or a pin would bring it back.
     return tuple(
-        _item(memory, shelf.superseded.get(memory.id), workspace)
-        for memory in shelf.files
-        if memory.id not in shelf.returned
+        _item(memory, snapshot.superseded.get(memory.id), workspace)
+        for memory in snapshot.files
+        if memory.id not in snapshot.forgotten
     )
 
 
@@ -35,7 +35,7 @@ def _item(memory: Memory, successor: str | None, workspace: Workspace) -> Item:
     elif note.tags:
         scope += (Tags(note.tags),)
     about = (note.kind.replace("_", " "), note.epistemic.phrase, memory.created[:10])
-    origin = (memory.by and f"accepted by {memory.by}", memory.evidence)
+    origin = (f"accepted by {memory.by}" if memory.by else "", memory.evidence)
     pointer = f"{note.description} [left out for length; read {file}]"
     replaced = Inactive("superseded", f"{successor} replaces it", "Pin it to see it all the same.")
     return Item(

@@ -19,7 +19,7 @@ from recall.text.secrets import mask
 _FIELDS = ("action", "target_id", "kind", "title", "description", "body", "tags", "epistemic")
 
 
-class Shown(Struct, frozen=True):
+class PromptContents(Struct, frozen=True):
     """What the model was shown, and so all that it may refer to."""
 
     prompt: str
@@ -29,39 +29,39 @@ class Shown(Struct, frozen=True):
 
 
 def proposal_from(
-    op: object, shelf: MemorySnapshot, now: datetime, origin: str, shown: Shown | None
+    op: object, snapshot: MemorySnapshot, now: datetime, origin: str, shown: PromptContents | None
 ) -> MemoryProposal:
-    """Raises InputError with the reason. `shelf.proposals` holds the earlier ops too."""
+    """Raises InputError with the reason. `snapshot.proposals` holds the earlier ops too."""
     if not isinstance(op, Mapping):
         raise InputError("it is not a JSON object")
     known = (*_FIELDS, "evidence_range" if shown else "paths")
     for key in op:
         if key not in known:
             raise InputError(f"{quoted(str(key))} is not a field", hint=did_you_mean(key, known))
-    manifest = shown.manifest if shown else {i: m.note.digest for i, m in shelf.live.items()}
-    target_id = _target_id(op, manifest, shelf)
+    manifest = shown.manifest if shown else {i: m.note.digest for i, m in snapshot.live.items()}
+    target_id = _target_id(op, manifest, snapshot)
     note = note_from(op)
     for field in ("kind", "epistemic"):
         if op[field] != getattr(note, field):
             raise BadField(field, f"must be spelled {getattr(note, field)}")
     if target_id:
         # What the op leaves unsaid still decides when the memory applies.
-        old = shelf.live[target_id].note
+        old = snapshot.live[target_id].note
         note = replace(note, **{k: getattr(old, k) for k in ("tags", "paths") if op.get(k) is None})
     lines = _cited(op.get("evidence_range"), shown.lines) if shown else ()
     if shown and note.epistemic is Epistemic.OPERATOR_SAID and not _has_operator(lines):
         raise InputError("it is operator_said, but the operator typed none of the cited messages")
     note = storable(note)
-    require_new(note, shelf, target_id)
-    _require_not_waiting(note, target_id, shelf)
-    origin, created = label(origin), timestamp(now)
+    require_new(note, snapshot, target_id)
+    _require_not_waiting(note, target_id, snapshot)
+    origin, created = committable_name(origin), timestamp(now)
     return MemoryProposal(
         new_id(note, created, origin, target_id),
         note,
         created,
         origin,
         lines,
-        tuple(review_flags(note, lines, shelf)),
+        tuple(review_flags(note, lines, snapshot)),
         shown.prompt if shown else "",
         target_id,
         manifest.get(target_id, ""),
@@ -78,12 +78,14 @@ def timestamp(now: datetime) -> str:
     return now.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def label(name: str) -> str:
+def committable_name(name: str) -> str:
     """The name of a person, an agent or a file, fit to be committed."""
     return printable(one_line(mask(name), 200))
 
 
-def _target_id(op: Mapping[str, object], manifest: Mapping[str, str], shelf: MemorySnapshot) -> str:
+def _target_id(
+    op: Mapping[str, object], manifest: Mapping[str, str], snapshot: MemorySnapshot
+) -> str:
     action, target_id = op.get("action"), op.get("target_id")
     if action not in ("remember", "update"):
         raise BadField("action", "is missing" if action is None else "must be remember or update")
@@ -93,9 +95,11 @@ def _target_id(op: Mapping[str, object], manifest: Mapping[str, str], shelf: Mem
         return ""
     if not isinstance(target_id, str):
         raise BadField("target_id", "must be the id of the memory to update")
-    if target_id not in manifest or target_id not in shelf.live:
+    if target_id not in manifest or target_id not in snapshot.live:
         problem = f"is {quoted(target_id)}, which is not among the memories that can be updated"
-        raise BadField("target_id", problem, did_you_mean(target_id, manifest.keys() & shelf.live))
+        raise BadField(
+            "target_id", problem, did_you_mean(target_id, manifest.keys() & snapshot.live)
+        )
     return target_id
 
 
@@ -118,11 +122,11 @@ def _has_operator(lines: Sequence[CitedLine]) -> bool:
     return any(line.role == OPERATOR for line in lines)
 
 
-def _require_not_waiting(note: Note, target_id: str, shelf: MemorySnapshot) -> None:
-    for other in shelf.proposals:
+def _require_not_waiting(note: Note, target_id: str, snapshot: MemorySnapshot) -> None:
+    for other in snapshot.proposals:
         if target_id and other.target_id == target_id:
             # A proposal whose target has changed can never be accepted, so it bars nothing.
-            if other.target_digest == shelf.live[target_id].note.digest:
+            if other.target_digest == snapshot.live[target_id].note.digest:
                 raise InputError(f"an update of {target_id} is already proposed, as {other.id}")
         elif title_key(other.note.title) == title_key(note.title):
             raise InputError(f"{quoted(note.title)} is already proposed, as {other.id}")

@@ -3,8 +3,8 @@
 from functools import cache
 from pathlib import Path
 
-from recall.sources.memories.ops import Shown
-from recall.sources.memories.review import barred
+from recall.sources.memories.ops import PromptContents
+from recall.sources.memories.review import deleted_subjects
 from recall.sources.memories.snapshot import MemorySnapshot
 from recall.sources.memories.windows import Window
 from recall.text.sanitise import sanitise_text
@@ -15,7 +15,7 @@ VERSION = "distil-memories@1"
 VARIABLES = ("existing_manifest", "recent_tombstones", "transcript")
 MAX_RECORDS = 200
 MAX_TOMBSTONES = 32
-_MAX_ECHO = 16_000
+_MAX_QUOTED_REPLY = 16_000
 REPAIR = """\
 {{prompt}}
 # Your first answer could not be read
@@ -35,28 +35,31 @@ def template() -> str:
 
 
 def checked(text: str) -> str:
+    """The template, if it has exactly the placeholders that are filled in."""
     if set(placeholders(text)) != set(VARIABLES) or has_stray_braces(text):
         raise ValueError(f"the prompt must have the placeholders {VARIABLES}, and no others")
     return text
 
 
-def build_prompt(shelf: MemorySnapshot, window: Window) -> tuple[str, Shown]:
-    live = list(shelf.live.values())[:MAX_RECORDS]
+def build_prompt(snapshot: MemorySnapshot, window: Window) -> tuple[str, PromptContents]:
+    live = list(snapshot.live.values())[:MAX_RECORDS]
     # Without those that wait, each window would propose the same thing in new words.
-    waiting = shelf.proposals[::-1][: MAX_RECORDS - len(live)]
+    waiting = snapshot.proposals[::-1][: MAX_RECORDS - len(live)]
     notes = [(f"id {m.id}", m.note) for m in live] + [("awaits review", p.note) for p in waiting]
     records = [f"- {name} | {n.kind} | {n.title} | {n.description}" for name, n in notes]
-    deleted = [f"- {t.kind} | {t.title}" for t in barred(shelf)[:MAX_TOMBSTONES]]
+    deleted = [f"- {t.kind} | {t.title}" for t in deleted_subjects(snapshot)[:MAX_TOMBSTONES]]
     values = {
         "existing_manifest": "\n".join(map(mask, records)) or "There are no records yet.",
         "recent_tombstones": "\n".join(map(mask, deleted)) or "No record has been deleted.",
         "transcript": window.text,
     }
-    shown = Shown(VERSION, window.cited, {memory.id: memory.note.digest for memory in live})
+    shown = PromptContents(
+        VERSION, window.cited, {memory.id: memory.note.digest for memory in live}
+    )
     return fill(template(), values), shown
 
 
 def repair_prompt(prompt: str, reply: str, problem: str) -> str:
-    """The command keeps no conversation, so it is given everything again."""
-    echo = "\n".join(f"  | {line}" for line in sanitise_text(reply, _MAX_ECHO).splitlines())
+    """The second request after a bad reply. It repeats the prompt, as the command keeps none."""
+    echo = "\n".join(f"  | {line}" for line in sanitise_text(reply, _MAX_QUOTED_REPLY).splitlines())
     return fill(REPAIR, {"prompt": prompt, "reply": echo, "problem": problem})

@@ -1,4 +1,4 @@
-"""Whether a note may join the shelf, and what a reviewer should look at if it does."""
+"""Whether a note may be stored, and what a reviewer should look at if it does."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,31 +28,34 @@ _GAP = re.compile(r"\.{3}|…|\[[^\[\]]*\]")
 _WORD = re.compile(r"[^\W_]+")
 
 
-def require_new(note: Note, shelf: MemorySnapshot, replaces: str = "") -> None:
+def require_new(note: Note, snapshot: MemorySnapshot, replaces: str = "") -> None:
     """Raises if it repeats a memory, or brings back one that was deleted."""
     key = title_key(note.title)
-    target = shelf.live.get(replaces)
+    target = snapshot.live.get(replaces)
     keeps_title = target is not None and title_key(target.note.title) == key
-    for tombstone in shelf.tombstones:
+    for tombstone in snapshot.tombstones:
         same_title = tombstone.title and key in (title_key(tombstone.title), tombstone.proposed_as)
         # Turning down one update must not bar all others to that memory.
         if tombstone.note_digest == note.digest or (same_title and not keeps_title):
-            how, inner = ("rejected", REJECTED) if tombstone.note_digest else (FORGOTTEN, FORGOTTEN)
-            hint = f"To allow it again, delete {inner}/{tombstone.id}.md in the memory folder."
+            how, subfolder = (
+                ("rejected", REJECTED) if tombstone.note_digest else (FORGOTTEN, FORGOTTEN)
+            )
+            hint = f"To allow it again, delete {subfolder}/{tombstone.id}.md in the memory folder."
             raise InputError(f"{quoted(note.title)} was {how}, and does not come back", hint=hint)
     if target and target.note == note:
         raise InputError(f"it changes nothing in {replaces}")
-    own = shelf.lineage(replaces) if replaces else []
-    for memory in shelf.files:
+    own = snapshot.lineage(replaces) if replaces else []
+    for memory in snapshot.files:
         taken = key in (title_key(memory.note.title), memory.proposed_as)
         if taken and memory.id not in own and not keeps_title:
-            successors = (name for name in shelf.live if memory.id in shelf.lineage(name))
+            successors = (name for name in snapshot.live if memory.id in snapshot.lineage(name))
             if holder := next(successors, None):
                 problem = f"{quoted(note.title)} is already remembered, as {holder}"
                 raise InputError(problem, hint="Update that memory instead.")
 
 
-def review_flags(note: Note, lines: Sequence[CitedLine], shelf: MemorySnapshot) -> Iterator[str]:
+def review_flags(note: Note, lines: Sequence[CitedLine], snapshot: MemorySnapshot) -> Iterator[str]:
+    """What a reviewer should check before accepting the note, each as a clause."""
     # Quoted words are the speaker's, and may well say "tomorrow".
     own_words = _QUOTE.sub(" ", _CODE.sub(" ", f"{note.title}\n{note.description}\n{note.body}"))
     if date := _RELATIVE_DATE.search(own_words):
@@ -63,15 +66,17 @@ def review_flags(note: Note, lines: Sequence[CitedLine], shelf: MemorySnapshot) 
         yield from (f"{quoted(q)} is not in the cited messages" for q in _misquotes(note, lines))
     else:
         yield "it cites no transcript, so nothing shows that it was said or seen"
-    if tombstone := next((t for t in barred(shelf) if _alike(t.title, note.title)), None):
+    if tombstone := next(
+        (t for t in deleted_subjects(snapshot) if _alike(t.title, note.title)), None
+    ):
         yield f"it is close to {quoted(tombstone.title)}, which was deleted"
 
 
-def barred(shelf: MemorySnapshot) -> list[Tombstone]:
+def deleted_subjects(snapshot: MemorySnapshot) -> list[Tombstone]:
     """The tombstones whose subject is gone, newest first, one for each title."""
-    seen = {title_key(memory.note.title) for memory in shelf.live.values()}
+    seen = {title_key(memory.note.title) for memory in snapshot.live.values()}
     found = []
-    for tombstone in shelf.tombstones:
+    for tombstone in snapshot.tombstones:
         if tombstone.title and (key := title_key(tombstone.title)) not in seen:
             seen.add(key)
             found.append(tombstone)

@@ -17,7 +17,7 @@ from recall.sources.memories.notes import title_key
 
 FORGOTTEN = "forgotten"
 LOCAL = "local"
-"""Kept from git, since it holds parts of conversations that nobody has agreed to share."""
+"""Git ignores this folder: it holds parts of conversations that nobody has agreed to share."""
 PROPOSED = f"{LOCAL}/proposed"
 REJECTED = f"{LOCAL}/rejected"
 BAD_FILE = "bad_memory"
@@ -31,6 +31,8 @@ class ProposalFile:
 
 @dataclass(frozen=True)
 class MemorySnapshot:
+    """The store as it was when it was read."""
+
     files: tuple[Memory, ...] = ()
     """Every memory that could be read, newest first."""
     tombstones: tuple[Tombstone, ...] = ()
@@ -41,7 +43,7 @@ class MemorySnapshot:
     @cached_property
     def live(self) -> dict[str, Memory]:
         """The memories in force, by id, newest first."""
-        out = self.superseded.keys() | self.returned.keys()
+        out = self.superseded.keys() | self.forgotten.keys()
         return {memory.id: memory for memory in self.files if memory.id not in out}
 
     @cached_property
@@ -52,18 +54,18 @@ class MemorySnapshot:
         return {each.supersedes: each.id for each in records if each.supersedes}
 
     @cached_property
-    def returned(self) -> dict[str, Tombstone]:
+    def forgotten(self) -> dict[str, Tombstone]:
         """The files that a merge brought back, or updated, after they were forgotten."""
         by_id = {tombstone.id: tombstone for tombstone in self.tombstones}
         subjects = {t.id: t for t in self.tombstones if t.title and not t.note_digest}
         by_title = {title_key(t.title): t for t in subjects.values()}
         found = {}
         for memory in self.files:
-            forebears = (subjects[name] for name in self.lineage(memory.id) if name in subjects)
+            earlier = (subjects[name] for name in self.lineage(memory.id) if name in subjects)
             tombstone = (
                 by_id.get(memory.id)
                 or by_title.get(title_key(memory.note.title))
-                or next(forebears, None)
+                or next(earlier, None)
             )
             if tombstone:
                 found[memory.id] = tombstone
@@ -91,7 +93,7 @@ def memory_path(project: Project, memory_id: str) -> Path:
 
 
 def read_committed(reader: Reader) -> MemorySnapshot:
-    """What every clone has, and so all that a compile may read. Faults become diagnostics."""
+    """What every clone has, and so all that a compile may read. Bad files give diagnostics."""
     memories = []
     for name, path in _listed(reader, "", SUFFIX):
         try:
@@ -102,24 +104,24 @@ def read_committed(reader: Reader) -> MemorySnapshot:
         except InputError as error:
             reader.diagnostics.append(error.diagnostic(BAD_FILE))
     memories.sort(key=lambda memory: memory.created, reverse=True)
-    shelf = MemorySnapshot(tuple(memories), _newest_first(list(_tombstones(reader, FORGOTTEN))))
-    reader.diagnostics += _merge_faults(shelf, reader.project)
-    return shelf
+    snapshot = MemorySnapshot(tuple(memories), _newest_first(list(_tombstones(reader, FORGOTTEN))))
+    reader.diagnostics += _merge_diagnostics(snapshot, reader.project)
+    return snapshot
 
 
-def read_shelf(reader: Reader) -> MemorySnapshot:
-    """With this checkout's proposals, and the tombstones of those that were rejected."""
-    shelf = read_committed(reader)
-    tombstones = _newest_first([*shelf.tombstones, *_tombstones(reader, REJECTED)])
+def read_snapshot(reader: Reader) -> MemorySnapshot:
+    """The committed store, with this checkout's proposals and the tombstones of rejected ones."""
+    snapshot = read_committed(reader)
+    tombstones = _newest_first([*snapshot.tombstones, *_tombstones(reader, REJECTED)])
     # A kill can leave a proposal's file behind after it was accepted or rejected.
-    settled = {memory.id for memory in shelf.files} | {tombstone.id for tombstone in tombstones}
+    settled = {memory.id for memory in snapshot.files} | {tombstone.id for tombstone in tombstones}
     waiting = (proposal for proposal in _proposals(reader) if proposal.id not in settled)
     in_order = sorted(waiting, key=lambda p: (p.created, p.lines[0].number if p.lines else 0))
-    return MemorySnapshot(shelf.files, tombstones, tuple(in_order))
+    return MemorySnapshot(snapshot.files, tombstones, tuple(in_order))
 
 
-def _listed(reader: Reader, inner: str, suffix: str) -> list[tuple[str, Path]]:
-    folder = memory_folder(reader.project) / inner
+def _listed(reader: Reader, subfolder: str, suffix: str) -> list[tuple[str, Path]]:
+    folder = memory_folder(reader.project) / subfolder
     try:
         names = reader.folder(folder)
     except InputError as error:
@@ -132,8 +134,8 @@ def _listed(reader: Reader, inner: str, suffix: str) -> list[tuple[str, Path]]:
     ]
 
 
-def _tombstones(reader: Reader, inner: str) -> Iterator[Tombstone]:
-    for name, path in _listed(reader, inner, SUFFIX):
+def _tombstones(reader: Reader, subfolder: str) -> Iterator[Tombstone]:
+    for name, path in _listed(reader, subfolder, SUFFIX):
         try:
             if file := reader.text(path, MIB):
                 yield parse_tombstone(name, file)
@@ -161,13 +163,13 @@ def _proposals(reader: Reader) -> Iterator[MemoryProposal]:
             yield proposal
 
 
-def _merge_faults(shelf: MemorySnapshot, project: Project) -> Iterator[Diagnostic]:
+def _merge_diagnostics(snapshot: MemorySnapshot, project: Project) -> Iterator[Diagnostic]:
     """Two branches can each be sound, and disagree once git has merged them without a conflict."""
 
     def place(memory_id: str) -> Location:
         return Location(project.name(memory_path(project, memory_id)))
 
-    for name, tombstone in shelf.returned.items():
+    for name, tombstone in snapshot.forgotten.items():
         message = f"is left out, since {tombstone.id} was forgotten"
         hint = (
             f"Run `recall memory forget {name}`, or to keep it delete "
@@ -175,8 +177,8 @@ def _merge_faults(shelf: MemorySnapshot, project: Project) -> Iterator[Diagnosti
         )
         yield Diagnostic("forgotten_memory", message, place(name), hint)
     rivals: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for memory in shelf.live.values():
-        rivals["replaces the same memory as", shelf.lineage(memory.id)[-1]].append(memory.id)
+    for memory in snapshot.live.values():
+        rivals["replaces the same memory as", snapshot.lineage(memory.id)[-1]].append(memory.id)
         rivals["has the same title as", title_key(memory.note.title)].append(memory.id)
     pairs = {(name, ids[0]): how for (how, _), ids in rivals.items() for name in ids[1:]}
     for (name, other), how in pairs.items():

@@ -1,6 +1,6 @@
 """Changing the store. Each function decides under one lock, and raises InputError to refuse.
 
-`shelf.read_shelf` lists what is there. An id may be given by its start, or by its last ten digits.
+An id may be given by its start, or by its last ten digits.
 """
 
 import json
@@ -18,7 +18,13 @@ from recall.project.reader import Reader
 from recall.sources.memories.files import SUFFIX, memory_text, parse_memory, tombstone_text
 from recall.sources.memories.model import Memory, MemoryProposal, Note, Tombstone
 from recall.sources.memories.notes import storable, title_key
-from recall.sources.memories.ops import Shown, label, new_id, proposal_from, timestamp
+from recall.sources.memories.ops import (
+    PromptContents,
+    committable_name,
+    new_id,
+    proposal_from,
+    timestamp,
+)
 from recall.sources.memories.review import require_new
 from recall.sources.memories.snapshot import (
     FORGOTTEN,
@@ -29,7 +35,7 @@ from recall.sources.memories.snapshot import (
     ProposalFile,
     memory_folder,
     memory_path,
-    read_shelf,
+    read_snapshot,
 )
 from recall.text.canonical import utf8
 from recall.text.phrases import did_you_mean, listing
@@ -38,18 +44,21 @@ MAX_OPS = 50
 
 
 @dataclass(frozen=True)
-class BadOp:
+class RefusedOp:
+    """An op of a model's reply that gave no proposal."""
+
     index: int
     """Its place in the reply, from 0."""
     reason: str
 
 
 def add(project: Project, note: Note, now: datetime, by: str = "", replaces: str = "") -> Memory:
-    """A person's own memory, in force at once."""
-    note, created, by = storable(note), timestamp(now), label(by)
-    with locked_store(project) as shelf:
-        replaces = replaces and find_id(replaces, shelf.live, "memory in force")
-        require_new(note, shelf, replaces)
+    """Store a person's own memory, which is in force at once."""
+    note, created, by = storable(note), timestamp(now), committable_name(by)
+    with locked_store(project) as snapshot:
+        if replaces:
+            replaces = find_id(replaces, snapshot.live, "memory in force")
+        require_new(note, snapshot, replaces)
         memory = Memory(new_id(note, created, by, replaces), note, created, by, supersedes=replaces)
         _write_memory(project, memory)
     return memory
@@ -58,42 +67,44 @@ def add(project: Project, note: Note, now: datetime, by: str = "", replaces: str
 def propose(
     project: Project, op: Mapping[str, object], now: datetime, origin: str = "an agent"
 ) -> MemoryProposal:
-    """An op as the distiller's model writes it, less `evidence_range`; it may have `paths`."""
-    with locked_store(project) as shelf:
-        proposal = proposal_from(op, shelf, now, origin, None)
+    """Store an agent's op as a proposal. It has no `evidence_range`, and may have `paths`."""
+    with locked_store(project) as snapshot:
+        proposal = proposal_from(op, snapshot, now, origin, None)
         _write_proposals(project, [proposal])
     return proposal
 
 
 def propose_all(
-    project: Project, ops: Sequence[object], now: datetime, origin: str, shown: Shown
-) -> tuple[list[MemoryProposal], list[BadOp]]:
-    """A model's reply. A bad op does not harm the others."""
+    project: Project, ops: Sequence[object], now: datetime, origin: str, shown: PromptContents
+) -> tuple[list[MemoryProposal], list[RefusedOp]]:
+    """Store the ops of a model's reply as proposals. A bad op does not harm the others."""
     proposals: list[MemoryProposal] = []
-    bad: list[BadOp] = []
-    with locked_store(project) as shelf:
+    refused: list[RefusedOp] = []
+    with locked_store(project) as snapshot:
         for index, op in enumerate(ops[:MAX_OPS]):
             try:
-                proposals.append(proposal_from(op, shelf, now, origin, shown))
-                shelf = replace(shelf, proposals=(*shelf.proposals, proposals[-1]))
+                proposals.append(proposal_from(op, snapshot, now, origin, shown))
+                snapshot = replace(snapshot, proposals=(*snapshot.proposals, proposals[-1]))
             except InputError as error:
-                bad.append(BadOp(index, str(error)))
+                refused.append(RefusedOp(index, str(error)))
         _write_proposals(project, proposals)
     if len(ops) > MAX_OPS:
-        bad.append(BadOp(MAX_OPS, f"it and all that follow are past the limit of {MAX_OPS} ops."))
-    return proposals, bad
+        refused.append(
+            RefusedOp(MAX_OPS, f"it and all that follow are past the limit of {MAX_OPS} ops.")
+        )
+    return proposals, refused
 
 
 def accept(
     project: Project, proposal_id: str, now: datetime, by: str = "", edited: Note | None = None
 ) -> Memory:
-    """Only this lets a proposal reach a briefing. The cited lines do not go with it."""
-    with locked_store(project) as shelf:
-        proposal = find_proposal(shelf, proposal_id)
+    """Make a proposal a memory, so that it can reach a briefing. Its cited lines are dropped."""
+    with locked_store(project) as snapshot:
+        proposal = find_proposal(snapshot, proposal_id)
         note, target_id = storable(edited or proposal.note), proposal.target_id
-        if problem := outdated(proposal, shelf):
+        if problem := outdated(proposal, snapshot):
             raise InputError(problem, hint="Reject the proposal, and edit the memory by hand.")
-        require_new(note, shelf, target_id)
+        require_new(note, snapshot, target_id)
         created, old_key = timestamp(now), title_key(proposal.note.title)
         retitled = title_key(note.title) != old_key
         memory = Memory(
@@ -101,7 +112,7 @@ def accept(
             new_id(note, proposal.id) if retitled else proposal.id,
             note,
             created,
-            label(by),
+            committable_name(by),
             proposal.evidence,
             proposal.prompt,
             target_id,
@@ -113,9 +124,9 @@ def accept(
 
 
 def reject(project: Project, proposal_id: str, now: datetime) -> Tombstone:
-    """Its tombstone stays out of git, as the proposal did."""
-    with locked_store(project) as shelf:
-        proposal = find_proposal(shelf, proposal_id)
+    """Turn a proposal down. Its tombstone stays out of git, as the proposal did."""
+    with locked_store(project) as snapshot:
+        proposal = find_proposal(snapshot, proposal_id)
         note = proposal.note
         tombstone = Tombstone(
             proposal.id, note.kind, note.title, timestamp(now), note_digest=note.digest
@@ -127,13 +138,13 @@ def reject(project: Project, proposal_id: str, now: datetime) -> Tombstone:
 
 def forget(project: Project, memory_id: str, now: datetime) -> list[Tombstone]:
     """Delete a memory with its earlier versions. The first tombstone is its own."""
-    with locked_store(project) as shelf:
-        files = {memory.id: memory for memory in shelf.files}
+    with locked_store(project) as snapshot:
+        files = {memory.id: memory for memory in snapshot.files}
         memory_id = find_id(memory_id, files, "memory")
-        others = [memory for memory in shelf.live.values() if memory.id != memory_id]
-        in_use = {name for memory in others for name in shelf.lineage(memory.id)}
+        others = [memory for memory in snapshot.live.values() if memory.id != memory_id]
+        in_use = {name for memory in others for name in snapshot.lineage(memory.id)}
         titles = {title_key(memory.note.title) for memory in others}
-        earlier = (n for n in shelf.lineage(memory_id)[1:] if n in files and n not in in_use)
+        earlier = (n for n in snapshot.lineage(memory_id)[1:] if n in files and n not in in_use)
         tombstones = []
         for memory in (files[name] for name in (memory_id, *earlier)):
             lives_on = memory.id in in_use or title_key(memory.note.title) in titles
@@ -143,7 +154,7 @@ def forget(project: Project, memory_id: str, now: datetime) -> list[Tombstone]:
                     memory.id, kind, title, timestamp(now), memory.supersedes, memory.proposed_as
                 )
             )
-        known = {tombstone.id for tombstone in shelf.tombstones}
+        known = {tombstone.id for tombstone in snapshot.tombstones}
         texts = {t.id + SUFFIX: tombstone_text(t) for t in tombstones if t.id not in known}
         # The tombstones go first: once they are there, the memory is out even after a kill.
         write_files(project, FORGOTTEN, texts)
@@ -152,23 +163,24 @@ def forget(project: Project, memory_id: str, now: datetime) -> list[Tombstone]:
     return tombstones
 
 
-def outdated(proposal: MemoryProposal, shelf: MemorySnapshot) -> str:
+def outdated(proposal: MemoryProposal, snapshot: MemorySnapshot) -> str:
     """Why an update can no longer be accepted; empty if it can."""
     if not proposal.target_id:
         return ""
-    target = shelf.live.get(proposal.target_id)
+    target = snapshot.live.get(proposal.target_id)
     if target and target.note.digest == proposal.target_digest:
         return ""
     fate = "has changed" if target else "was replaced or forgotten"
     return f"{proposal.target_id} {fate} since this update was proposed"
 
 
-def find_proposal(shelf: MemorySnapshot, name: str) -> MemoryProposal:
-    proposals = {proposal.id: proposal for proposal in shelf.proposals}
+def find_proposal(snapshot: MemorySnapshot, name: str) -> MemoryProposal:
+    proposals = {proposal.id: proposal for proposal in snapshot.proposals}
     return proposals[find_id(name, proposals, "proposal")]
 
 
 def find_id(name: str, ids: Iterable[str], what: str) -> str:
+    """The one id that a typed name stands for. `what` is the noun for the error."""
     ids = list(ids)
     # As a briefing or a shell's completion spells it.
     short = name.replace("\\", "/").rpartition("/")[2].removeprefix("memory:").removesuffix(SUFFIX)
@@ -185,28 +197,28 @@ def find_id(name: str, ids: Iterable[str], what: str) -> str:
 
 @contextmanager
 def locked_store(project: Project) -> Iterator[MemorySnapshot]:
-    """The shelf, which no other process changes meanwhile."""
+    """Read the store, and keep other processes from changing it until the block ends."""
     with atomic.writing(memory_folder(project)):
-        local = _made(project, LOCAL)
+        local = _make_folder(project, LOCAL)
         with atomic.locked(project.require_inside(local / "lock")):
-            yield read_shelf(Reader(project))
+            yield read_snapshot(Reader(project))
 
 
-def write_files(project: Project, inner: str, texts: Mapping[str, str]) -> None:
-    """Into a folder of the store. The caller is `holding` it."""
+def write_files(project: Project, subfolder: str, texts: Mapping[str, str]) -> None:
+    """Write files into a folder of the store. Call it inside `locked_store`."""
     if texts:
         files = {name: utf8(text) for name, text in texts.items()}
-        folder = _made(project, inner)
+        folder = _make_folder(project, subfolder)
         atomic.replace_files(folder, files, sync=True)
         atomic.sync_folder(folder)
 
 
-def _made(project: Project, inner: str) -> Path:
-    folder = project.require_inside(memory_folder(project) / inner)
+def _make_folder(project: Project, subfolder: str) -> Path:
+    folder = project.require_inside(memory_folder(project) / subfolder)
     folder.mkdir(parents=True, exist_ok=True)
-    if inner == LOCAL:
+    if subfolder == LOCAL:
         atomic.create(folder / ".gitignore", "*\n")
-    elif inner == FORGOTTEN:
+    elif subfolder == FORGOTTEN:
         # Two branches that forget one memory write one file, each with its own time.
         atomic.create(folder / ".gitattributes", f"*{SUFFIX} merge=union\n")
     return folder

@@ -18,8 +18,9 @@ MAX_MESSAGE = 4 * 1024
 MAX_WINDOW = 48 * 1024
 _OVERLAP = 6 * 1024
 """Bytes from before a window's new messages, so that a correction comes with what it corrects."""
-_FOR_NOTES = 200
-_MORE = "\n  | "
+_RESERVED = 200
+"""Bytes for the lines that open a window, which say what is left out and give the date."""
+_CONTINUATION = "\n  | "
 """Starts each further line of a message, so that none can pass for a message of its own."""
 _ROLES = {Speaker.PERSON: OPERATOR, Speaker.ASSISTANT: "assistant", Speaker.INJECTED: "injected"}
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -36,29 +37,31 @@ class WindowMessage(NamedTuple):
 
 @dataclass(frozen=True)
 class Window:
-    turns: tuple[WindowMessage, ...]
+    """The messages of one prompt."""
+
+    messages: tuple[WindowMessage, ...]
     is_first: bool
     """Whether it starts where the transcript does."""
 
     @property
     def cited(self) -> tuple[CitedLine, ...]:
-        return tuple(turn.cited for turn in self.turns)
+        return tuple(message.cited for message in self.messages)
 
     @property
     def span(self) -> tuple[int, int]:
-        return self.turns[0].cited.number, self.turns[-1].cited.number
+        return self.messages[0].cited.number, self.messages[-1].cited.number
 
     @property
     def text(self) -> str:
         rows = [] if self.is_first else [f"(Messages before {self.span[0]} are left out.)"]
-        if not any(turn.day for turn in self.turns):
+        if not any(message.day for message in self.messages):
             rows.append("(The transcript records no date.)")
         day = ""
-        for turn in self.turns:
-            if turn.day and turn.day != day:
-                day = turn.day
+        for message in self.messages:
+            if message.day and message.day != day:
+                day = message.day
                 rows.append(_date_line(day))
-            rows.append(_row(turn.cited))
+            rows.append(_row(message.cited))
         return "\n".join(rows)
 
 
@@ -66,7 +69,7 @@ class Windows:
     """What is left to distil. It is spooled to a file, as a transcript can have any length."""
 
     def __init__(
-        self, turns: Iterable[WindowMessage], done: Container[str], again: bool, spool: BinaryIO
+        self, messages: Iterable[WindowMessage], done: Container[str], again: bool, spool: BinaryIO
     ) -> None:
         self._spool, self._count = spool, 0
         self.previous: Window | None = None
@@ -74,14 +77,14 @@ class Windows:
         self.undone: list[str] = []
         """With `again`, the marks of `done` that no longer count."""
         self._recent: deque[WindowMessage] = deque()
-        self._held = self._seen = self._new = 0
-        for turn in turns:
-            self._take(turn)
-            if turn.mark in done and again:
-                self.undone.append(turn.mark)
-            elif turn.mark in done:
+        self._recent_bytes = self._message_count = self._new_bytes = 0
+        for message in messages:
+            self._take(message)
+            if message.mark in done and again:
+                self.undone.append(message.mark)
+            elif message.mark in done:
                 self.previous = self._newest(MAX_WINDOW)
-                self._count = self._new = 0
+                self._count = self._new_bytes = 0
                 spool.seek(0)
         self._close_window()
 
@@ -92,45 +95,47 @@ class Windows:
         self._spool.seek(0)
         return (pickle.load(self._spool) for _ in range(self._count))
 
-    def _take(self, turn: WindowMessage) -> None:
-        if self._new + turn.size > MAX_WINDOW - _OVERLAP - _FOR_NOTES:
+    def _take(self, message: WindowMessage) -> None:
+        if self._new_bytes + message.size > MAX_WINDOW - _OVERLAP - _RESERVED:
             self._close_window()
-        self._recent.append(turn)
-        self._seen += 1
-        self._new += turn.size
-        self._held += turn.size
-        while self._held > MAX_WINDOW - _FOR_NOTES:
-            self._held -= self._recent.popleft().size
+        self._recent.append(message)
+        self._message_count += 1
+        self._new_bytes += message.size
+        self._recent_bytes += message.size
+        while self._recent_bytes > MAX_WINDOW - _RESERVED:
+            self._recent_bytes -= self._recent.popleft().size
 
     def _close_window(self) -> None:
-        if self._new:
-            pickle.dump(self._newest(self._new + _OVERLAP), self._spool)
-            self._count, self._new = self._count + 1, 0
+        if self._new_bytes:
+            pickle.dump(self._newest(self._new_bytes + _OVERLAP), self._spool)
+            self._count, self._new_bytes = self._count + 1, 0
 
     def _newest(self, room: int) -> Window:
-        turns, held = deque(self._recent), self._held
+        messages, held = deque(self._recent), self._recent_bytes
         while held > room:
-            held -= turns.popleft().size
-        return Window(tuple(turns), len(turns) == self._seen)
+            held -= messages.popleft().size
+        return Window(tuple(messages), len(messages) == self._message_count)
 
 
-def turns_of(entries: Iterable[Entry]) -> Iterator[WindowMessage]:
+def window_messages(entries: Iterable[Entry]) -> Iterator[WindowMessage]:
     mark = last_day = ""
     for entry in entries:
         if not isinstance(entry, Message | ToolCall | ToolResult):
             continue
-        role, text = _spoken(entry)
+        role, text = _role_and_text(entry)
         if role and text.strip():
             cited = _bounded(entry.position, role, text)
             row, day = _row(cited), _day(entry.time) or last_day
             mark = sha256(f"{mark}{day}{row}")[:24]
-            size = len(utf8(row)) + 1 + (len(_date_line(day)) + 1 if day != last_day else 0)
+            size = len(utf8(row)) + 1
+            if day != last_day:
+                size += len(_date_line(day)) + 1
             last_day = day
             yield WindowMessage(cited, day, mark, size)
 
 
-def _spoken(entry: Message | ToolCall | ToolResult) -> tuple[str, str]:
-    """The system prompt has no role: it is the agent's setting, not something that happened."""
+def _role_and_text(entry: Message | ToolCall | ToolResult) -> tuple[str, str]:
+    """The system prompt gets no role: it is the agent's setting, not something that happened."""
     if isinstance(entry, Message):
         return _ROLES.get(entry.speaker, ""), entry.text
     if isinstance(entry, ToolResult):
@@ -150,12 +155,12 @@ def _bounded(number: int, role: str, text: str) -> CitedLine:
     if len(row) <= MAX_MESSAGE:
         return cited
     note = f"… [cut from {len(text):,} characters]"
-    kept = row[: MAX_MESSAGE - len(utf8(note))].decode("utf-8", "ignore").rstrip(_MORE)
-    return CitedLine(number, role, kept.partition(": ")[2].replace(_MORE, "\n") + note)
+    kept = row[: MAX_MESSAGE - len(utf8(note))].decode("utf-8", "ignore").rstrip(_CONTINUATION)
+    return CitedLine(number, role, kept.partition(": ")[2].replace(_CONTINUATION, "\n") + note)
 
 
 def _row(cited: CitedLine) -> str:
-    return f"[{cited.number}] {cited.role}: " + cited.text.replace("\n", _MORE)
+    return f"[{cited.number}] {cited.role}: " + cited.text.replace("\n", _CONTINUATION)
 
 
 def _day(time: str | None) -> str:

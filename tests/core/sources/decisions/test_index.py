@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recall.project.reader import Reader
-from recall.sources.decisions.library import outline
-from recall.sources.decisions.reading import read_library
+from recall.sources.decisions.model import outline
+from recall.sources.decisions.reading import read_decisions
 
 INDEX = "agents/memory-index.md"
 
 
-def library(repo):
-    return read_library(Reader(repo.project))
+def catalogue(repo):
+    return read_decisions(Reader(repo.project))
 
 
 def titles(repo, *arguments):
@@ -24,15 +24,15 @@ def append(repo, name, text):
 
 
 def test_entries_count_only_under_a_file_heading(indexed):
-    found = library(indexed)
-    assert len(found.entries) == 10 and not found.faults
+    found = catalogue(indexed)
+    assert len(found.entries) == 10 and not found.diagnostics
     assert found.indexed == ("agents/decisions/testing.md", "agents/decisions/storage.md")
     append(
         indexed, INDEX, "```\n/when fenced\n```\n<!--\n/when hidden\n-->\n## Notes\n/when stray\n"
     )
-    found = library(indexed)
+    found = catalogue(indexed)
     assert len(found.entries) == 10
-    assert "loses 1 entry" in found.faults[0].message and len(found.faults) == 1
+    assert "loses 1 entry" in found.diagnostics[0].message and len(found.diagnostics) == 1
 
 
 @pytest.mark.parametrize("name", ["../../../outside.md", "{outside}", "link.md", ".git/x.md"])
@@ -78,15 +78,15 @@ def test_a_section_ends_at_a_heading_of_its_level_outside_fences(indexed):
 def test_an_outline_loses_no_line_and_repeats_no_id(lines):
     file = outline("x.md", "\n".join(lines))
     assert list(filter(None, file.text().split("\n"))) == list(filter(None, lines))
-    ids = [part.id for part in file.within()]
+    ids = [part.id for part in file.walk()]
     assert len(ids) == len(set(ids))
 
 
 def test_with_no_exact_heading_the_only_one_with_the_words_in_order_is_taken(indexed):
     append(indexed, INDEX, "/when rotating tapes\n/when tapes rotating\n/how when\n")
-    found = library(indexed)
+    found = catalogue(indexed)
     assert found.entries[-1].section.title == "When Rotating Backup Tapes"
-    unordered, ambiguous = (fault.message for fault in found.faults)
+    unordered, ambiguous = (diagnostic.message for diagnostic in found.diagnostics)
     assert "fits no heading" in unordered and '"When Archiving Old Invoices"' in ambiguous
 
 

@@ -9,7 +9,7 @@ import pytest
 from recall.project.reader import Reader
 from recall.sources.memories import store
 from recall.sources.memories.model import MemoryKind, Note
-from recall.sources.memories.snapshot import read_shelf
+from recall.sources.memories.snapshot import read_snapshot
 
 
 class Memories:
@@ -23,12 +23,12 @@ class Memories:
         return datetime(2026, 3, 2, tzinfo=UTC) + timedelta(seconds=next(self._ticks))
 
     @property
-    def shelf(self):
-        return read_shelf(Reader(self.project))
+    def snapshot(self):
+        return read_snapshot(Reader(self.project))
 
     @property
     def titles(self):
-        return sorted(memory.note.title for memory in self.shelf.live.values())
+        return sorted(memory.note.title for memory in self.snapshot.live.values())
 
     @staticmethod
     def note(title="Refunds go through the ledger", **fields):

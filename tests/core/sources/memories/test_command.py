@@ -34,16 +34,16 @@ def test_a_proposal_is_edited_as_it_is_accepted(memories, repo):
     assert "one proposal" in memory(repo, "accept install use --body x").err
     assert memory(repo, "accept install --body 'Use pnpm 10.' --path web/").status == 0
     assert memory(repo, "reject use").out.startswith("Rejected use-yarn-")
-    (kept,) = memories.shelf.live.values()
+    (kept,) = memories.snapshot.live.values()
     assert (kept.note.body, kept.note.paths) == ("Use pnpm 10.", ("web/",))
-    assert not memories.shelf.proposals
+    assert not memories.snapshot.proposals
 
 
 @pytest.mark.parametrize("action", ["accept", "reject", "forget"])
 def test_one_wrong_id_changes_nothing(memories, repo, action):
     right = memories.add() if action == "forget" else memories.propose()
-    before = memories.shelf
-    assert memory(repo, f"{action} {right.id} wrong").status == 1 and memories.shelf == before
+    before = memories.snapshot
+    assert memory(repo, f"{action} {right.id} wrong").status == 1 and memories.snapshot == before
 
 
 def test_a_path_is_read_from_the_working_directory(repo):

@@ -115,9 +115,9 @@ def test_only_an_accepted_memory_in_force_reaches_a_briefing(memories, repo):
 )
 def test_a_file_is_read_as_people_save_it(memories, repo, saved):
     repo.write(FILE, BY_HAND)
-    clean = memories.shelf.files
+    clean = memories.snapshot.files
     repo.write(FILE, saved)
-    assert memories.shelf.files == clean != ()
+    assert memories.snapshot.files == clean != ()
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def test_the_prompt_goes_to_the_command_and_its_answer_is_stored(memories, model
     expected = talk.distill("--print-prompt").out
     result = talk.distill("--model-command", model.saying([talk.op()]))
     assert result.status == 0 and model.prompts == [expected]
-    assert len(memories.shelf.proposals) == 1 and not memories.titles
+    assert len(memories.snapshot.proposals) == 1 and not memories.titles
 
 
 def test_a_bad_reply_gets_one_repair(model, talk):

@@ -21,7 +21,7 @@ def test_a_rerun_goes_on_from_the_window_that_failed(memories, model, talk):
     talk.go_on(25)
     failed = ask(talk, model.saying([talk.op()], 3))
     assert failed.status == 1 and "Earlier windows are kept" in failed.err
-    assert len(memories.shelf.proposals) == 1
+    assert len(memories.snapshot.proposals) == 1
     assert spans(ask(talk, model.saying([]))) == [(14, 24), (24, 29)]
 
 

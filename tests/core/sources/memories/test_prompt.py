@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recall.sources.memories import prompt
-from recall.sources.memories.windows import MAX_MESSAGE, MAX_WINDOW, Windows, turns_of
+from recall.sources.memories.windows import MAX_MESSAGE, MAX_WINDOW, Windows, window_messages
 from recall.text.canonical import sha256
 from recall.transcripts.model import Message, Speaker
 
@@ -89,7 +89,7 @@ def test_windows_are_bounded_and_leave_no_message_out(sizes):
         for n, (word, times) in enumerate(sizes, 1)
     ]
     seen = set()
-    for window in Windows(turns_of(messages), (), False, BytesIO()):
+    for window in Windows(window_messages(messages), (), False, BytesIO()):
         assert len(window.text.encode()) <= MAX_WINDOW
         rows = re.findall(r"(?m)^\[\d+\] .*(?:\n  \| .*)*", window.text)
         assert max(len(row.encode()) for row in rows) <= MAX_MESSAGE

@@ -8,7 +8,7 @@ TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 def test_a_good_op_becomes_a_proposal_beside_its_evidence(memories, talk):
     result = talk.reply([talk.op(tags=["web"])])
     assert "[3] operator: No: use pnpm, never npm." in result.out and "Check:" not in result.out
-    (proposal,) = memories.shelf.proposals
+    (proposal,) = memories.snapshot.proposals
     assert (proposal.prompt, proposal.note.tags) == ("distil-memories@1", ("web",))
     assert memories.accept(proposal).evidence == "talk.jsonl, messages 2-3"
 
@@ -83,7 +83,7 @@ def test_a_bad_op_is_refused_with_its_reason_and_the_others_stand(memories, talk
     ops = (talk.op(title="The first one"), talk.op(**fields), talk.op(title="The last one"))
     (refused,) = talk.window(*ops)["refused"]
     assert refused["index"] == 1 and reason in refused["reason"] and TOKEN not in str(refused)
-    assert {p.note.title for p in memories.shelf.proposals} == {"The first one", "The last one"}
+    assert {p.note.title for p in memories.snapshot.proposals} == {"The first one", "The last one"}
 
 
 @pytest.mark.parametrize("odd", [None, 1, -1.5, "", "\ud800", "\0", "a\u202eb", [], [[]], {"a": 1}])
@@ -92,7 +92,7 @@ def test_no_value_in_any_field_harms_the_store(memories, talk, odd):
     ops = [talk.op(**{"title": f"About {field}", field: odd}) for field in fields]
     window = talk.window(odd, *ops)
     assert len(window["refused"]) + len(window["proposals"]) == len(ops) + 1
-    for proposal in memories.shelf.proposals:
+    for proposal in memories.snapshot.proposals:
         memories.accept(proposal)
     assert len(memories.titles) == len(window["proposals"])
 
@@ -116,7 +116,7 @@ def test_a_memory_is_updated_once_a_reply_and_is_not_repeated(memories, talk):
 @pytest.mark.parametrize("fate", ["waiting", "accepted", "rejected", "forgotten"])
 def test_the_same_reply_adds_nothing_the_second_time(memories, talk, fate):
     talk.window(talk.op())
-    (proposal,) = memories.shelf.proposals
+    (proposal,) = memories.snapshot.proposals
     if fate == "rejected":
         memories.reject(proposal)
     elif fate != "waiting":

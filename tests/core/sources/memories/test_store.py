@@ -35,7 +35,7 @@ def test_a_memory_is_one_readable_file(memories, repo):
         "---\n\n"
         "The operator said so: Refunds go through the ledger.\n"
     )
-    assert memories.shelf.live == {memory.id: memory}
+    assert memories.snapshot.live == {memory.id: memory}
 
 
 @given(st.text(max_size=30), st.text(max_size=60), st.lists(st.text(max_size=8), max_size=3))
@@ -68,11 +68,11 @@ def test_git_sees_memories_and_their_tombstones_but_no_proposal(memories, repo):
 
 def test_an_agent_proposes_without_a_transcript(memories):
     proposal = memories.propose(paths=["web"])
-    assert memories.shelf.proposals == (proposal,) and not memories.titles
+    assert memories.snapshot.proposals == (proposal,) and not memories.titles
     assert proposal.flags == ("it cites no transcript, so nothing shows that it was said or seen",)
     memory = memories.accept(proposal)
     assert (memory.id, memory.evidence, memory.note.paths) == (proposal.id, "an agent", ("web",))
-    assert not memories.shelf.proposals
+    assert not memories.snapshot.proposals
     with pytest.raises(InputError, match='"evidence_range" is not a field'):
         memories.propose(title="Other", evidence_range=[1, 1])
 
@@ -93,14 +93,16 @@ def test_a_bad_edit_leaves_the_proposal_waiting(memories):
     for change in ({"body": " "}, {"kind": MemoryKind.OPEN_LOOP}, {"body": "<<<<<<< a\n>>>>>>> b"}):
         with pytest.raises(InputError):
             memories.accept(proposal, replace(proposal.note, **change))
-    assert memories.shelf.proposals == (proposal,) and not memories.shelf.files
+    assert memories.snapshot.proposals == (proposal,) and not memories.snapshot.files
 
 
 def test_an_update_supersedes_its_target_which_is_kept(memories, repo):
     old = memories.add(tags=("money",), paths=("src",))
     before = repo.read(memories.file(old))
     new = memories.accept(memories.propose(action="update", target_id=old.id))
-    assert list(memories.shelf.live) == [new.id] and memories.shelf.superseded == {old.id: new.id}
+    assert list(memories.snapshot.live) == [new.id] and memories.snapshot.superseded == {
+        old.id: new.id
+    }
     assert repo.read(memories.file(old)) == before
     assert (new.note.tags, new.note.paths) == (("money",), ("src",))
     with pytest.raises(InputError, match=f"already remembered, as {new.id}"):
@@ -149,8 +151,8 @@ def test_rejecting_one_update_bars_only_that_one(memories):
 def test_forgetting_takes_the_earlier_versions_along(memories):
     first = memories.add("First")
     memories.forget(memories.add("Second", replaces=first.id))
-    assert not memories.shelf.files
-    assert sorted(t.title for t in memories.shelf.tombstones) == ["First", "Second"]
+    assert not memories.snapshot.files
+    assert sorted(t.title for t in memories.snapshot.tombstones) == ["First", "Second"]
 
 
 def test_forgetting_an_earlier_version_changes_nothing_in_force(memories):
@@ -159,7 +161,7 @@ def test_forgetting_an_earlier_version_changes_nothing_in_force(memories):
     memories.forget(second)
     assert memories.titles == ["Third"]
     memories.forget(third)
-    assert not memories.shelf.files
+    assert not memories.snapshot.files
 
 
 def on_two_branches(repo, ours, theirs):
@@ -198,15 +200,15 @@ def test_branches_that_forget_one_memory_merge_cleanly(memories, repo, style, bo
     repo.git("config", "merge.conflictStyle", style)
     old = memories.add("Refunds " * 20, description="Always", body=body)
     status, *_ = on_two_branches(repo, *[lambda: memories.forget(old)] * 2)
-    assert status == 0 and not memories.shelf.files and not codes(repo)
-    assert [tombstone.title for tombstone in memories.shelf.tombstones] == [old.note.title]
+    assert status == 0 and not memories.snapshot.files and not codes(repo)
+    assert [tombstone.title for tombstone in memories.snapshot.tombstones] == [old.note.title]
 
 
 def test_branches_that_add_the_same_title_merge_and_one_can_be_forgotten(memories, repo):
     status, ours, theirs = on_two_branches(repo, memories.add, memories.add)
     assert status == 0 and len(memories.titles) == 2 and codes(repo) == ["rival_memories"]
     memories.forget(ours)
-    assert list(memories.shelf.live) == [theirs.id] and codes(repo) == []
+    assert list(memories.snapshot.live) == [theirs.id] and codes(repo) == []
 
 
 def test_branches_that_update_one_memory_are_told_of_it(memories, repo):
@@ -229,7 +231,7 @@ def test_a_forgotten_memory_stays_out_after_a_merge(memories, repo, meanwhile):
         "update": lambda: memories.add("Refunds are booked twice", replaces=old.id),
     }
     on_two_branches(repo, lambda: memories.forget(old), theirs[meanwhile])
-    (back,) = memories.shelf.files
+    (back,) = memories.snapshot.files
     assert not memories.titles and codes(repo) == ["forgotten_memory"]
     memories.forget(back)
     assert codes(repo) == []
@@ -237,7 +239,7 @@ def test_a_forgotten_memory_stays_out_after_a_merge(memories, repo, meanwhile):
 
 def test_a_title_added_elsewhere_stays_out_after_a_merge(memories, repo):
     on_two_branches(repo, lambda: memories.forget(memories.add()), memories.add)
-    assert memories.shelf.files and not memories.titles
+    assert memories.snapshot.files and not memories.titles
 
 
 def test_a_broken_tombstone_still_keeps_its_memory_out(memories, repo):
@@ -252,7 +254,7 @@ def test_a_proposal_that_a_kill_left_behind_is_not_offered_again(memories, repo)
     text = repo.read(name)
     memories.accept(proposal)
     repo.write(name, text)
-    assert not memories.shelf.proposals
+    assert not memories.snapshot.proposals
 
 
 _RACER = """
@@ -314,7 +316,7 @@ def test_a_proposal_cannot_name_another_file(memories, repo):
     proposal = memories.propose()
     name = f".agent-loop/memory/local/proposed/{proposal.id}.json"
     repo.write(name, repo.read(name).replace(proposal.id, "../../AGENTS"))
-    assert not memories.shelf.proposals
+    assert not memories.snapshot.proposals
 
 
 def test_a_copy_of_the_committed_files_is_the_whole_store(memories, repo):

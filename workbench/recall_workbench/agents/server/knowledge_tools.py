@@ -12,8 +12,8 @@ from recall.api.explaining import explain_path, page_entry
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.sources.decisions.loading import load
-from recall.sources.decisions.reading import read_library
-from recall.sources.decisions.topics import Depth, by_topic
+from recall.sources.decisions.reading import read_decisions
+from recall.sources.decisions.topics import DecisionMode, by_topic
 from recall.sources.memories import store
 from recall.sources.memories.model import Epistemic, MemoryKind
 from recall.text.phrases import count, listing
@@ -88,30 +88,30 @@ class KnowledgeTools:
     def decisions(
         self,
         topic: Annotated[str, Field(description="What you are about to decide, in brief")] = "",
-        mode: Annotated[Depth, Field(description="Each gives more; everything needs no topic")] = (
-            Depth.DEFAULT
-        ),
+        mode: Annotated[
+            DecisionMode, Field(description="Each gives more; everything needs no topic")
+        ] = (DecisionMode.DEFAULT),
     ) -> results.DecisionsResult:
         """Recall what this project has already decided on a topic, and why.
 
         Call it before you choose a design, a library or a convention.
         """
-        if not topic.strip() and mode is not Depth.EVERYTHING:
+        if not topic.strip() and mode is not DecisionMode.EVERYTHING:
             raise recall.InputError("there is no topic", hint="Give a few words.")
-        library = read_library(Reader(self._project))
+        catalogue = read_decisions(Reader(self._project))
         found = (
             results.DecisionText(
-                item_id=each.find.excerpt.id,
-                source=str(each.find.excerpt.source),
-                why=each.find.why,
+                item_id=each.hit.record.id,
+                source=str(each.hit.record.source),
+                why=each.hit.why,
                 text=each.text,
             )
-            for each in load(library, by_topic(library, topic, mode), set()).loaded
+            for each in load(catalogue, by_topic(catalogue, topic, mode), set()).loaded
         )
         kept, cut = fitting(found, RESULT_CAP)
         notes = _left_out([each.source for each in cut])
-        notes += ["This repository has no decision records."] * (not library.entries)
-        notes += notes_on(library.faults)
+        notes += ["This repository has no decision records."] * (not catalogue.entries)
+        notes += notes_on(catalogue.diagnostics)
         return results.DecisionsResult(decisions=kept, notes=notes)
 
     def propose_memory(

@@ -11,18 +11,18 @@ from recall.api.watching import Watcher
 from recall.model.errors import Diagnostic
 from recall.project.layout import Project
 from recall.project.reader import Reader
-from recall.sources.decisions.library import Library
-from recall.sources.decisions.reading import read_library
-from recall.sources.memories.snapshot import MemorySnapshot, read_shelf
+from recall.sources.decisions.model import DecisionCatalogue
+from recall.sources.decisions.reading import read_decisions
+from recall.sources.memories.snapshot import MemorySnapshot, read_snapshot
 
 
 class MemoryScreenData(Struct, frozen=True):
-    shelf: MemorySnapshot
-    library: Library
-    faults: tuple[Diagnostic, ...] = ()
+    snapshot: MemorySnapshot
+    catalogue: DecisionCatalogue
+    diagnostics: tuple[Diagnostic, ...] = ()
 
 
-class StockReader:
+class MemoryScreenReader:
     """It has a watcher of its own, as no briefing reads the proposals."""
 
     def __init__(self, project: Project) -> None:
@@ -42,6 +42,8 @@ class StockReader:
 
     async def read(self) -> MemoryScreenData:
         reader, began = Reader(self._project), time.time_ns()
-        shelf, library = await asyncio.to_thread(lambda: (read_shelf(reader), read_library(reader)))
+        snapshot, catalogue = await asyncio.to_thread(
+            lambda: (read_snapshot(reader), read_decisions(reader))
+        )
         self._watcher.follow(reader.inputs, since_ns=began)
-        return MemoryScreenData(shelf, library, (*reader.diagnostics, *library.faults))
+        return MemoryScreenData(snapshot, catalogue, (*reader.diagnostics, *catalogue.diagnostics))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from recall.model.briefing import Decision
 from recall.sources.decisions.index import plain_words
-from recall.sources.decisions.loading import Loaded
+from recall.sources.decisions.loading import LoadedDecision
 from recall.sources.memories.model import OPERATOR, Memory, MemoryProposal, Note
 from recall.sources.memories.snapshot import MemorySnapshot
 from recall.sources.memories.store import outdated
@@ -20,15 +20,15 @@ _QUOTATION = re.compile('["“]([^"“”]{1,400})["”]')
 _MAX_QUOTES = 10
 
 
-def proposal_lines(proposal: MemoryProposal, shelf: MemorySnapshot) -> Iterator[ViewLine]:
-    stale = outdated(proposal, shelf)
+def proposal_lines(proposal: MemoryProposal, snapshot: MemorySnapshot) -> Iterator[ViewLine]:
+    stale = outdated(proposal, snapshot)
     doubts = [
         ViewLine(styled((mask(flag), Tone.WARN)), styled(("▲ ", Tone.WARN)))
         for flag in proposal.flags
     ]
     doubts += [ViewLine(styled((stale, Tone.BAD)), styled(("✕ ", Tone.BAD)))] * bool(stale)
     yield from _note_lines(proposal.note, doubts)
-    if target := shelf.live.get(proposal.target_id):
+    if target := snapshot.live.get(proposal.target_id):
         yield from say(f"\nIt replaces: {mask(target.note.title)}", Tone.ACCENT)
         yield from say(mask(target.note.body), Tone.MUTED)
 
@@ -59,10 +59,10 @@ def memory_lines(memory: Memory, decision: Decision | None, file: str) -> Iterat
     yield labelled("WHERE", file, Tone.CODE)
 
 
-def decision_lines(loaded: Loaded) -> Iterator[ViewLine]:
-    number = loaded.find.pass_number
-    yield labelled("WHY", mask(loaded.find.why) + f", in pass {number}" * (number > 1))
-    yield labelled("WHERE", str(loaded.find.excerpt.source), Tone.CODE)
+def decision_lines(loaded: LoadedDecision) -> Iterator[ViewLine]:
+    number = loaded.hit.pass_number
+    yield labelled("WHY", mask(loaded.hit.why) + f", in pass {number}" * (number > 1))
+    yield labelled("WHERE", str(loaded.hit.record.source), Tone.CODE)
     yield ViewLine()
     yield from markdown_lines(loaded.text)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from recall.sources.decisions.loading import Loaded
+from recall.sources.decisions.loading import LoadedDecision
 from recall.sources.memories.model import Memory, MemoryProposal, Note
 from recall.text import paths
 from recall.text.secrets import mask
@@ -58,17 +58,17 @@ class MemoryList(RowList[Memory]):
         )
 
 
-class DecisionRecordList(RowList[Loaded]):
+class DecisionRecordList(RowList[LoadedDecision]):
     COLUMNS = (Column(share=2), Column(share=1, needs=56), Column(5, right=True))
 
-    def key(self, value: Loaded) -> object:
-        return value.find.excerpt.id
+    def key(self, value: LoadedDecision) -> object:
+        return value.hit.record.id
 
-    def cells(self, value: Loaded) -> Sequence[Text]:
-        excerpt, number = value.find.excerpt, value.find.pass_number
+    def cells(self, value: LoadedDecision) -> Sequence[Text]:
+        record, number = value.hit.record, value.hit.pass_number
         later = (f"↳{number} " if number > 1 else "", Tone.ACCENT)
-        title = styled(excerpt.title) if excerpt.level else path_cell(excerpt.title)
-        place = paths.base(excerpt.source.file) if excerpt.level else ""
+        title = styled(record.title) if record.level else path_cell(record.title)
+        place = paths.base(record.source.file) if record.level else ""
         return (
             styled(later) + title,
             styled((place, Tone.MUTED)),

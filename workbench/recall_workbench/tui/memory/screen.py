@@ -16,8 +16,8 @@ from textual.widgets import Input
 from recall.model.briefing import Decision
 from recall.model.errors import Location, RecallError
 from recall.project import git
-from recall.sources.decisions.library import Library
-from recall.sources.decisions.loading import Loaded
+from recall.sources.decisions.loading import LoadedDecision
+from recall.sources.decisions.model import DecisionCatalogue
 from recall.sources.memories import store
 from recall.sources.memories.items import PROJECT_MEMORY
 from recall.sources.memories.model import Memory, MemoryKind, MemoryProposal, Note
@@ -25,7 +25,7 @@ from recall.sources.memories.snapshot import MemorySnapshot, memory_path
 from recall.text.secrets import mask
 from recall_workbench.tui.dialogs.confirm import Confirm
 from recall_workbench.tui.memory import lines
-from recall_workbench.tui.memory.data import MemoryScreenData, StockReader
+from recall_workbench.tui.memory.data import MemoryScreenData, MemoryScreenReader
 from recall_workbench.tui.memory.form import NoteForm
 from recall_workbench.tui.memory.lists import MemoryList, ProposalList, note_words
 from recall_workbench.tui.memory.topic import TopicPane
@@ -46,7 +46,7 @@ _NO_ROW = (
 _VERBS: dict[type, tuple[str, ...]] = {
     MemoryProposal: ("accept", "edit", "reject"),
     Memory: ("edit", "forget"),
-    Loaded: ("edit", "copy"),
+    LoadedDecision: ("edit", "copy"),
 }
 
 
@@ -88,9 +88,9 @@ class MemoryPage(PageScreen):
         self.cited = TextView(id="cited", classes="pane")
         self._lists: tuple[RowList[Any], ...] = (self.proposals, self.memories, self.topic.results)
         self._active: RowList[Any] = self.proposals
-        self._reader, self._stock = (
-            StockReader(self.session.project),
-            MemoryScreenData(MemorySnapshot(), Library()),
+        self._reader, self._data = (
+            MemoryScreenReader(self.session.project),
+            MemoryScreenData(MemorySnapshot(), DecisionCatalogue()),
         )
         self._described: object = None
         self._settling: set[str] = set()
@@ -120,16 +120,16 @@ class MemoryPage(PageScreen):
 
     async def _reload(self) -> None:
         with self.session.working("reading"):
-            self._stock = await self._reader.read()
+            self._data = await self._reader.read()
         self._show()
         if not self.proposals.values and self.proposals.has_focus:
             self.set_focus(self.memories if self.memories.values else self.topic.results)
 
     @on(Input.Changed)
     def _show(self) -> None:
-        shelf, faults = self._stock.shelf, self._stock.faults
+        snapshot, diagnostics = self._data.snapshot, self._data.diagnostics
         no_memories = _NO_MEMORIES.format(key=self.workbench.key_for("memory.new"))
-        proposals, memories = shelf.proposals, list(shelf.live.values())
+        proposals, memories = snapshot.proposals, list(snapshot.live.values())
         self.memories.briefed = frozenset(n for n, d in self._decisions().items() if d.selected)
         self.proposals.show(
             self._filter.matching(proposals, note_words), _NO_MATCH if proposals else _NO_PROPOSALS
@@ -139,11 +139,11 @@ class MemoryPage(PageScreen):
         )
         self.proposals.border_title = f"Proposed {len(proposals):,}"
         self.memories.border_title = f"Remembered {len(memories):,}"
-        self.topic.follow(self._stock.library, self.session.task.description)
+        self.topic.follow(self._data.catalogue, self.session.task.description)
         self.banner.clear()
-        if faults:
-            more = f"{len(faults)} faults, which Health lists. " * (len(faults) > 1)
-            self.banner.show_notice(f"{more}{faults[0]}")
+        if diagnostics:
+            more = f"{len(diagnostics)} faults, which Health lists. " * (len(diagnostics) > 1)
+            self.banner.show_notice(f"{more}{diagnostics[0]}")
         self._describe()
 
     def _decisions(self) -> dict[str, Decision]:
@@ -173,13 +173,13 @@ class MemoryPage(PageScreen):
         key = None if row is None else self._active.key(row)
         place, self._described = None if key == self._described else 0, key
         if isinstance(row, MemoryProposal):
-            title, text = "Proposal", list(lines.proposal_lines(row, self._stock.shelf))
+            title, text = "Proposal", list(lines.proposal_lines(row, self._data.snapshot))
             self.cited.show(list(lines.cited_lines(row)), place)
             self.cited.border_subtitle = content(mask(row.evidence))
         elif isinstance(row, Memory):
             decision, file = self._decisions().get(row.id), self._place(row).file
             title, text = "Memory", list(lines.memory_lines(row, decision, file))
-        elif isinstance(row, Loaded):
+        elif isinstance(row, LoadedDecision):
             title, text = "Decision", list(lines.decision_lines(row))
         self.cited.display = isinstance(row, MemoryProposal)
         self.about.show(text, place)
@@ -292,10 +292,10 @@ class MemoryPage(PageScreen):
         finally:
             self._settling.remove(done)
 
-    def _place(self, row: Memory | Loaded) -> Location:
+    def _place(self, row: Memory | LoadedDecision) -> Location:
         project = self.session.project
-        if isinstance(row, Loaded):
-            return row.find.excerpt.source
+        if isinstance(row, LoadedDecision):
+            return row.hit.record.source
         return Location(project.name(memory_path(project, row.id)))
 
 

@@ -11,9 +11,9 @@ from textual.message import Message
 from textual.widgets import Input, Label
 
 from recall.sources.decisions import INDEX
-from recall.sources.decisions.library import Library
-from recall.sources.decisions.loading import Recalled, load
-from recall.sources.decisions.topics import Depth, by_topic
+from recall.sources.decisions.loading import RecalledDecisions, load
+from recall.sources.decisions.model import DecisionCatalogue
+from recall.sources.decisions.topics import DecisionMode, by_topic
 from recall.text.phrases import count, one_line, printable
 from recall.text.secrets import mask
 from recall.text.tokens import estimate_tokens
@@ -45,10 +45,10 @@ class TopicPane(Vertical):
         super().__init__(id="topic", classes="pane")
         self.field = Input(compact=True)
         self.results = DecisionRecordList()
-        self.mode = Depth.DEFAULT
-        self.recalled = Recalled((), ())
+        self.mode = DecisionMode.DEFAULT
+        self.recalled = RecalledDecisions((), ())
         self._modes = ChoiceBar()
-        self._library: Library | None = None
+        self._catalogue: DecisionCatalogue | None = None
         self._description = ""
 
     def compose(self) -> ComposeResult:
@@ -58,23 +58,23 @@ class TopicPane(Vertical):
     def on_mount(self) -> None:
         self.choose(self.mode)
 
-    def follow(self, library: Library, description: str) -> None:
-        self._library, self._description = library, description
+    def follow(self, catalogue: DecisionCatalogue, description: str) -> None:
+        self._catalogue, self._description = catalogue, description
         self.field.placeholder = printable(one_line(mask(description), 200)) or "A few words"
         self._search()
 
-    def choose(self, mode: Depth) -> None:
+    def choose(self, mode: DecisionMode) -> None:
         self.mode = mode
-        self._modes.show([_word(each, each is mode) for each in Depth])
+        self._modes.show([_word(each, each is mode) for each in DecisionMode])
         self._search()
 
     def turn(self, step: int) -> None:
-        modes = list(Depth)
+        modes = list(DecisionMode)
         self.choose(modes[(modes.index(self.mode) + step) % len(modes)])
 
     def on_click(self, event: events.Click) -> None:
         if name := chosen(event):
-            self.choose(Depth(name))
+            self.choose(DecisionMode(name))
             self.action_to_results()
 
     @on(Input.Submitted)
@@ -90,33 +90,33 @@ class TopicPane(Vertical):
     async def _search(self, typed: bool = False) -> None:
         if typed:
             await asyncio.sleep(_PAUSE)
-        library, mode = self._library, self.mode
-        if library is None:
+        catalogue, mode = self._catalogue, self.mode
+        if catalogue is None:
             return
         topic = self.field.value.strip() or self._description.strip()
 
-        def search() -> tuple[Recalled, int]:
-            recalled = load(library, by_topic(library, topic, mode), set())
+        def search() -> tuple[RecalledDecisions, int]:
+            recalled = load(catalogue, by_topic(catalogue, topic, mode), set())
             return recalled, sum(estimate_tokens(each.text) for each in recalled.loaded)
 
         self.recalled, tokens = await asyncio.to_thread(search)
         if typed:
             self.results.show(())
-        self.results.show(self.recalled.loaded, _why_empty(library, topic, mode))
-        self.border_title = f"Decisions {self.recalled.entry_count:,} of {len(library.entries):,}"
+        self.results.show(self.recalled.loaded, _why_empty(catalogue, topic, mode))
+        self.border_title = f"Decisions {self.recalled.entry_count:,} of {len(catalogue.entries):,}"
         files = count(self.recalled.file_count, "file")
         self.border_subtitle = f"{files}, {short_number(tokens)} tokens" if tokens else ""
         self.post_message(self.Found())
 
 
-def _word(mode: Depth, on: bool) -> Content:
+def _word(mode: DecisionMode, on: bool) -> Content:
     # The brackets show it where there is no colour.
     word = Content.styled(f"[{mode}]", ON) if on else content((f" {mode} ", Tone.MUTED))
     return choice(word, mode)
 
 
-def _why_empty(library: Library, topic: str, mode: Depth) -> str:
-    if not library.entries:
+def _why_empty(catalogue: DecisionCatalogue, topic: str, mode: DecisionMode) -> str:
+    if not catalogue.entries:
         return _NONE
     if not topic:
         return "Type a few words above, or choose everything."

@@ -23,27 +23,29 @@ class DecisionRecord:
     source: Location
     level: int
     """0 for a file."""
-    own: str
+    own_text: str
     """The text above its first subheading."""
-    inner: tuple["DecisionRecord", ...] = ()
-    gist: "DecisionRecord | None" = None
-    """For the file of a decision record, its title and decision."""
+    sections: tuple["DecisionRecord", ...] = ()
+    decision_section: "DecisionRecord | None" = None
+    """If the file is an architecture decision record, its title and decision alone."""
 
     def text(self, without: Container[str] = ()) -> str:
-        """Less the sections in it that have one of the ids."""
-        parts = (part.text(without) for part in self.inner if part.id not in without)
-        return "\n\n".join(filter(None, (self.own, *parts)))
+        """Its whole text, less the sections whose ids are in `without`."""
+        parts = (part.text(without) for part in self.sections if part.id not in without)
+        return "\n\n".join(filter(None, (self.own_text, *parts)))
 
-    def within(self) -> Iterator["DecisionRecord"]:
-        """Itself, then every section in it, in order."""
+    def walk(self) -> Iterator["DecisionRecord"]:
+        """This record, then every section in it at any depth, in order."""
         yield self
-        if self.gist:
-            yield self.gist
-        for part in self.inner:
-            yield from part.within()
+        if self.decision_section:
+            yield self.decision_section
+        for part in self.sections:
+            yield from part.walk()
 
 
 class IndexEntry(Struct, frozen=True, eq=False):
+    """A line of the index such as `/when tests fail | flaky`, with the section it leads to."""
+
     operator: str
     """`when` or `how`; empty for a decision record."""
     trigger: str
@@ -57,24 +59,26 @@ class IndexEntry(Struct, frozen=True, eq=False):
         return f"{self.operator} {self.trigger}".lstrip()
 
 
-class Library(Struct, frozen=True, eq=False):
+class DecisionCatalogue(Struct, frozen=True, eq=False):
+    """All the decisions of a repository that can be recalled."""
+
     entries: tuple[IndexEntry, ...] = ()
-    """Those that resolve, in the order of the index."""
+    """The entries that lead to a section, in the order of the index."""
     files: Mapping[str, DecisionRecord] = {}
-    """By path, with those that have no entry."""
+    """Every decision file by path, also those that have no entry."""
     indexed: tuple[str, ...] = ()
     """The files that the index names, or else the records in force."""
     has_index: bool = False
-    faults: tuple[Diagnostic, ...] = ()
+    diagnostics: tuple[Diagnostic, ...] = ()
     """What keeps an entry from being recalled."""
-    remarks: tuple[Diagnostic, ...] = ()
-    """What is only untidy."""
+    minor_diagnostics: tuple[Diagnostic, ...] = ()
+    """What is untidy but loses no entry. Only doctor reports these."""
 
 
 # The workbench compiles on every keystroke, and the files seldom change.
 @lru_cache(maxsize=1024)
 def outline(path: str, text: str) -> DecisionRecord:
-    """Secrets are masked here, so that no way out needs to think of them."""
+    """A file as a tree of sections. Secrets are masked here, once for every output."""
     lines = text.split("\n")
     marks = [(0, 0, path)] + [
         (index, *mark)
