@@ -13,10 +13,11 @@ from pathlib import Path
 
 from recall.model.errors import RecallError
 from recall.project.layout import Project
+from recall.project.shapes import validate
 from recall.sources.memories import store
 from recall.sources.memories.command import DEFAULT_TIMEOUT, ModelError, model_command
 from recall.sources.memories.distiller import open_distiller
-from recall.sources.memories.notes import note_from
+from recall.sources.memories.model import Note
 from recall.sources.memories.prompt import VERSION
 from recall.transcripts.reading import open_transcript
 
@@ -42,7 +43,7 @@ def distil(case, model):
         project, path = Project.find(Path(scratch)), Path(scratch) / "talk.json"
 
         def add(fields):
-            note = note_from({**fields, "body": fields["title"], "epistemic": "operator_said"})
+            note = validate(Note, {**fields, "body": fields["title"], "epistemic": "operator_said"})
             return store.add(project, note, NOW).id
 
         ids = {fields["title"]: add(fields) for fields in case.get("existing", ())}

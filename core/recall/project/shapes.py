@@ -17,6 +17,28 @@ if TYPE_CHECKING:
 Shape = TypeVar("Shape")
 
 
+class BadField(InputError):
+    """What `validate` raises."""
+
+    field = ""
+    """Such as `title` or `rules[2].scope`, so that a form can go to it."""
+
+
+class BadValue(ValueError):
+    """What a Check raises when it has a better hint than showing the value."""
+
+    def __init__(self, problem: str, hint: str = "") -> None:
+        super().__init__(problem)
+        self.hint = hint
+
+
+def bad_field(name: str, problem: str, hint: str = "", place: Location | None = None) -> BadField:
+    subject = f"'{name}'" if name else "the top level"
+    error = BadField(f"{subject} {problem}", place, hint)
+    error.field = name
+    return error
+
+
 @dataclass(frozen=True)
 class Check:
     """An annotation that cleans a raw value, or raises ValueError with what it must be."""
@@ -96,8 +118,8 @@ _EXPECTED = {
 }
 
 
-def validate(shape: type[Shape], data: object, file: str, text: str = "") -> Shape:
-    """A null counts as absent, and unknown keys are ignored."""
+def validate(shape: type[Shape], data: object, file: str = "", text: str = "") -> Shape:
+    """A null counts as absent, and unknown keys are ignored. `file` is where errors point."""
     from pydantic import ValidationError
 
     try:
@@ -162,18 +184,19 @@ def _first_problem(error: Mapping[str, Any], file: str, text: str) -> InputError
     keys = tuple(error["loc"])
     name = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys).lstrip(".")
     if error["type"] == "missing":
-        line = line_of(text, keys[:-1])
+        place = Location(file, line_of(text, keys[:-1])) if file else None
         example = ' "schema_version": "1.0"' if name == "schema_version" else " it"
-        return InputError(f"'{name}' is missing", Location(file, line), f"Add{example}.")
+        return bad_field(name, "is missing", f"Add{example}.", place)
     if error["type"] == "value_error":
         expected = str(error["ctx"]["error"])
     elif error["type"] == "literal_error":
         expected = f"must be {error['ctx']['expected']}".replace("'", '"')
     else:
         expected = _EXPECTED.get(error["type"], f"is wrong ({error['msg']})")
-    subject = f"'{name}'" if name else "the top level"
-    place = Location(file, line_of(text, keys))
-    return InputError(f"{subject} {expected}", place, f"It is {_show(error['input'])} now.")
+    cause = error.get("ctx", {}).get("error")
+    hint = cause.hint if isinstance(cause, BadValue) else f"It is {_show(error['input'])} now."
+    place = Location(file, line_of(text, keys)) if file else None
+    return bad_field(name, expected, hint, place)
 
 
 def _show(value: object) -> str:

@@ -1,16 +1,15 @@
 from argparse import Namespace
-from collections.abc import Sequence
-from pathlib import Path
 
-from recall.conversations.given import given_to, reset_given
+from recall.api.decisions import (
+    INDEX,
+    DecisionAnswer,
+    DecisionMode,
+    RecalledDecisions,
+    default_topic,
+    recall_topic,
+    reset_conversation,
+)
 from recall.model.errors import InputError
-from recall.project.layout import Project
-from recall.project.reader import Reader
-from recall.sources.decisions import INDEX
-from recall.sources.decisions.loading import RecalledDecisions, load
-from recall.sources.decisions.model import DecisionCatalogue
-from recall.sources.decisions.reading import read_decisions
-from recall.sources.decisions.topics import DecisionHit, DecisionMode, by_topic
 from recall.text.phrases import count, did_you_mean, listing, one_line
 from recall_workbench.cli import flags
 from recall_workbench.cli.output import show, show_json, tell, tell_diagnostics
@@ -35,43 +34,41 @@ def define_conversation(parser: Parser) -> None:
 
 
 def run(args: Namespace) -> None:
-    project, mode, topic = flags.current_project(), _mode(args.mode), " ".join(args.topic).strip()
+    project, mode = flags.current_project(), _mode(args.mode)
+    topic = " ".join(args.topic).strip()
     if args.reset:
         if not args.conversation:
             raise InputError("--reset needs a conversation", hint="Add --conversation ID.")
-        reset_given(project, args.conversation)
+        reset_conversation(project, args.conversation)
         if not topic and not args.mode:
-            return show_json(RecalledDecisions((), ()).json()) if args.json else None
-    if not topic and mode is not DecisionMode.EVERYTHING:
-        topic = _topic(project, args.transcript)
-    reader = Reader(project)
-    catalogue = read_decisions(reader)
-    recalled = give(reader, catalogue, by_topic(catalogue, topic, mode), args.conversation)
+            if args.json:
+                show_json(RecalledDecisions().json())
+            return
+    if not topic and mode.needs_topic:
+        topic = default_topic(project, args.transcript)
+        tell(f"Topic: {one_line(topic, 90)}")
+    answer = recall_topic(project, topic, mode, args.conversation)
+    tell_notes(answer)
+    recalled = answer.recalled
     if args.json:
         show_json({"topic": topic, "mode": mode, **recalled.json()})
     else:
         show("\n\n".join(filter(None, (recalled.text(), recalled.summary()))))
-    if catalogue.entries and not recalled.loaded and not recalled.skipped:
-        tell("No decision is about that. Try other words" + (", or --mode deep.", ".")[mode.loose])
-    return None
+    if answer.catalogue.entries and not recalled.loaded and not recalled.skipped:
+        advice = "Try other words." if mode.loose else "Try other words, or --mode deep."
+        tell(f"No decision is about that. {advice}")
 
 
-def give(
-    reader: Reader,
-    catalogue: DecisionCatalogue,
-    hits: Sequence[DecisionHit],
-    conversation: str | None,
-) -> RecalledDecisions:
-    with given_to(reader.project, conversation, reader.diagnostics) as given:
-        recalled = load(catalogue, hits, given)
-    tell_diagnostics((*catalogue.diagnostics, *reader.diagnostics))
-    if not catalogue.entries:
-        lacking = f"{INDEX} has no entry" if catalogue.has_index else f"there is no {INDEX}"
-        records = "" if catalogue.has_index else ", and no decision record in force"
-        tell(f"Nothing to recall: {lacking}{records}.")
-    if recalled.skipped:
-        tell(f"Left out {count(len(recalled.skipped), 'text')} that the conversation already has.")
-    return recalled
+def tell_notes(answer: DecisionAnswer) -> None:
+    """The diagnostics, and why the answer may hold less than was expected."""
+    tell_diagnostics(answer.diagnostics)
+    if not answer.catalogue.entries:
+        if answer.catalogue.has_index:
+            tell(f"Nothing to recall: {INDEX} has no entry.")
+        else:
+            tell(f"Nothing to recall: there is no {INDEX}, and no decision record in force.")
+    if skipped := answer.recalled.skipped:
+        tell(f"Left out {count(len(skipped), 'text')} that the conversation already has.")
 
 
 def _mode(typed: str | None) -> DecisionMode:
@@ -82,13 +79,3 @@ def _mode(typed: str | None) -> DecisionMode:
             str(typed), DecisionMode, f"Use {listing(list(DecisionMode), 5, 'or')}."
         )
         raise InputError(f"'{typed}' is not a mode", hint=hint) from None
-
-
-def _topic(project: Project, transcript: str | None) -> str:
-    from recall.handoff.topic import conversation_topic, latest_topic
-
-    topic = conversation_topic(Path(transcript)) if transcript else latest_topic(project)
-    if not topic:
-        raise InputError("there is no topic", hint="Give a few words, or use --mode everything.")
-    tell(f"Topic: {one_line(topic, 90)}")
-    return topic

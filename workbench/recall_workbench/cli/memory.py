@@ -1,26 +1,15 @@
-import os
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
-from datetime import UTC, datetime
 from typing import NamedTuple
 
+from recall.api import memories
 from recall.model.errors import InputError
-from recall.project import git
 from recall.project.decoding import decode_text
 from recall.project.layout import Project
-from recall.project.reader import Reader
-from recall.sources.memories import store
-from recall.sources.memories.model import Epistemic, Memory, MemoryKind, Note
-from recall.sources.memories.notes import MAX_BYTES, BadField, note_from
-from recall.sources.memories.snapshot import (
-    MemorySnapshot,
-    memory_folder,
-    memory_path,
-    read_snapshot,
-)
-from recall.text.paths import is_pattern, normal
+from recall.sources.memories.model import MAX_BODY_BYTES, Memory, MemoryKind
 from recall.text.phrases import count, did_you_mean, listing
 from recall_workbench.cli import flags, memory_views
 from recall_workbench.cli.output import show, show_json, tell, tell_diagnostics
@@ -33,7 +22,8 @@ recall memory distill session.jsonl --model-command "claude -p"
 recall memory list
 recall memory accept install-with-pnpm --tag frontend"""
 
-_NOTE_FLAGS = ("kind", "title", "description", "body", "epistemic", "tag", "path")
+_TEXT_FLAGS = ("kind", "title", "description", "body", "epistemic")
+_NOTE_FLAGS = (*_TEXT_FLAGS, "tag", "path")
 _DISTILL_FLAGS = ("model_command", "timeout", "windows", "again", "print_prompt", "reply")
 
 
@@ -90,20 +80,11 @@ def run(args: Namespace) -> None:
 
 
 def _add(project: Project, args: Namespace) -> None:
-    title = args.operands[0]
-    start = {"kind": MemoryKind.FACT, "epistemic": Epistemic.OPERATOR_SAID}
-    fields = {**start, "title": title, "description": title, "body": title}
     if args.replaces is not None:
-        live = _snapshot(project).live
-        old = live[store.find_id(args.replaces, live, "memory in force")].note
-        fields = asdict(old) | {
-            "title": title,
-            "body": title if old.body == old.title else old.body,
-        }
-    note = _edited(project, fields, args)
-    by = git.author(project) or ""
-    memory = store.add(project, note, datetime.now(UTC), by, args.replaces or "")
-    _report(project, [memory], "Added", args)
+        _tell_bad_files(project)
+    with _fields_in_prose():
+        note = memories.new_note(project, args.operands[0], _changes(project, args), args.replaces)
+    _report(project, [memories.add_memory(project, note, args.replaces)], "Added", args)
 
 
 def _distill(project: Project, args: Namespace) -> None:
@@ -113,37 +94,33 @@ def _distill(project: Project, args: Namespace) -> None:
 
 
 def _list(project: Project, args: Namespace) -> None:
-    snapshot = _snapshot(project)
-    ids = [each.id for each in snapshot.files] + [each.id for each in snapshot.proposals]
-    wanted = [store.find_id(name, ids, "memory or proposal") for name in args.operands]
+    stored = memories.read_memories(project)
+    tell_diagnostics(stored.diagnostics)
+    wanted = memories.find_ids(stored.snapshot, args.operands)
     if args.json:
-        show_json(memory_views.snapshot_json(project, snapshot, wanted, args.all))
+        show_json(memory_views.snapshot_json(project, stored.snapshot, wanted, args.all))
     elif wanted:
-        memory_views.show_each(project, snapshot, wanted)
+        memory_views.show_each(project, stored.snapshot, wanted)
     else:
-        memory_views.show_snapshot(snapshot, args.all)
+        memory_views.show_snapshot(stored.snapshot, args.all)
 
 
 def _accept(project: Project, args: Namespace) -> None:
-    snapshot, by = _snapshot(project), git.author(project) or ""
-    proposals = {p.id: p for p in (store.find_proposal(snapshot, name) for name in args.operands)}
-    texts = (args.title, args.description, args.body)
-    if len(proposals) > 1 and any(text is not None for text in texts):
-        raise InputError("new text is for one proposal", hint="Accept them one at a time.")
-    notes = {name: _edited(project, asdict(p.note), args) for name, p in proposals.items()}
+    _tell_bad_files(project)
+    with _fields_in_prose():
+        notes = memories.notes_to_accept(project, args.operands, _changes(project, args))
     accepted: list[Memory] = []
     try:
-        for name, note in notes.items():
-            accepted.append(store.accept(project, name, datetime.now(UTC), by, note))
+        for proposal_id, note in notes.items():
+            accepted.append(memories.accept_proposal(project, proposal_id, note))
     finally:
         if accepted:
             _report(project, accepted, "Accepted", args)
 
 
 def _reject(project: Project, args: Namespace) -> None:
-    snapshot = _snapshot(project)
-    ids = dict.fromkeys(store.find_proposal(snapshot, name).id for name in args.operands)
-    tombstones = [store.reject(project, name, datetime.now(UTC)) for name in ids]
+    _tell_bad_files(project)
+    tombstones = memories.reject_proposals(project, args.operands)
     if args.json:
         show_json(list(map(asdict, tombstones)))
     else:
@@ -151,67 +128,59 @@ def _reject(project: Project, args: Namespace) -> None:
 
 
 def _forget(project: Project, args: Namespace) -> None:
-    known = [memory.id for memory in _snapshot(project).files]
-    gone: dict[str, object] = {}
-    lines = []
-    for name in [store.find_id(name, known, "memory") for name in args.operands]:
-        if name not in gone:
-            own, *earlier = store.forget(project, name, datetime.now(UTC))
-            gone |= {tombstone.id: asdict(tombstone) for tombstone in (own, *earlier)}
-            lines.append(
-                f"Forgot {name}" + f" and {count(len(earlier), 'earlier version')}" * bool(earlier)
-            )
+    _tell_bad_files(project)
+    forgotten = memories.forget_memories(project, args.operands)
     if args.json:
-        show_json(list(gone.values()))
-    else:
-        show("\n".join(lines))
+        show_json([asdict(tombstone) for versions in forgotten for tombstone in versions])
+        return
+    for own, *earlier in forgotten:
+        also = f" and {count(len(earlier), 'earlier version')}" if earlier else ""
+        show(f"Forgot {own.id}{also}")
 
 
-def _snapshot(project: Project) -> MemorySnapshot:
-    reader = Reader(project)
-    snapshot = read_snapshot(reader)
-    tell_diagnostics(reader.diagnostics)
-    return snapshot
+def _tell_bad_files(project: Project) -> None:
+    """A broken file is the usual reason why an id is not found."""
+    tell_diagnostics(memories.read_memories(project).diagnostics)
 
 
-def _edited(project: Project, fields: dict[str, object], args: Namespace) -> Note:
-    given = {flag: getattr(args, flag) for flag in _NOTE_FLAGS[:5]}
-    given |= {"tags": args.tag or None, "paths": [_scope(project, p) for p in args.path] or None}
+def _changes(project: Project, args: Namespace) -> dict[str, object]:
+    """The fields of a note that flags give."""
+    changes = {flag: getattr(args, flag) for flag in _TEXT_FLAGS if getattr(args, flag) is not None}
+    if args.tag:
+        changes["tags"] = args.tag
+    if args.path:
+        changes["paths"] = [_scope_path(project, typed) for typed in args.path]
     if args.body == "-":
         # UTF-32 takes four bytes for one, so what is cut here is past the limit anyway.
-        given["body"] = decode_text(sys.stdin.buffer.read(4 * MAX_BYTES["body"] + 8))
+        changes["body"] = decode_text(sys.stdin.buffer.read(4 * MAX_BODY_BYTES + 8))
+    return changes
+
+
+def _scope_path(project: Project, typed: str) -> str:
+    path, exists = memories.scope_path(project, typed)
+    if not exists:
+        tell(f"Warning: --path {typed} does not exist, so check its spelling.")
+    return path
+
+
+@contextmanager
+def _fields_in_prose() -> Iterator[None]:
+    """Errors say "the title", since on the command line there is no key named 'title'."""
     try:
-        return note_from(fields | {key: value for key, value in given.items() if value is not None})
-    except BadField as error:
+        yield
+    except memories.BadField as error:
         problem = error.problem.replace(f"'{error.field}'", f"the {error.field}", 1)
         raise InputError(problem, hint=error.hint) from None
 
 
-def _scope(project: Project, path: str) -> str:
-    """From the working directory if it is there, as for a task's file; else from the root."""
-    if path == "/" or not (path.startswith("..") or os.path.exists(path)):
-        if not (path == "/" or is_pattern(path) or os.path.exists(project.root / normal(path))):
-            tell(f"Warning: --path {path} does not exist, so check its spelling.")
-        return path
-    name = project.typed(path)
-    if name.split("/")[0] == "..":
-        raise InputError(f"--path {path} is outside the repository", hint="Give one inside it.")
-    return "/" if name == "." else name
-
-
-def _report(project: Project, memories: list[Memory], verb: str, args: Namespace) -> None:
-    if git.ignored(project, [project.name(memory_path(project, each.id)) for each in memories]):
-        folder = project.name(memory_folder(project))
-        tell(
-            f"Warning: git ignores {folder}, so no other clone will have it. To share it, ignore "
-            f"`.agent-loop/*` in place of the folder, and add `!{folder}/`."
-        )
+def _report(project: Project, stored: list[Memory], verb: str, args: Namespace) -> None:
+    tell_diagnostics(memories.sharing_diagnostics(project, stored))
     if args.json:
-        show_json([memory_views.memory_json(project, memory) for memory in memories])
+        show_json([memory_views.memory_json(project, memory) for memory in stored])
         return
-    for memory in memories:
-        file = project.shown(memory_path(project, memory.id))
-        show(f"{verb} {file}" + f", in place of {memory.supersedes}" * bool(memory.supersedes))
+    for memory in stored:
+        replaced = f", in place of {memory.supersedes}" if memory.supersedes else ""
+        show(f"{verb} {project.shown(memories.memory_file(project, memory))}{replaced}")
 
 
 class _Subcommand(NamedTuple):

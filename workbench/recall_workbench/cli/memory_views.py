@@ -3,10 +3,9 @@
 from dataclasses import asdict
 from textwrap import indent
 
+from recall.api.memories import MemorySnapshot, memory_file
 from recall.project.layout import Project
 from recall.sources.memories.model import Memory, MemoryProposal, Note
-from recall.sources.memories.snapshot import MemorySnapshot, memory_path
-from recall.sources.memories.store import outdated
 from recall.text.canonical import JsonObject
 from recall.text.phrases import count, one_line
 from recall_workbench.cli.output import show, show_table
@@ -21,26 +20,29 @@ _BRIEF_WIDTH = 200
 
 def memory_json(project: Project, memory: Memory) -> JsonObject:
     fields = asdict(memory)
-    note, _ = fields.pop("note"), fields.pop("proposed_as")
-    return {**fields, **note, "file": project.name(memory_path(project, memory.id))}
+    note = fields.pop("note")
+    del fields["proposed_as"]
+    return {**fields, **note, "file": project.name(memory_file(project, memory))}
 
 
 def proposal_json(proposal: MemoryProposal) -> JsonObject:
     fields = asdict(proposal)
-    note, _ = fields.pop("note"), fields.pop("target_digest")
+    note = fields.pop("note")
+    del fields["target_digest"]
     return {**fields, **note}
 
 
 def snapshot_json(
     project: Project, snapshot: MemorySnapshot, wanted: list[str], everything: bool
 ) -> JsonObject:
-    memories = [
-        m for m in snapshot.files if m.id in (wanted or snapshot.live) or everything > bool(wanted)
-    ]
+    if wanted:
+        memories = [memory for memory in snapshot.files if memory.id in wanted]
+    else:
+        memories = list(snapshot.files if everything else snapshot.live.values())
     return {
-        "memories": [memory_json(project, m) | {"status": _status(m, snapshot)} for m in memories],
+        "memories": [memory_json(project, m) | {"status": snapshot.status(m)} for m in memories],
         "proposals": [
-            proposal_json(p) | {"outdated": outdated(p, snapshot)}
+            proposal_json(p) | {"outdated": snapshot.outdated(p)}
             for p in snapshot.proposals
             if not wanted or p.id in wanted
         ],
@@ -52,7 +54,7 @@ def show_snapshot(snapshot: MemorySnapshot, everything: bool) -> None:
     rows = [(m.id, m.note.kind.value, m.note.title) for m in snapshot.live.values()]
     if everything:
         out = (m for m in snapshot.files if m.id not in snapshot.live)
-        rows += [(m.id, _status(m, snapshot), m.note.title) for m in out]
+        rows += [(m.id, snapshot.status(m), m.note.title) for m in out]
         rows += [
             (t.id, "rejected" if t.note_digest else "forgotten", t.title)
             for t in snapshot.tombstones
@@ -60,9 +62,11 @@ def show_snapshot(snapshot: MemorySnapshot, everything: bool) -> None:
     if rows:
         show_table(rows)
     if snapshot.proposals:
-        show("\n" * bool(rows) + f"{count(len(snapshot.proposals), 'proposal')} to review:\n")
+        if rows:
+            show("")
+        show(f"{count(len(snapshot.proposals), 'proposal')} to review:\n")
         for proposal in snapshot.proposals:
-            show_proposal(proposal, outdated(proposal, snapshot))
+            show_proposal(proposal, snapshot.outdated(proposal))
         show(NEXT_STEP)
     elif not rows:
         show(_NOTHING_YET)
@@ -72,19 +76,19 @@ def show_each(project: Project, snapshot: MemorySnapshot, wanted: list[str]) -> 
     for memory in (memory for memory in snapshot.files if memory.id in wanted):
         _show_note(memory.id, memory.note)
         facts = (
-            ("Status", _status(memory, snapshot)),
+            ("Status", snapshot.status(memory)),
             ("Replaces", memory.supersedes),
             ("Accepted", " by ".join(filter(None, (memory.created[:10], memory.by)))),
             ("Evidence", memory.evidence),
-            ("File", project.shown(memory_path(project, memory.id))),
+            ("File", project.shown(memory_file(project, memory))),
         )
         show("".join(f"  {name}: {value}\n" for name, value in facts if value))
     for proposal in (proposal for proposal in snapshot.proposals if proposal.id in wanted):
-        show_proposal(proposal, outdated(proposal, snapshot), whole=True)
+        show_proposal(proposal, snapshot.outdated(proposal), whole=True)
 
 
-def show_proposal(proposal: MemoryProposal, stale: str = "", whole: bool = False) -> None:
-    """Its own text is always whole, since that is what gets accepted."""
+def show_proposal(proposal: MemoryProposal, outdated: str = "", whole: bool = False) -> None:
+    """Only the cited messages are ever shortened. The note is what gets accepted."""
     _show_note(proposal.id, proposal.note)
     if proposal.target_id:
         show(f"  Replaces: {proposal.target_id}")
@@ -96,7 +100,7 @@ def show_proposal(proposal: MemoryProposal, stale: str = "", whole: bool = False
         show(indent(row, "    "))
     if not whole and (len(lines) < len(proposal.lines) or brief != list(map(one_line, rows))):
         show(f"    (`recall memory list {proposal.id[-10:]}` shows all of it)")
-    for flag in filter(None, (stale, *proposal.flags)):
+    for flag in filter(None, (outdated, *proposal.flags)):
         show(f"  Check: {flag}")
     show("")
 
@@ -110,9 +114,3 @@ def _show_note(name: str, note: Note) -> None:
     )
     show("".join(f"  {name}: {value}\n" for name, value in facts if value), end="")
     show(indent(note.body, "  > ", lambda _: True))
-
-
-def _status(memory: Memory, snapshot: MemorySnapshot) -> str:
-    if memory.id in snapshot.live:
-        return "active"
-    return "forgotten" if memory.id in snapshot.forgotten else "superseded"

@@ -30,8 +30,8 @@ class LoadedDecision(Struct, frozen=True):
 class RecalledDecisions(Struct, frozen=True):
     """What one topic or one batch of look-ups gives."""
 
-    loaded: tuple[LoadedDecision, ...]
-    skipped: tuple[DecisionHit, ...]
+    loaded: tuple[LoadedDecision, ...] = ()
+    skipped: tuple[DecisionHit, ...] = ()
     """What the conversation had before."""
 
     @property

@@ -25,6 +25,10 @@ class DecisionMode(StrEnum):
     EVERYTHING = "everything"
 
     @property
+    def needs_topic(self) -> bool:
+        return self is not DecisionMode.EVERYTHING
+
+    @property
     def whole_files(self) -> bool:
         return self not in (DecisionMode.DEFAULT, DecisionMode.DEEP)
 

@@ -19,7 +19,7 @@ from recall.model.errors import InputError, RecallError
 from recall.project import atomic
 from recall.project.decoding import decode_text
 from recall.project.layout import Project
-from recall.sources.memories.reply import MAX_REPLY
+from recall.sources.memories.ops import MAX_REPLY
 from recall.text.canonical import utf8
 from recall.text.phrases import one_line
 from recall.text.secrets import mask

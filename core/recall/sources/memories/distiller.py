@@ -16,9 +16,8 @@ from recall.project.shapes import Version
 from recall.sources.memories import store
 from recall.sources.memories.command import ModelError
 from recall.sources.memories.model import MemoryProposal
-from recall.sources.memories.ops import PromptContents
-from recall.sources.memories.prompt import build_prompt, repair_prompt
-from recall.sources.memories.reply import ops_in
+from recall.sources.memories.ops import PromptContents, ops_in
+from recall.sources.memories.prompt import VERSION, build_prompt, repair_prompt
 from recall.sources.memories.snapshot import LOCAL, memory_folder, read_snapshot
 from recall.sources.memories.windows import Window, Windows, window_messages
 from recall.transcripts.reading import Transcript
@@ -50,6 +49,8 @@ class WindowResult:
 class Distiller:
     """Turns the windows of one transcript into proposals, and records how far it has got."""
 
+    prompt_version = VERSION
+
     def __init__(self, project: Project, name: str, windows: Windows) -> None:
         self._project, self._name, self._windows = project, name, windows
         self._undone = windows.undone
@@ -60,9 +61,14 @@ class Distiller:
         self, model: Callable[[str], str], clock: Callable[[], datetime]
     ) -> Iterator[WindowResult]:
         """Send each window to the model, and store it before the next. A failure stores nothing."""
+        stored = "Nothing was stored."
         for window in self._windows:
             prompt, shown = self._prompt(window)
-            ops, repaired = _answer(model, prompt)
+            try:
+                ops, repaired = _answer(model, prompt)
+            except ModelError as error:
+                raise ModelError(error.problem, hint=f"{error.hint} {stored}") from None
+            stored = "Earlier windows are kept, and a rerun goes on from this one."
             yield replace(self._store(window, ops, shown, clock()), repaired=repaired)
 
     def next_prompt(self) -> tuple[str, tuple[int, int]]:

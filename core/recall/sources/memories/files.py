@@ -9,17 +9,17 @@ from typing import Any
 from recall.model.artifacts import SCHEMA_VERSION
 from recall.model.errors import Diagnostic, InputError, Location
 from recall.project.decoding import TextFile, line_of
+from recall.project.shapes import validate
 from recall.sources.commands.parsing import yaml_tree
-from recall.sources.memories.model import Epistemic, Memory, Tombstone
-from recall.sources.memories.notes import BadField, conflict_line, note_from, quoted
-from recall.text.phrases import nearest, one_line
+from recall.sources.memories.model import Memory, Note, Tombstone, split_entries
+from recall.sources.memories.notes import conflict_line, quoted
+from recall.text.phrases import nearest
 
 SUFFIX = ".md"
 _NOTE_KEYS = ("kind", "title", "description", "epistemic", "tags", "paths")
 _MEMORY_KEYS = ("created", "by", "evidence", "prompt", "supersedes", "proposed_as")
 _TOMBSTONE_KEYS = ("kind", "title", "deleted", "supersedes", "proposed_as", "note_digest")
 _FRONT = re.compile(r"(\s*+)---[ \t]*+(\n(?:.*+\n)*?)---[ \t]*+(?:\n|\Z)")
-_LIST_COMMA = re.compile(r",(?![^{}]*+\})")
 
 
 def memory_text(memory: Memory) -> str:
@@ -32,22 +32,30 @@ def tombstone_text(tombstone: Tombstone) -> str:
     return _front_matter({key: getattr(tombstone, key) for key in _TOMBSTONE_KEYS})
 
 
-# The workbench compiles on every keystroke, and the files seldom change.
+# When one file changes under the workbench, the others need not be parsed again.
 @lru_cache(maxsize=4096)
 def parse_memory(name: str, file: TextFile) -> tuple[Memory, tuple[Diagnostic, ...]]:
-    """With a diagnostic for each key that looks mistyped."""
+    """The memory in a file, and a diagnostic for each key that looks mistyped."""
     front, body = _split(file)
-    fields = {"epistemic": Epistemic.OPERATOR_SAID, **front, "body": body}
+    fields = {**_values(front, _NOTE_KEYS), "body": body}
     for key in ("tags", "paths"):
         if isinstance(fields.get(key), str):
-            fields[key] = _LIST_COMMA.split(fields[key])
-    try:
-        note = note_from(fields)
-    except BadField as error:
-        place = Location(file.name, line_of(file.text, (error.field,)))
-        raise InputError(error.problem, place, error.hint) from None
+            fields[key] = split_entries(fields[key])
+    note = validate(Note, fields, file.name, file.text)
+    fields = {**_values(front, _MEMORY_KEYS), "id": name, "note": note}
+    return validate(Memory, fields, file.name, file.text), _mistyped_keys(front, file)
+
+
+@lru_cache(maxsize=4096)
+def parse_tombstone(name: str, file: TextFile) -> Tombstone:
+    front, _ = _split(file)
+    fields = {**_values(front, _TOMBSTONE_KEYS), "id": name}
+    return validate(Tombstone, fields, file.name, file.text)
+
+
+def _mistyped_keys(front: Mapping[str, Any], file: TextFile) -> tuple[Diagnostic, ...]:
     known = (*_NOTE_KEYS, *_MEMORY_KEYS, "schema_version")
-    typos = tuple(
+    return tuple(
         Diagnostic(
             "near_miss_key",
             f"'{key}' is ignored",
@@ -57,12 +65,6 @@ def parse_memory(name: str, file: TextFile) -> tuple[Memory, tuple[Diagnostic, .
         for key in front
         if key not in known and (meant := nearest(key, known, 0.75)) and meant not in front
     )
-    return Memory(name, note, **_texts(front, _MEMORY_KEYS, file)), typos
-
-
-@lru_cache(maxsize=4096)
-def parse_tombstone(name: str, file: TextFile) -> Tombstone:
-    return Tombstone(name, **_texts(_split(file)[0], _TOMBSTONE_KEYS, file))
 
 
 def _front_matter(fields: Mapping[str, Any]) -> str:
@@ -82,6 +84,7 @@ def _front_matter(fields: Mapping[str, Any]) -> str:
 
 
 def _split(file: TextFile) -> tuple[dict[str, Any], str]:
+    """A file's front matter, of a version that we can read, and the text below it."""
     if file.bad_line:
         place = Location(file.name, file.bad_line)
         raise InputError("holds bytes that are not UTF-8", place, "Save the file as UTF-8.")
@@ -110,9 +113,17 @@ def _split(file: TextFile) -> tuple[dict[str, Any], str]:
     return fields, file.text[match.end() :]
 
 
-def _texts(front: Mapping[str, Any], keys: tuple[str, ...], file: TextFile) -> dict[str, str]:
-    for key in keys:
-        if not isinstance(front.get(key, ""), str):
-            place = Location(file.name, line_of(file.text, (key,)))
-            raise InputError(f"'{key}' must be one line of text", place, "Put it in quotes.")
-    return {key: one_line(front.get(key, ""), 400) for key in keys}
+def _values(front: Mapping[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
+    """The values of the keys, with every nested collection emptied.
+
+    No field holds one, and through YAML's aliases it could be huge or hold itself.
+    """
+
+    def emptied(value: object) -> object:
+        return type(value)() if isinstance(value, dict | list) else value
+
+    return {
+        key: list(map(emptied, value)) if isinstance(value, list) else emptied(value)
+        for key, value in front.items()
+        if key in keys
+    }

@@ -1,12 +1,14 @@
 """Reading the store. There is no index: what is in force follows from the files alone."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from recall.model.errors import Diagnostic, InputError, Location
+from recall.project.decoding import TextFile
 from recall.project.layout import Project
 from recall.project.reader import MIB, Reader
 from recall.project.shapes import Version
@@ -21,6 +23,7 @@ LOCAL = "local"
 PROPOSED = f"{LOCAL}/proposed"
 REJECTED = f"{LOCAL}/rejected"
 BAD_FILE = "bad_memory"
+_Parsed = TypeVar("_Parsed")
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,22 @@ class MemorySnapshot:
                 found[memory.id] = tombstone
         return found
 
+    def status(self, memory: Memory) -> str:
+        """`active`, `superseded` or `forgotten`."""
+        if memory.id in self.live:
+            return "active"
+        return "forgotten" if memory.id in self.forgotten else "superseded"
+
+    def outdated(self, proposal: MemoryProposal) -> str:
+        """Why an update can no longer be accepted; empty if it can."""
+        if not proposal.target_id:
+            return ""
+        target = self.live.get(proposal.target_id)
+        if target and target.note.digest == proposal.target_digest:
+            return ""
+        fate = "has changed" if target else "was replaced or forgotten"
+        return f"{proposal.target_id} {fate} since this update was proposed"
+
     def lineage(self, memory_id: str) -> list[str]:
         """The id, then that of each version before it."""
         line = [memory_id]
@@ -95,14 +114,11 @@ def memory_path(project: Project, memory_id: str) -> Path:
 def read_committed(reader: Reader) -> MemorySnapshot:
     """What every clone has, and so all that a compile may read. Bad files give diagnostics."""
     memories = []
-    for name, path in _listed(reader, "", SUFFIX):
-        try:
-            if file := reader.text(path, MIB):
-                memory, typos = parse_memory(name, file)
-                memories.append(memory)
-                reader.diagnostics += typos
-        except InputError as error:
-            reader.diagnostics.append(error.diagnostic(BAD_FILE))
+    for _, parsed in _parsed_files(reader, "", parse_memory):
+        if parsed:
+            memory, typos = parsed
+            memories.append(memory)
+            reader.diagnostics += typos
     memories.sort(key=lambda memory: memory.created, reverse=True)
     snapshot = MemorySnapshot(tuple(memories), _newest_first(list(_tombstones(reader, FORGOTTEN))))
     reader.diagnostics += _merge_diagnostics(snapshot, reader.project)
@@ -134,14 +150,43 @@ def _listed(reader: Reader, subfolder: str, suffix: str) -> list[tuple[str, Path
     ]
 
 
-def _tombstones(reader: Reader, subfolder: str) -> Iterator[Tombstone]:
+def _parsed_files(
+    reader: Reader, subfolder: str, parse: Callable[[str, TextFile], _Parsed]
+) -> Iterator[tuple[str, _Parsed | None]]:
+    """Each Markdown file's id and content. A bad file gives None, and a diagnostic."""
+    files: dict[str, TextFile | Diagnostic] = {}
     for name, path in _listed(reader, subfolder, SUFFIX):
         try:
             if file := reader.text(path, MIB):
-                yield parse_tombstone(name, file)
+                files[name] = file
         except InputError as error:
-            reader.diagnostics.append(error.diagnostic(BAD_FILE))
-            yield Tombstone(name)  # Its name still says which memory is gone.
+            files[name] = error.diagnostic(BAD_FILE)
+    if not files:
+        return
+
+    def parsed(name: str, file: TextFile | Diagnostic) -> _Parsed | Diagnostic:
+        try:
+            return parse(name, file) if isinstance(file, TextFile) else file
+        except InputError as error:
+            return error.diagnostic(BAD_FILE)
+
+    # Cached with its diagnostics, so that a warm compile loads neither pydantic nor YAML.
+    key = [(f.name, f.sha256) if isinstance(f, TextFile) else (n, f) for n, f in files.items()]
+    results = reader.memos.remembered(
+        f"memories {subfolder}", repr(key), lambda: [parsed(*each) for each in files.items()]
+    )
+    for name, result in zip(files, results, strict=True):
+        if isinstance(result, Diagnostic):
+            reader.diagnostics.append(result)
+            yield name, None
+        else:
+            yield name, result
+
+
+def _tombstones(reader: Reader, subfolder: str) -> Iterator[Tombstone]:
+    for name, tombstone in _parsed_files(reader, subfolder, parse_tombstone):
+        # The name of a broken one still says which memory is gone.
+        yield tombstone or Tombstone(name)
 
 
 def _newest_first(tombstones: list[Tombstone]) -> tuple[Tombstone, ...]:

@@ -102,7 +102,7 @@ def accept(
     with locked_store(project) as snapshot:
         proposal = find_proposal(snapshot, proposal_id)
         note, target_id = storable(edited or proposal.note), proposal.target_id
-        if problem := outdated(proposal, snapshot):
+        if problem := snapshot.outdated(proposal):
             raise InputError(problem, hint="Reject the proposal, and edit the memory by hand.")
         require_new(note, snapshot, target_id)
         created, old_key = timestamp(now), title_key(proposal.note.title)
@@ -161,17 +161,6 @@ def forget(project: Project, memory_id: str, now: datetime) -> list[Tombstone]:
         for tombstone in tombstones:
             memory_path(project, tombstone.id).unlink()
     return tombstones
-
-
-def outdated(proposal: MemoryProposal, snapshot: MemorySnapshot) -> str:
-    """Why an update can no longer be accepted; empty if it can."""
-    if not proposal.target_id:
-        return ""
-    target = snapshot.live.get(proposal.target_id)
-    if target and target.note.digest == proposal.target_digest:
-        return ""
-    fate = "has changed" if target else "was replaced or forgotten"
-    return f"{proposal.target_id} {fate} since this update was proposed"
 
 
 def find_proposal(snapshot: MemorySnapshot, name: str) -> MemoryProposal:

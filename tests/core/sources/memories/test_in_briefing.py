@@ -132,6 +132,8 @@ def test_a_file_is_read_as_people_save_it(memories, repo, saved):
         ("title:", "name:", "'title' is missing"),
         ("paths:", "pahts:", ":7: 'pahts' is ignored. Did you mean 'paths'?"),
         ("tags:", "supersedes:", ":6: 'supersedes' must be one line of text"),
+        ("[database]", "&loop [*loop]", ":6: 'tags' must be a list of strings"),
+        ("The staging database is shared", "&loop {a: *loop}", ":4: 'title' must be text"),
     ],
 )
 def test_a_broken_file_is_a_diagnostic_and_the_others_stand(memories, repo, old, new, said):
@@ -164,6 +166,28 @@ def test_a_repository_without_memories_loads_none_of_their_code(repo):
     done = subprocess.run([sys.executable, "-c", program], cwd=repo.root, capture_output=True)
     assert done.stdout.startswith(b"# L2")
     assert done.stdout.splitlines()[-1] == b"['recall.sources.memories.source']"
+
+
+def test_a_warm_compile_loads_no_pydantic_and_still_sees_an_edit(memories, repo):
+    memory = memories.add(paths=("/",))
+    memories.forget(memories.add("Gone"))
+    repo.write(FILE, BY_HAND.replace("gotcha", "gotcah"))
+    program = (
+        "import sys; from recall_workbench.cli import main; main(['brief', 'Fix it', '--no-code']);"
+        "print('pydantic' in sys.modules)"
+    )
+
+    def brief():
+        command = [sys.executable, "-c", program]
+        done = subprocess.run(command, cwd=repo.root, capture_output=True, encoding="utf-8")
+        assert "'kind' must be preference" in done.stderr
+        return done.stdout
+
+    assert brief().endswith("\nTrue\n")
+    warm = brief()
+    assert memory.note.body in warm and warm.endswith("\nFalse\n")
+    memories.edit(memory, "said so", "said no")
+    assert "said no" in brief()
 
 
 def test_a_task_that_repeats_the_description_gets_it_and_an_update_keeps_the_body(repo):

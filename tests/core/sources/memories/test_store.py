@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 from recall.model.errors import InputError
 from recall.project.decoding import TextFile
+from recall.project.shapes import validate
 from recall.sources.memories import store
 from recall.sources.memories.files import memory_text, parse_memory
-from recall.sources.memories.model import Memory, MemoryKind
-from recall.sources.memories.notes import note_from, title_key
+from recall.sources.memories.model import Memory, MemoryKind, Note
+from recall.sources.memories.notes import title_key
 
 
 def codes(repo):
@@ -42,7 +43,7 @@ def test_a_memory_is_one_readable_file(memories, repo):
 def test_any_note_is_read_back_as_it_was_written(title, body, tags):
     assume(title.strip() and body.strip())
     fields = {"title": title, "description": title, "body": body, "tags": tags, "paths": tags}
-    note = note_from({"kind": "fact", "epistemic": "observed", **fields})
+    note = validate(Note, {"kind": "fact", "epistemic": "observed", **fields})
     text = memory_text(Memory("m", note))
     assert parse_memory("m", TextFile("m.md", text, "", None)) == (Memory("m", note), ())
 

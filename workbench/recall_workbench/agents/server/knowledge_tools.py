@@ -1,6 +1,5 @@
 """The tools that need no task. Docstrings are for the agent."""
 
-from datetime import UTC, datetime
 from typing import Annotated
 
 from mcp.server.mcpserver import Context
@@ -8,13 +7,10 @@ from pydantic import Field
 
 import recall
 from recall.api.code import Hit, IndexWarmup, search_files
+from recall.api.decisions import DecisionMode, recall_topic
 from recall.api.explaining import explain_path, page_entry
+from recall.api.memories import propose_memory
 from recall.project.layout import Project
-from recall.project.reader import Reader
-from recall.sources.decisions.loading import load
-from recall.sources.decisions.reading import read_decisions
-from recall.sources.decisions.topics import DecisionMode, by_topic
-from recall.sources.memories import store
 from recall.sources.memories.model import Epistemic, MemoryKind
 from recall.text.phrases import count, listing
 from recall.text.secrets import mask
@@ -96,9 +92,7 @@ class KnowledgeTools:
 
         Call it before you choose a design, a library or a convention.
         """
-        if not topic.strip() and mode is not DecisionMode.EVERYTHING:
-            raise recall.InputError("there is no topic", hint="Give a few words.")
-        catalogue = read_decisions(Reader(self._project))
+        answer = recall_topic(self._project, topic, mode)
         found = (
             results.DecisionText(
                 item_id=each.hit.record.id,
@@ -106,12 +100,13 @@ class KnowledgeTools:
                 why=each.hit.why,
                 text=each.text,
             )
-            for each in load(catalogue, by_topic(catalogue, topic, mode), set()).loaded
+            for each in answer.recalled.loaded
         )
         kept, cut = fitting(found, RESULT_CAP)
         notes = _left_out([each.source for each in cut])
-        notes += ["This repository has no decision records."] * (not catalogue.entries)
-        notes += notes_on(catalogue.diagnostics)
+        if not answer.catalogue.entries:
+            notes.append("This repository has no decision records.")
+        notes += notes_on(answer.diagnostics)
         return results.DecisionsResult(decisions=kept, notes=notes)
 
     def propose_memory(
@@ -131,8 +126,8 @@ class KnowledgeTools:
         No briefing has it until a person accepts it, which you cannot do for them.
         """
         note = {"kind": kind, "title": title, "description": description, "body": body}
-        op = {"action": "remember", **note, "epistemic": epistemic, "tags": tags, "paths": paths}
-        proposal = store.propose(self._project, op, datetime.now(UTC), signature(context))
+        fields = {**note, "epistemic": epistemic, "tags": tags, "paths": paths}
+        proposal = propose_memory(self._project, fields, signature(context))
         notes = [f"A reviewer will be told that {flag}." for flag in proposal.flags]
         notes.append("It waits for a person, under Memory in the workbench.")
         return results.ProposalResult(proposal_id=proposal.id, notes=notes)

@@ -7,13 +7,11 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from recall.api.decisions import DecisionCatalogue, read_decisions
+from recall.api.memories import MemorySnapshot, read_memories
 from recall.api.watching import Watcher
 from recall.model.errors import Diagnostic
 from recall.project.layout import Project
-from recall.project.reader import Reader
-from recall.sources.decisions.model import DecisionCatalogue
-from recall.sources.decisions.reading import read_decisions
-from recall.sources.memories.snapshot import MemorySnapshot, read_snapshot
 
 
 class MemoryScreenData(Struct, frozen=True):
@@ -23,7 +21,7 @@ class MemoryScreenData(Struct, frozen=True):
 
 
 class MemoryScreenReader:
-    """It has a watcher of its own, as no briefing reads the proposals."""
+    """Reads the screen's data. It has a watcher of its own, as no briefing reads the proposals."""
 
     def __init__(self, project: Project) -> None:
         self._project, self._watcher = project, Watcher(project)
@@ -41,9 +39,10 @@ class MemoryScreenReader:
         self._watcher.stop()
 
     async def read(self) -> MemoryScreenData:
-        reader, began = Reader(self._project), time.time_ns()
-        snapshot, catalogue = await asyncio.to_thread(
-            lambda: (read_snapshot(reader), read_decisions(reader))
-        )
-        self._watcher.follow(reader.inputs, since_ns=began)
-        return MemoryScreenData(snapshot, catalogue, (*reader.diagnostics, *catalogue.diagnostics))
+        began = time.time_ns()
+        memories = await asyncio.to_thread(read_memories, self._project)
+        decisions = await asyncio.to_thread(read_decisions, self._project)
+        inputs = (*memories.inputs, *decisions.inputs)
+        self._watcher.follow(inputs, since_ns=began)
+        diagnostics = (*memories.diagnostics, *decisions.diagnostics)
+        return MemoryScreenData(memories.snapshot, decisions.catalogue, diagnostics)

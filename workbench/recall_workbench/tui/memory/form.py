@@ -1,7 +1,6 @@
 """A memory's fields, for editing a proposal or writing a memory by hand."""
 
 import asyncio
-import re
 from collections.abc import Callable
 
 from textual import events, on
@@ -11,16 +10,14 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Select, TextArea
 
+from recall.api.memories import BadField, edited_note
 from recall.model.errors import RecallError
-from recall.sources.memories.model import Epistemic, Memory, MemoryKind, Note
-from recall.sources.memories.notes import BadField, note_from
+from recall.sources.memories.model import Epistemic, Memory, MemoryKind, Note, split_entries
 from recall.text.secrets import mask
 from recall_workbench.tui.dialogs.confirm import buttons
 from recall_workbench.tui.dialogs.dialog import Dialog
 from recall_workbench.tui.widgets.tones import content
 
-_COMMA = re.compile(r",(?![^{}]*+\})")
-"""Not one in the braces of a glob."""
 _LINES = {
     "title": "One fact, in a few words",
     "description": "When it matters; tasks are matched against this",
@@ -30,14 +27,14 @@ _LINES = {
 
 
 class NoteForm(Dialog[Memory]):
-    """It stays open, with all that was typed, until `store` takes the note."""
+    """A form that stays open, with all that was typed, until `store` takes the note."""
 
     AUTO_FOCUS = "#title"
     BINDINGS = [Binding("ctrl+s", "store", "Store")]
 
     def __init__(self, title: str, verb: str, note: Note, store: Callable[[Note], Memory]) -> None:
         super().__init__(title, f"tab next field · ctrl+s {verb.lower()} · esc cancel")
-        self._verb, self._store = verb, store
+        self._verb, self._note, self._store = verb, note, store
         values = (note.title, note.description, ", ".join(note.tags), ", ".join(note.paths))
         self._lines = {
             name: Input(value, hint, id=name, compact=True, select_on_focus=False)
@@ -66,10 +63,10 @@ class NoteForm(Dialog[Memory]):
         if not self.is_active:
             return
         fields: dict[str, object] = {name: field.value for name, field in self._lines.items()}
-        fields |= {name: _COMMA.split(self._lines[name].value) for name in ("tags", "paths")}
+        fields |= {name: split_entries(self._lines[name].value) for name in ("tags", "paths")}
         fields |= {"kind": self._kind.value, "epistemic": self._epistemic.value}
         try:
-            note = note_from({**fields, "body": self._body.text})
+            note = edited_note(self._note, {**fields, "body": self._body.text})
             self.answer(await asyncio.to_thread(self._store, note))
         except RecallError as error:
             self._problem.update(content(mask(str(error))))

@@ -3,31 +3,31 @@
 import re
 from collections.abc import Iterator
 
+from recall.api.decisions import LoadedDecision
+from recall.api.memories import MemorySnapshot
 from recall.model.briefing import Decision
-from recall.sources.decisions.index import plain_words
-from recall.sources.decisions.loading import LoadedDecision
 from recall.sources.memories.model import OPERATOR, Memory, MemoryProposal, Note
-from recall.sources.memories.snapshot import MemorySnapshot
-from recall.sources.memories.store import outdated
 from recall.text.secrets import mask
-from recall_workbench.tui.memory.lists import spoken_kind
+from recall_workbench.tui.memory.lists import kind_label
 from recall_workbench.tui.widgets.highlight import markdown_lines
 from recall_workbench.tui.widgets.text_view import ViewLine, labelled, say
 from recall_workbench.tui.widgets.tones import Tone, styled
 
 _UNCITED = "It cites no transcript, so you have only the word of whoever proposed it."
 _QUOTATION = re.compile('["“]([^"“”]{1,400})["”]')
+_WORD = re.compile(r"[^\W_]+")
 _MAX_QUOTES = 10
 
 
 def proposal_lines(proposal: MemoryProposal, snapshot: MemorySnapshot) -> Iterator[ViewLine]:
-    stale = outdated(proposal, snapshot)
-    doubts = [
+    outdated = snapshot.outdated(proposal)
+    warnings = [
         ViewLine(styled((mask(flag), Tone.WARN)), styled(("▲ ", Tone.WARN)))
         for flag in proposal.flags
     ]
-    doubts += [ViewLine(styled((stale, Tone.BAD)), styled(("✕ ", Tone.BAD)))] * bool(stale)
-    yield from _note_lines(proposal.note, doubts)
+    if outdated:
+        warnings.append(ViewLine(styled((outdated, Tone.BAD)), styled(("✕ ", Tone.BAD))))
+    yield from _note_lines(proposal.note, warnings)
     if target := snapshot.live.get(proposal.target_id):
         yield from say(f"\nIt replaces: {mask(target.note.title)}", Tone.ACCENT)
         yield from say(mask(target.note.body), Tone.MUTED)
@@ -38,9 +38,9 @@ def cited_lines(proposal: MemoryProposal) -> Iterator[ViewLine]:
         yield from say(_UNCITED, Tone.MUTED)
     quotes = _quotes(proposal.note.body)
     for place, line in enumerate(proposal.lines):
-        own = line.role == OPERATOR
-        yield from [ViewLine()] * bool(place)
-        role = (line.role, Tone.HEADING if own else Tone.ACCENT)
+        if place > 0:
+            yield ViewLine()
+        role = (line.role, Tone.HEADING if line.role == OPERATOR else Tone.ACCENT)
         yield ViewLine(styled((f"[{line.number}] ", Tone.MUTED), role))
         for said in say(mask(line.text)):
             for quote in quotes:
@@ -53,7 +53,7 @@ def memory_lines(memory: Memory, decision: Decision | None, file: str) -> Iterat
     if decision:
         state = "in" if decision.selected else "not in"
         yield labelled("TASK", mask(f"{state} the briefing: {decision.why}"))
-    origin = (memory.created[:10], memory.by and f"by {memory.by}", memory.evidence)
+    origin = (memory.created[:10], f"by {memory.by}" if memory.by else "", memory.evidence)
     if any(origin):
         yield labelled("FROM", mask("; ".join(filter(None, origin))))
     yield labelled("WHERE", file, Tone.CODE)
@@ -61,7 +61,8 @@ def memory_lines(memory: Memory, decision: Decision | None, file: str) -> Iterat
 
 def decision_lines(loaded: LoadedDecision) -> Iterator[ViewLine]:
     number = loaded.hit.pass_number
-    yield labelled("WHY", mask(loaded.hit.why) + f", in pass {number}" * (number > 1))
+    later = f", in pass {number}" if number > 1 else ""
+    yield labelled("WHY", mask(loaded.hit.why) + later)
     yield labelled("WHERE", str(loaded.hit.record.source), Tone.CODE)
     yield ViewLine()
     yield from markdown_lines(loaded.text)
@@ -69,16 +70,16 @@ def decision_lines(loaded: LoadedDecision) -> Iterator[ViewLine]:
 
 def _quotes(body: str) -> list[re.Pattern[str]]:
     """A pattern for each quotation, whatever its letter case and punctuation."""
-    quoted = (plain_words(text) for text in _QUOTATION.findall(body)[:_MAX_QUOTES])
+    quoted = (_WORD.findall(text.casefold()) for text in _QUOTATION.findall(body)[:_MAX_QUOTES])
     return [re.compile(r"(?i)\b" + r"[\W_]++".join(words) + r"\b") for words in quoted if words]
 
 
-def _note_lines(note: Note, doubts: list[ViewLine]) -> Iterator[ViewLine]:
+def _note_lines(note: Note, warnings: list[ViewLine]) -> Iterator[ViewLine]:
     yield from say(mask(note.title), Tone.STRONG)
-    yield from doubts
+    yield from warnings
     yield from markdown_lines(mask(note.body))
     yield ViewLine()
-    yield labelled("KIND", f"{spoken_kind(note)}, {note.epistemic.phrase}")
+    yield labelled("KIND", f"{kind_label(note)}, {note.epistemic.phrase}")
     yield labelled("WHEN", mask(note.description))
     for label, values in (("TAGS", note.tags), ("PATHS", note.paths)):
         if values:

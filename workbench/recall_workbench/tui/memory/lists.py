@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from recall.sources.decisions.loading import LoadedDecision
+from recall.api.decisions import LoadedDecision
 from recall.sources.memories.model import Memory, MemoryProposal, Note
 from recall.text import paths
 from recall.text.secrets import mask
@@ -15,13 +15,14 @@ from recall_workbench.tui.widgets.tones import Tone, short_number, styled
 _KIND = Column(12, needs=50)
 
 
-def spoken_kind(note: Note) -> str:
+def kind_label(note: Note) -> str:
     return note.kind.replace("_", " ")
 
 
 def note_words(row: Memory | MemoryProposal) -> str:
+    """The text that the filter searches."""
     note = row.note
-    return " ".join([spoken_kind(note), note.title, note.description, note.body, *note.tags])
+    return " ".join([kind_label(note), note.title, note.description, note.body, *note.tags])
 
 
 class ProposalList(RowList[MemoryProposal]):
@@ -36,7 +37,7 @@ class ProposalList(RowList[MemoryProposal]):
 
     def cells(self, value: MemoryProposal) -> Sequence[Text]:
         mark = ("▲", Tone.WARN) if value.flags else ("~" if value.target_id else "+", Tone.GOOD)
-        kind = spoken_kind(value.note)
+        kind = kind_label(value.note)
         return styled(mark), styled((kind, Tone.MUTED)), styled(mask(value.note.title))
 
 
@@ -51,8 +52,8 @@ class MemoryList(RowList[Memory]):
 
     def cells(self, value: Memory) -> Sequence[Text]:
         return (
-            styled(("●" * (value.id in self.briefed), Tone.GOOD)),
-            styled((spoken_kind(value.note), Tone.MUTED)),
+            styled(("●" if value.id in self.briefed else "", Tone.GOOD)),
+            styled((kind_label(value.note), Tone.MUTED)),
             styled(mask(value.note.title)),
             styled((value.created[:10], Tone.MUTED)),
         )

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
@@ -13,15 +12,19 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.widgets import Input
 
+from recall.api.decisions import DecisionCatalogue, LoadedDecision
+from recall.api.memories import (
+    MemorySnapshot,
+    accept_proposal,
+    add_memory,
+    briefing_decisions,
+    forget_memories,
+    memory_file,
+    reject_proposals,
+)
 from recall.model.briefing import Decision
 from recall.model.errors import Location, RecallError
-from recall.project import git
-from recall.sources.decisions.loading import LoadedDecision
-from recall.sources.decisions.model import DecisionCatalogue
-from recall.sources.memories import store
-from recall.sources.memories.items import PROJECT_MEMORY
 from recall.sources.memories.model import Memory, MemoryKind, MemoryProposal, Note
-from recall.sources.memories.snapshot import MemorySnapshot, memory_path
 from recall.text.secrets import mask
 from recall_workbench.tui.dialogs.confirm import Confirm
 from recall_workbench.tui.memory import lines
@@ -43,7 +46,9 @@ _NO_ROW = (
     "A memory keeps what one conversation learned for the next. A decision keeps why the project "
     "is as it is. Both enter the briefing of a task that is about them."
 )
-_VERBS: dict[type, tuple[str, ...]] = {
+_CONFIRM_REJECT = ("Reject", "It will not be proposed again.")
+_CONFIRM_FORGET = ("Forget", "It is deleted with its earlier versions, and does not come back.")
+_ROW_ACTIONS: dict[type, tuple[str, ...]] = {
     MemoryProposal: ("accept", "edit", "reject"),
     Memory: ("edit", "forget"),
     LoadedDecision: ("edit", "copy"),
@@ -88,10 +93,8 @@ class MemoryPage(PageScreen):
         self.cited = TextView(id="cited", classes="pane")
         self._lists: tuple[RowList[Any], ...] = (self.proposals, self.memories, self.topic.results)
         self._active: RowList[Any] = self.proposals
-        self._reader, self._data = (
-            MemoryScreenReader(self.session.project),
-            MemoryScreenData(MemorySnapshot(), DecisionCatalogue()),
-        )
+        self._reader = MemoryScreenReader(self.session.project)
+        self._data = MemoryScreenData(MemorySnapshot(), DecisionCatalogue())
         self._described: object = None
         self._settling: set[str] = set()
 
@@ -142,14 +145,13 @@ class MemoryPage(PageScreen):
         self.topic.follow(self._data.catalogue, self.session.task.description)
         self.banner.clear()
         if diagnostics:
-            more = f"{len(diagnostics)} faults, which Health lists. " * (len(diagnostics) > 1)
+            more = f"{len(diagnostics)} faults, which Health lists. " if diagnostics[1:] else ""
             self.banner.show_notice(f"{more}{diagnostics[0]}")
         self._describe()
 
     def _decisions(self) -> dict[str, Decision]:
         """What the preview made of each memory."""
-        decisions = self.session.briefing.decisions if self.session.briefing else ()
-        return {d.item.name: d for d in decisions if d.item.kind is PROJECT_MEMORY}
+        return briefing_decisions(self.session.briefing) if self.session.briefing else {}
 
     @on(RowList.Highlighted)
     def _highlighted(self, event: RowList.Highlighted) -> None:
@@ -171,7 +173,9 @@ class MemoryPage(PageScreen):
         row = self._active.current
         title, text = "Detail", say(_NO_ROW, Tone.MUTED)
         key = None if row is None else self._active.key(row)
-        place, self._described = None if key == self._described else 0, key
+        # The same row keeps its scroll position, and another starts at the top.
+        place = None if key == self._described else 0
+        self._described = key
         if isinstance(row, MemoryProposal):
             title, text = "Proposal", list(lines.proposal_lines(row, self._data.snapshot))
             self.cited.show(list(lines.cited_lines(row)), place)
@@ -189,8 +193,8 @@ class MemoryPage(PageScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "leave":
             return self._filter.display or not self._active.has_focus
-        needs_row = any(action in verbs for verbs in _VERBS.values())
-        return not needs_row or action in _VERBS.get(type(self._active.current), ())
+        needs_row = any(action in actions for actions in _ROW_ACTIONS.values())
+        return not needs_row or action in _ROW_ACTIONS.get(type(self._active.current), ())
 
     def action_leave(self) -> None:
         if self._filter.has_focus or self._active.has_focus:
@@ -214,7 +218,7 @@ class MemoryPage(PageScreen):
         self.set_focus(self.topic.field)
 
     def action_mode(self, step: int) -> None:
-        self.topic.turn(step)
+        self.topic.step_mode(step)
         self.topic.action_to_results()
 
     async def action_copy(self) -> None:
@@ -222,42 +226,32 @@ class MemoryPage(PageScreen):
 
     def action_accept(self) -> None:
         if proposal := self.proposals.current:
-            self._settle("Accepted", proposal.note, lambda: self._accept(proposal))
+            accept = partial(accept_proposal, self.session.project, proposal.id)
+            self._settle("Accepted", proposal.note, accept)
 
     def action_reject(self) -> None:
         if proposal := self.proposals.current:
-            project, verb = self.session.project, ("Reject", "It will not be proposed again.")
-            self._settle(
-                "Rejected", proposal.note, lambda: store.reject(project, proposal.id, _now()), verb
-            )
+            reject = partial(reject_proposals, self.session.project, [proposal.id])
+            self._settle("Rejected", proposal.note, reject, _CONFIRM_REJECT)
 
     def action_forget(self) -> None:
         if memory := self.memories.current:
-            project = self.session.project
-            verb = ("Forget", "It is deleted with its earlier versions, and does not come back.")
-            self._settle(
-                "Forgotten", memory.note, lambda: store.forget(project, memory.id, _now()), verb
-            )
+            forget = partial(forget_memories, self.session.project, [memory.id])
+            self._settle("Forgotten", memory.note, forget, _CONFIRM_FORGET)
 
     def action_edit(self) -> None:
         row = self._active.current
         if isinstance(row, MemoryProposal):
-            form = NoteForm("Edit the proposal", "Accept", row.note, partial(self._accept, row))
+            accept = partial(accept_proposal, self.session.project, row.id)
+            form = NoteForm("Edit the proposal", "Accept", row.note, accept)
             self.app.push_screen(form, self._stored)
         elif row is not None:
             self.workbench.edit_source(self._place(row))
 
     def action_new(self) -> None:
-        project, blank = self.session.project, Note(MemoryKind.FACT, "", "", "")
-
-        def add(note: Note) -> Memory:
-            return store.add(project, note, _now(), git.author(project) or "")
-
+        blank = Note(MemoryKind.FACT, "", "", "")
+        add = partial(add_memory, self.session.project)
         self.app.push_screen(NoteForm("A new memory", "Remember", blank, add), self._stored)
-
-    def _accept(self, proposal: MemoryProposal, edited: Note | None = None) -> Memory:
-        project = self.session.project
-        return store.accept(project, proposal.id, _now(), git.author(project) or "", edited)
 
     def _stored(self, memory: Memory | None) -> None:
         if memory:
@@ -273,16 +267,20 @@ class MemoryPage(PageScreen):
         done: str,
         note: Note,
         change: Callable[[], object],
-        ask: tuple[str, str] | None = None,
+        confirm: tuple[str, str] | None = None,
     ) -> None:
-        """One of a kind at a time, so that a key which repeats settles no unseen row."""
+        """Make a change to the store, if need be after asking.
+
+        One change of a kind runs at a time, so that a key which repeats settles no unseen row.
+        """
         if done in self._settling:
             return
         self._settling.add(done)
         try:
-            if ask:
-                text = [*say(mask(note.title), Tone.STRONG), *say(f"\n{ask[1]}")]
-                if not await self.app.push_screen_wait(Confirm(f"{ask[0]} it?", text, ask[0])):
+            if confirm:
+                verb, consequence = confirm
+                text = [*say(mask(note.title), Tone.STRONG), *say(f"\n{consequence}")]
+                if not await self.app.push_screen_wait(Confirm(f"{verb} it?", text, verb)):
                     return
             await asyncio.to_thread(change)
             await self._reload()
@@ -296,8 +294,4 @@ class MemoryPage(PageScreen):
         project = self.session.project
         if isinstance(row, LoadedDecision):
             return row.hit.record.source
-        return Location(project.name(memory_path(project, row.id)))
-
-
-def _now() -> datetime:
-    return datetime.now(UTC)
+        return Location(project.name(memory_file(project, row)))

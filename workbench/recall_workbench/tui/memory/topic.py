@@ -10,10 +10,13 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Input, Label
 
-from recall.sources.decisions import INDEX
-from recall.sources.decisions.loading import RecalledDecisions, load
-from recall.sources.decisions.model import DecisionCatalogue
-from recall.sources.decisions.topics import DecisionMode, by_topic
+from recall.api.decisions import (
+    INDEX,
+    DecisionCatalogue,
+    DecisionMode,
+    RecalledDecisions,
+    search_catalogue,
+)
 from recall.text.phrases import count, one_line, printable
 from recall.text.secrets import mask
 from recall.text.tokens import estimate_tokens
@@ -23,7 +26,7 @@ from recall_workbench.tui.widgets.tones import Tone, content, short_number
 
 _PAUSE = 0.05
 """A search cannot be stopped once it runs, so a burst of keys starts only one."""
-_NONE = (
+_NO_DECISIONS = (
     "There are no decisions here yet. Write decision records in docs/adr/, or index sections of "
     f"Markdown files in {INDEX}."
 )
@@ -46,7 +49,7 @@ class TopicPane(Vertical):
         self.field = Input(compact=True)
         self.results = DecisionRecordList()
         self.mode = DecisionMode.DEFAULT
-        self.recalled = RecalledDecisions((), ())
+        self.recalled = RecalledDecisions()
         self._modes = ChoiceBar()
         self._catalogue: DecisionCatalogue | None = None
         self._description = ""
@@ -65,10 +68,10 @@ class TopicPane(Vertical):
 
     def choose(self, mode: DecisionMode) -> None:
         self.mode = mode
-        self._modes.show([_word(each, each is mode) for each in DecisionMode])
+        self._modes.show([_mode_choice(each, each is mode) for each in DecisionMode])
         self._search()
 
-    def turn(self, step: int) -> None:
+    def step_mode(self, step: int) -> None:
         modes = list(DecisionMode)
         self.choose(modes[(modes.index(self.mode) + step) % len(modes)])
 
@@ -96,7 +99,7 @@ class TopicPane(Vertical):
         topic = self.field.value.strip() or self._description.strip()
 
         def search() -> tuple[RecalledDecisions, int]:
-            recalled = load(catalogue, by_topic(catalogue, topic, mode), set())
+            recalled = search_catalogue(catalogue, topic, mode)
             return recalled, sum(estimate_tokens(each.text) for each in recalled.loaded)
 
         self.recalled, tokens = await asyncio.to_thread(search)
@@ -109,7 +112,7 @@ class TopicPane(Vertical):
         self.post_message(self.Found())
 
 
-def _word(mode: DecisionMode, on: bool) -> Content:
+def _mode_choice(mode: DecisionMode, on: bool) -> Content:
     # The brackets show it where there is no colour.
     word = Content.styled(f"[{mode}]", ON) if on else content((f" {mode} ", Tone.MUTED))
     return choice(word, mode)
@@ -117,7 +120,7 @@ def _word(mode: DecisionMode, on: bool) -> Content:
 
 def _why_empty(catalogue: DecisionCatalogue, topic: str, mode: DecisionMode) -> str:
     if not catalogue.entries:
-        return _NONE
+        return _NO_DECISIONS
     if not topic:
         return "Type a few words above, or choose everything."
     return (
