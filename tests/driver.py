@@ -103,7 +103,7 @@ class Driver:
         for field in self.page.query("Input, TextArea"):
             field.cursor_blink = False
         await self.settle()
-        await self.pilot.pause(0.1)
+        await self.pilot.wait_for_scheduled_animations()
 
 
 @asynccontextmanager

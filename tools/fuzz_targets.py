@@ -11,8 +11,8 @@ from recall.sources.instructions import front_matter
 from recall.text import globs, markdown, sanitise, secrets, shell, templates
 from recall.text.tokens import estimate_tokens
 from recall.transcripts.reading import Transcript
-from recall.transcripts.recapping import recap_of
-from recall.transcripts.resume import resume_markdown
+from recall.transcripts.resume.markdown import resume_markdown
+from recall.transcripts.resume.state_reader import read_state
 from recall_workbench.agents.connect.jsonc import Jsonc
 
 FRONT_MATTER = """---
@@ -221,8 +221,8 @@ def read_shell(text):
 
 
 def resume(text):
-    recap = recap_of(Transcript(io.BytesIO(text.encode(errors="replace")), "a.jsonl"))
-    hand_off = resume_markdown(recap, "a.jsonl", 2000)
+    state = read_state(Transcript(io.BytesIO(text.encode(errors="replace")), "a.jsonl"))
+    hand_off = resume_markdown(state, "a.jsonl", 2000)
     assert estimate_tokens(hand_off.encode().decode()) <= 2000
 
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 from recall.code.index import CodeIndex, IndexState, Progress, open_index
 from recall.code.outline import Outline
 from recall.code.parse import language_of
-from recall.code.resolve.symbols import Files
+from recall.code.resolve.symbols import OutlinedFiles
 from recall.code.search import Hit, search
 from recall.code.targets.lookup import Lookup, complete_target
 from recall.code.targets.outlines import listed, outline_text, span
@@ -164,7 +164,7 @@ def _paths_meant(index: CodeIndex, typed: str) -> list[str]:
         hint = "`recall search` covers text of every kind."
         raise InputError(f"{path or 'the repository'} holds no language of the map", hint=hint)
     is_path = "/" in typed or language_of(path) or index.left_out(path)
-    return [Lookup(index, Files(index)).file_named(path)] if is_path else []
+    return [Lookup(index, OutlinedFiles(index)).file_named(path)] if is_path else []
 
 
 if __name__ == "__main__":  # A hook that found the index missing starts this, and goes on.

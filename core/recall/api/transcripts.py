@@ -12,23 +12,22 @@ from recall.model.errors import InputError, Location, RecallError
 from recall.project.atomic import replace_files, writing
 from recall.project.layout import Project
 from recall.project.reader import Reader
+from recall.requests.adapters import ADAPTERS, Api
 from recall.requests.briefing import BRIEFING_ITEM, BRIEFING_SOURCE, briefing_source
 from recall.requests.budget import Budget
 from recall.requests.content import TRUNCATED
 from recall.requests.errors import BudgetExceeded
-from recall.requests.from_transcript import END_OF_RECORD
 from recall.requests.report import ModelRequest, RequestReport
 from recall.requests.sources import ContextItem, ContextSource, SourceInput
 from recall.requests.tool_file import read_tools
-from recall.requests.transcript import compile_transcript
+from recall.requests.transcript import END_OF_RECORD, compile_transcript
 from recall.requests.values import compact
-from recall.requests.wire import ADAPTERS, Api
 from recall.text.canonical import JsonObject
 from recall.text.tokens import estimate_tokens
 from recall.transcripts.reading import open_transcript
-from recall.transcripts.recap import CallOutcome, Recap
-from recall.transcripts.recapping import recap_of
-from recall.transcripts.resume import DEFAULT_BUDGET, resume_markdown
+from recall.transcripts.resume.markdown import DEFAULT_BUDGET, resume_markdown
+from recall.transcripts.resume.state import CallOutcome, ConversationState
+from recall.transcripts.resume.state_reader import read_state
 
 RESUME_BUDGET = DEFAULT_BUDGET
 """The tokens of a hand-off, unless another budget is given."""
@@ -40,27 +39,27 @@ class ResumeHandoff(Struct, frozen=True):
 
     markdown: str
     budget: int
-    recap: Recap
+    state: ConversationState
 
     def as_json(self) -> JsonObject:
-        recap = self.recap
+        state = self.state
         return {
             "schema_version": "1.0",
             "budget": self.budget,
             "tokens": estimate_tokens(self.markdown),
             "markdown": self.markdown,
-            "format": recap.format,
-            "ending": recap.ending.name.lower(),
-            "requests": recap.request_count,
-            "calls": recap.call_counts,
-            "results_without_call": recap.stray_count,
+            "format": state.format,
+            "ending": state.ending.name.lower(),
+            "requests": state.request_count,
+            "calls": state.call_counts,
+            "results_without_call": state.stray_count,
             "unknown_outcomes": [
                 {"line": call.line, "tool": call.tool, "subject": call.subject, "why": call.detail}
-                for call in recap.calls
+                for call in state.calls
                 if call.outcome is CallOutcome.UNKNOWN
             ],
-            "files_changed": [note.path for note in recap.changed],
-            "skipped": asdict(recap.skipped),
+            "files_changed": [note.path for note in state.changed],
+            "skipped": asdict(state.skipped),
         }
 
 
@@ -91,9 +90,9 @@ class NextRequest(Struct, frozen=True):
 def resume(transcript: str, budget: int | None = None) -> ResumeHandoff:
     """The hand-off from the transcript at this path. Raises RecallError."""
     with open_transcript(Path(os.path.expanduser(transcript)), transcript) as opened:
-        recap = recap_of(opened)
+        state = read_state(opened)
     budget = budget or RESUME_BUDGET
-    return ResumeHandoff(resume_markdown(recap, transcript, budget), budget, recap)
+    return ResumeHandoff(resume_markdown(state, transcript, budget), budget, state)
 
 
 def next_request(

@@ -14,7 +14,7 @@ from recall.code.parse import parse
 from recall.code.search import Hit, search, tests_of
 from recall.code.targets import EditContext, edit_context, outline_text
 from recall.code.targets.context import Slice, SourceText
-from recall.code.targets.lines import Lines
+from recall.code.targets.lines import SourceLines
 from recall.code.targets.outlines import listed
 from recall.model import artifacts
 from recall.model.errors import InputError
@@ -27,16 +27,16 @@ from recall.text.secrets import mask
 from recall.text.tokens import estimate_tokens
 
 MAX_FILES = 24
-"""Of a task's files, those whose code is shown."""
+"""How many of a task's files have their code shown."""
 WHOLE_FILE_TOKENS = 700
 MAX_EXCERPTS = 3
-MAX_EXCERPT_LENGTH = 120
-"""In lines. A longer definition is left to the outline."""
+MAX_EXCERPT_LINES = 120
+"""A longer definition is left to the outline."""
 MAX_TESTS = 2
 MAX_LEADS = 6
-_WEAKEST_LEAD = 0.4
-_WEAKEST_EXCERPT = 0.5
-"""Each as a part of the best score."""
+_MIN_LEAD_SHARE = 0.4
+_MIN_EXCERPT_SHARE = 0.5
+"""The least score that is shown, as a share of the best."""
 TOO_MANY = f"only the first {MAX_FILES} task files are shown"
 _UNLISTED = "git ignores it"
 _last_search: dict[object, list[Hit]] = {}
@@ -54,6 +54,8 @@ class CodeExcerpt(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class FileView:
+    """What a briefing can show of one file: its text, its outline, or excerpts."""
+
     path: str
     text: str = ""
     """Masked. Empty if the file may not be shown."""
@@ -65,6 +67,8 @@ class FileView:
 
 
 class Lead(Struct, frozen=True):
+    """A file that the task does not name, but that search suggests."""
+
     hit: Hit
     symbols: tuple[str, ...]
     """The definitions that its best lines are in."""
@@ -103,12 +107,12 @@ def gather(
     skipped = {*shown, *not_leads} - set(seeds)
     hits = _search(index, sentence, seeds, MAX_LEADS + sum(path in index for path in skipped))
     best = [hit for hit in hits if hit.path not in skipped and hit.signals][:MAX_LEADS]
-    leads = (_lead(index, hit) for hit in best if hit.score >= _WEAKEST_LEAD * best[0].score)
+    leads = (_lead(index, hit) for hit in best if hit.score >= _MIN_LEAD_SHARE * best[0].score)
     return Gathered(contexts, tuple(files), tuple(tests), tuple(leads))
 
 
 def _tests(index: CodeIndex, path: str) -> Iterator[str]:
-    """A like name is not enough where the test can be seen to use nothing of the file."""
+    """The tests named like the file, without those that use none of its names."""
     outline = index.outline(path)
     defined = {found.name for _, found in listed(outline)} if outline else set()
     for test in tests_of(index, path):
@@ -128,7 +132,7 @@ def _lead(index: CodeIndex, hit: Hit) -> Lead:
 
 
 def _search(index: CodeIndex, sentence: str, seeds: tuple[str, ...], limit: int) -> list[Hit]:
-    """Most recompiles of a preview follow a change to a rule, a tag or a pin, not to these."""
+    """The last search is remembered: most recompiles follow a change to a rule, tag or pin."""
     key = (index.project.root, index.fingerprint, git.commit(index.project), sentence, seeds, limit)
     if (hits := _last_search.get(key)) is None:
         hits = search(index, sentence, seeds, limit)
@@ -202,40 +206,43 @@ def _excerpts(text: str, outline: Outline, sentence: str) -> Iterator[CodeExcerp
         found
         for _, found in listed(outline)
         if found.kind in (*CALLABLES, DefinitionKind.TEST)
-        and found.end_line - found.line < MAX_EXCERPT_LENGTH
+        and found.end_line - found.line < MAX_EXCERPT_LINES
     ]
-    held = [
+    matched = [
         typed.keys() & words.words("\n".join(source[d.line - 1 : d.end_line])) for d in candidates
     ]
-    spread = Counter(term for terms in held for term in terms)
+    frequency = Counter(term for terms in matched for term in terms)
 
     def score(found: Definition, terms: Collection[str]) -> float:
         named = words.words(found.name)
         worth = (
-            math.log(1 + len(candidates) / spread[t]) * (3 if t in named else 1) for t in terms
+            math.log(1 + len(candidates) / frequency[t]) * (3 if t in named else 1) for t in terms
         )
         return math.fsum(worth) if len(terms) > 1 or set(terms) & set(named) else 0
 
     ranked = sorted(
-        ((score(d, t), -d.line, n) for n, (d, t) in enumerate(zip(candidates, held, strict=True))),
+        (
+            (score(d, t), -d.line, n)
+            for n, (d, t) in enumerate(zip(candidates, matched, strict=True))
+        ),
         reverse=True,
     )
     chosen = [
         n
         for worth, _, n in ranked[:MAX_EXCERPTS]
-        if worth and worth >= _WEAKEST_EXCERPT * ranked[0][0]
+        if worth and worth >= _MIN_EXCERPT_SHARE * ranked[0][0]
     ]
-    lines, reached = Lines(SourceText(text, "")), 0
+    lines, reached = SourceLines(SourceText(text, "")), 0
     for number in sorted(chosen, key=lambda n: candidates[n].line):
         found = candidates[number]
         if found.line > reached:
             start, reached = lines.grown(found.line, found.end_line)
-            shared = _as_typed(held[number], typed, spread)
+            shared = _as_typed(matched[number], typed, frequency)
             yield CodeExcerpt(found.qualified, start, reached, lines.text(start, reached), shared)
 
 
 def _as_typed(
-    terms: Collection[str], typed: dict[str, str], spread: Counter[str]
+    terms: Collection[str], typed: dict[str, str], frequency: Counter[str]
 ) -> tuple[str, ...]:
-    rarest_first: Sequence[str] = sorted(terms, key=lambda term: (spread[term], term))
+    rarest_first: Sequence[str] = sorted(terms, key=lambda term: (frequency[term], term))
     return distinct(typed[term] for term in rarest_first)

@@ -129,7 +129,7 @@ class Import(NamedTuple):
     line: int
 
 
-class Call(NamedTuple):
+class OutlineCall(NamedTuple):
     name: str
     chain: str
     line: int
@@ -141,7 +141,7 @@ class Outline(Struct, frozen=True):
     language: str
     definitions: tuple[Definition, ...] = ()
     imports: tuple[Import, ...] = ()
-    calls: tuple[Call, ...] = ()
+    calls: tuple[OutlineCall, ...] = ()
     namespace: str = ""
     """The package or namespace that the file declares, with dots."""
     has_errors: bool = False
@@ -182,7 +182,7 @@ class Outline(Struct, frozen=True):
                 language,
                 tuple(map(Definition._make, definitions)),
                 tuple(map(Import._make, imports)),
-                tuple(map(Call._make, calls)),
+                tuple(map(OutlineCall._make, calls)),
                 *rest,
             )
         except (zlib.error, TypeError, LookupError) as error:

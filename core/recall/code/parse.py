@@ -1,4 +1,8 @@
-"""From a file's text to its outline. tree-sitter is loaded only when a file is parsed."""
+"""From a file's text to its outline.
+
+This is the way into `languages/`. It loads tree-sitter only when a file is parsed, which a compile
+with a current index never does.
+"""
 
 from recall.code.languages import language_for
 from recall.code.outline import Outline

@@ -8,6 +8,7 @@
 Only the names below are public. docs/requests.md describes them.
 """
 
+from recall.requests.adapters import Tool
 from recall.requests.batches import RecordedCall, ToolBatch
 from recall.requests.briefing import briefing_source
 from recall.requests.budget import Budget
@@ -30,7 +31,6 @@ from recall.requests.sources import ContextItem, ContextSource, SourceInput
 from recall.requests.template import Template, Variable
 from recall.requests.transcript import compile_transcript
 from recall.requests.turn import Turn
-from recall.requests.wire import Tool
 
 __all__ = [
     "AccessDenied",

@@ -32,6 +32,8 @@ class RecordedCall:
 
 @dataclass(frozen=True)
 class ToolBatch:
+    """The tool calls of one model reply, as the ledger stores them."""
+
     number: int
     """Counts the session's batches from 1."""
     turn: int
@@ -44,6 +46,7 @@ class ToolBatch:
 
 
 def is_unknown(call: RecordedCall) -> bool:
+    """Whether nobody knows if the call took effect."""
     return call.status in (PENDING, ResultStatus.INTERRUPTED)
 
 
@@ -58,6 +61,7 @@ def unpack(content: bytes) -> tuple[str, tuple[RecordedCall, ...]]:
 
 
 def pending_batch(text: str, given: Iterable[tuple[str, str, Any]]) -> bytes:
+    """The stored form of a new batch. Raises RequestError if it is malformed or too large."""
     require_text(text, "a reply's text")
     calls = list(map(_pending_call, given))
     if not calls or len({call.id for call in calls}) < len(calls):
@@ -73,6 +77,7 @@ def pending_batch(text: str, given: Iterable[tuple[str, str, Any]]) -> bytes:
 
 
 def with_result(batch: ToolBatch, call_id: str, status: str, result: Any) -> list[RecordedCall]:
+    """The batch's calls with one of them ended. A result that is too large is cut."""
     calls = list(batch.calls)
     index = next((index for index, call in enumerate(calls) if call.id == call_id), None)
     if index is None:

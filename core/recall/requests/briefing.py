@@ -14,7 +14,7 @@ from recall.requests.values import require_count
 from recall.text.tokens import estimate_tokens
 
 BRIEFING_SOURCE, BRIEFING_ITEM = "briefing", "system.md"
-_SLACK = 0.98
+_SAFETY_FACTOR = 0.98
 
 
 def briefing_source(
@@ -45,7 +45,7 @@ def _fitted(project: Project, task: Task, asked: SourceInput, room: int) -> Cont
     """Its budget is in tokens and the room in bytes, so each try gives the rate for the next."""
     item = _compiled(project, task, asked)
     while (size := asked.size(item)) > room:
-        tokens = int(estimate_tokens(item.content) * room / size * _SLACK)
+        tokens = int(estimate_tokens(item.content) * room / size * _SAFETY_FACTOR)
         try:
             item = _compiled(project, replace(task, budget=max(tokens, 1)), asked)
         except Blocked:

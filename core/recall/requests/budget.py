@@ -8,17 +8,20 @@ from recall.requests.values import MIB, require_count
 
 @dataclass(frozen=True, kw_only=True)
 class Budget:
+    """The model's window, and the parts of it that a request must leave free."""
+
     context_tokens: int = 32_768
     output_reserve: int = 3_000
     margin: int = 1_024
     max_collect_bytes: int = 8 * MIB
-    """Of raw content."""
+    """The most raw content that is read for a request."""
     max_context_bytes: int = 8 * MIB
-    """Of the request."""
+    """The most that the request itself may have."""
 
     def __post_init__(self) -> None:
         for name in self.__dataclass_fields__:
-            require_count(getattr(self, name), int(name != "margin"), name, InvalidBudget)
+            least = 0 if name == "margin" else 1
+            require_count(getattr(self, name), least, name, InvalidBudget)
         if self.output_reserve + self.margin > self.context_tokens:
             raise InvalidBudget(
                 f"the output reserve ({self.output_reserve:,}) and the margin ({self.margin:,}) "

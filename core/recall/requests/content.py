@@ -1,35 +1,37 @@
 """What a request is made of, before it has either API's shape.
 
-A Group is in or out as a whole. Under pressure only its Cells shrink, so ids, names, statuses
-and the pairing of calls with results cannot be lost.
+A ContentGroup is in or out as a whole. When room is short only its Cells are replaced by markers,
+so ids, names, statuses and the pairing of calls with results cannot be lost.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from recall.requests.adapters import Adapter, ShownCall, as_text
 from recall.requests.batches import PENDING
+from recall.requests.report import ItemDecision
 from recall.requests.values import compact, size
-from recall.requests.wire import Adapter, ShownCall, as_text
 from recall.text.canonical import JsonObject
+from recall.text.phrases import count
 from recall.text.sanitise import sanitise, sanitise_text
 from recall.text.secrets import MASK
 from recall.transcripts.model import ResultStatus
 
 TRUNCATED = "REQUEST_BUDGET_TRUNCATED"
 UNKNOWN = "outcome unknown"
-_ALWAYS_OVER_A_MARKER = 256
-_UNFIT_CALLS = "[A record of tool calls, as text: this API refuses their ids or names.]"
-_UNSEEN = object()
+_SURELY_LONGER_THAN_MARKER = 256
+_REFUSED_CALLS = "[A record of tool calls, as text: this API refuses their ids or names.]"
+_NOT_SANITISED = object()
 
 
 class Cell:
-    """One raw value. It is sanitised only once it has a chance of being shown."""
+    """A text, argument or result that a marker can replace. It is sanitised only when shown."""
 
     __slots__ = ("_bounded", "_shown", "_value", "released", "size")
 
     def __init__(self, value: Any, *, bounded: bool, what: str = "a value") -> None:
-        self._value, self._bounded, self._shown = value, bounded, _UNSEEN
+        self._value, self._bounded, self._shown = value, bounded, _NOT_SANITISED
         self.size = size(value, what)
         self.released = False
 
@@ -40,15 +42,18 @@ class Cell:
     def shown(self, shrink: bool = False) -> Any:
         if self.is_marker(shrink):
             return self._marker()
-        if self._shown is _UNSEEN:
+        if self._shown is _NOT_SANITISED:
             value = self._value
             self._shown = sanitise(value) if self._bounded else sanitise_text(value, None)
         return self._shown
 
     def is_marker(self, shrink: bool) -> bool:
+        """Whether the marker is shown instead of the value. A marker must save room."""
         if self.released or not shrink:
             return self.released
-        return self.size > _ALWAYS_OVER_A_MARKER or size(self.shown()) > size(self._marker()) + 16
+        return (
+            self.size > _SURELY_LONGER_THAN_MARKER or size(self.shown()) > size(self._marker()) + 16
+        )
 
     def has(self, note: str) -> bool:
         """Whether sanitising put this note in."""
@@ -59,7 +64,9 @@ class Cell:
 
 
 @dataclass(slots=True)
-class Speech:
+class TextMessage:
+    """A message that has only text."""
+
     time: float
     role: str
     cell: Cell
@@ -75,6 +82,8 @@ class Speech:
 
 @dataclass(slots=True)
 class CallCells:
+    """One tool call, with its arguments and its result as cells."""
+
     id: str
     name: str | None
     arguments: Cell | None
@@ -110,27 +119,27 @@ class CallCells:
 
 
 @dataclass(slots=True)
-class Exchange:
+class ToolExchange:
     """The calls of one reply with their results."""
 
     time: float
     text: Cell | None
     calls: list[CallCells]
     label: str = ""
-    """With one, it is quoted as evidence rather than sent as calls."""
+    """If there is a label, the exchange is quoted as evidence rather than sent as calls."""
 
     def cells(self) -> Iterator[Cell]:
         of_calls = (cell for call in self.calls for cell in (call.arguments, call.result))
         return filter(None, (self.text, *of_calls))
 
-    def admit(self, adapter: Adapter, taken: set[str]) -> None:
+    def quote_if_refused(self, adapter: Adapter, taken: set[str]) -> None:
         """An id is never changed to suit an API. Calls that it would refuse are quoted instead."""
         if self.label:
             return
         ids = {call.id for call in self.calls}
         repeats = len(ids) < len(self.calls) or (adapter.unique_ids and ids & taken)
         if repeats or not all(adapter.accepts(call.id, call.name or "") for call in self.calls):
-            self.label = _UNFIT_CALLS
+            self.label = _REFUSED_CALLS
         else:
             taken |= ids
 
@@ -144,9 +153,11 @@ class Exchange:
 
 
 @dataclass(slots=True, eq=False)
-class Group:
+class ContentGroup:
+    """Messages that a request has whole or not at all."""
+
     id: str
-    parts: list[Speech | Exchange] = field(default_factory=list)
+    parts: list[TextMessage | ToolExchange] = field(default_factory=list)
     version: str = "1"
     needs: str | None = None
     """The id of a group of the history without which this one makes no sense."""
@@ -176,5 +187,37 @@ class Group:
         return "SECRET_MASKED" if any(cell.has(MASK) for cell in cells) else None
 
 
-def speech(time: float, role: str, text: str, label: str = "") -> Speech:
-    return Speech(time, role, Cell(text, bounded=False), label)
+def text_message(time: float, role: str, text: str, label: str = "") -> TextMessage:
+    return TextMessage(time, role, Cell(text, bounded=False), label)
+
+
+@dataclass(slots=True, kw_only=True)
+class ConversationContent:
+    """A conversation, sorted into what a request needs and what it may have; oldest first."""
+
+    input: ContentGroup
+    now: float
+    """The time at which the history ends."""
+    evidence: list[ContentGroup] = field(default_factory=list)
+    """What has happened since the input."""
+    notices: list[ContentGroup] = field(default_factory=list)
+    recovery: list[ContentGroup] = field(default_factory=list)
+    """The calls of work that did not finish."""
+    old_recovery: list[ContentGroup] = field(default_factory=list)
+    """Calls from before the last completed turn, which must not crowd out what was said since."""
+    history: list[ContentGroup] = field(default_factory=list)
+    """What was said in earlier turns."""
+    details: list[ContentGroup] = field(default_factory=list)
+    """The tool calls of earlier turns, which must not crowd out what was said."""
+    unread: list[ItemDecision] = field(default_factory=list)
+
+
+def tools_may_have_run(time: float, calls: int) -> ContentGroup:
+    """The warning that unfinished work may have had effects."""
+    known = count(calls, "call") if calls else "its record is damaged"
+    text = (
+        f"[Notice: tools may have run in earlier work that did not finish ({known})."
+        " Nothing was run again. Not every call may be shown, and one whose outcome is unknown"
+        " may have taken effect. Check the current state before you repeat one.]"
+    )
+    return ContentGroup("tools-may-have-run", [text_message(time, "user", text)])

@@ -12,7 +12,7 @@ from recall.requests.batches import ToolBatch
 from recall.requests.database import LedgerDatabase
 from recall.requests.errors import RequestError, TurnNotActive
 from recall.requests.records import LOCAL, Caller, Quota, TurnRecord, UsageRecord
-from recall.requests.tables import SessionRows
+from recall.requests.session_rows import SessionRows
 from recall.requests.turn import Turn
 from recall.requests.values import encoded, require_name, require_text, size
 from recall.text.sanitise import sanitise_text
@@ -62,7 +62,7 @@ class Ledger:
                 input=encoded(input),
                 answer=encoded(None),
             )
-            rows.settle(self._quota)
+            rows.update_size(self._quota)
             return self._active(rows, caller)
 
     def active_turn(self, session: str, *, caller: Caller = LOCAL) -> Turn:
@@ -107,7 +107,7 @@ class Ledger:
             if not rows.delete_turn(number):
                 problem = f"the session '{session}' has no turn {number}"
                 raise RequestError(problem, code="TURN_NOT_FOUND")
-            rows.settle()
+            rows.update_size()
 
     def delete_session(self, session: str, *, caller: Caller = LOCAL) -> None:
         with self._rows(session, caller, write=True) as rows:

@@ -27,6 +27,8 @@ LOCAL = Caller()
 
 @dataclass(frozen=True, kw_only=True)
 class Quota:
+    """How many bytes the ledger may store for one session, and for one tenant."""
+
     session_bytes: int = 64 * MIB
     tenant_bytes: int = 1024 * MIB
 
@@ -48,6 +50,8 @@ class TurnRecord:
 
 @dataclass(frozen=True)
 class UsageRecord:
+    """A request's estimated size, beside what the provider counted."""
+
     turn: int
     estimator: str
     estimate: int

@@ -5,16 +5,18 @@ from typing import Any, Literal
 
 from recall.requests.values import ESTIMATOR
 
-Treatment = Literal["included", "redacted", "trimmed", "omitted", "rejected"]
+ItemAction = Literal["included", "redacted", "trimmed", "omitted", "rejected"]
 
 
 @dataclass(frozen=True)
 class ItemDecision:
+    """Whether one item is in the request, and why."""
+
     source: str
     source_version: str
     item: str
     item_version: str
-    action: Treatment
+    action: ItemAction
     reason: str
     estimate: int
     """What it adds to the request; for one that is left out, the size of its raw content."""
@@ -22,6 +24,8 @@ class ItemDecision:
 
 @dataclass(frozen=True, kw_only=True)
 class RequestReport:
+    """The size of a request, and the decision on each item."""
+
     format: str
     template: str | None = None
     """The reference that the session is pinned to."""
@@ -30,7 +34,7 @@ class RequestReport:
     limit: int
     failed_sources: tuple[str, ...]
     skipped_lines: int = 0
-    """Of a transcript."""
+    """How many lines of a transcript could not be used."""
     decisions: tuple[ItemDecision, ...]
 
     @property

@@ -6,10 +6,10 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 from recall.model.errors import RecallError
-from recall.requests.content import Cell, Group, Speech
+from recall.requests.adapters import ADAPTERS, Adapter
+from recall.requests.content import Cell, ContentGroup, TextMessage
 from recall.requests.errors import RequestError
 from recall.requests.values import is_name, require_choice, require_name
-from recall.requests.wire import ADAPTERS, Adapter
 from recall.text.sanitise import sanitise_text
 
 BUILT_IN = ("policy", "history", "history_details", "recovery", "notice", "input", "evidence")
@@ -19,7 +19,7 @@ _LOG = logging.getLogger("recall.requests")
 
 @dataclass(frozen=True, kw_only=True)
 class ContextItem:
-    """`SourceInput.item` makes one with the right provenance."""
+    """One piece of context from a source. `SourceInput.item` fills in its provenance."""
 
     id: str
     version: str
@@ -33,6 +33,8 @@ class ContextItem:
 
 @dataclass(frozen=True)
 class ContextSource:
+    """A function of the harness that adds context to each request, and how it is fitted."""
+
     id: str
     collect: Callable[["SourceInput"], Iterable[ContextItem]]
     """Gives the items, oldest first."""
@@ -89,7 +91,7 @@ class SourceInput:
 
 
 def registered(sources: Iterable[ContextSource]) -> tuple[ContextSource, ...]:
-    """In the order in which they are shown."""
+    """The sources in the order in which they are shown. Their ids must differ."""
     taken, given = set(BUILT_IN), tuple(sources)
     for source in given:
         if source.id in taken:
@@ -99,7 +101,7 @@ def registered(sources: Iterable[ContextSource]) -> tuple[ContextSource, ...]:
 
 
 def collect(source: ContextSource, base: SourceInput, room: int) -> list[ContextItem] | None:
-    """None if an optional source fails."""
+    """The items of a source that has `room` bytes; None if an optional source fails."""
     names = source.id, source.version
     own = replace(base, variables=dict(base.variables), room=room, _source=names)
     try:
@@ -120,33 +122,35 @@ def collect(source: ContextSource, base: SourceInput, room: int) -> list[Context
 
 def checked(
     source: ContextSource, base: SourceInput, items: Iterable[ContextItem]
-) -> Iterator[tuple[Group, str | None]]:
+) -> Iterator[tuple[ContentGroup, str | None]]:
     """Each item, with the reason to reject it if there is one."""
     seen: set[str] = set()
     expected = source.id, source.version, base.session, base.owner
     for time, item in enumerate(items):
-        group, fault = _group(item, source.id, time), None
+        group, rejection = _group(item, source.id, time), None
         if not is_name(item.id):
-            fault = "ITEM_ID_INVALID"
+            rejection = "ITEM_ID_INVALID"
         elif item.id in seen:
-            fault = "ITEM_ID_REPEATED"
+            rejection = "ITEM_ID_REPEATED"
         elif (item.source, item.source_version, item.session, item.owner) != expected:
-            fault = "PROVENANCE_MISMATCH"
+            rejection = "PROVENANCE_MISMATCH"
         else:
             seen.add(item.id)
         kind = "text" if isinstance(item.content, str) else "data"
         if kind not in source.kinds:
             problem = f"the source {source.id} gave '{group.id}' as {kind}"
             raise RequestError(problem, hint="Add that to its kinds.", code="ITEM_KIND_NOT_ALLOWED")
-        if fault and source.required:
+        if rejection and source.required:
             problem = f"the item '{group.id}' of the required source {source.id} is rejected"
-            raise RequestError(problem, code=fault)
-        yield group, fault
+            raise RequestError(problem, code=rejection)
+        yield group, rejection
 
 
-def _group(item: ContextItem, source: str, time: int) -> Group:
+def _group(item: ContextItem, source: str, time: int) -> ContentGroup:
     """Always in the user's role, so no item can become a system message."""
     name, version = (sanitise_text(str(text), 200) for text in (item.id, item.version))
     what = f"the item '{name}' of {source}"
     cell = Cell(item.content, bounded=not isinstance(item.content, str), what=what)
-    return Group(name, [Speech(time, "user", cell, f"[Context from {source}: {name}]")], version)
+    return ContentGroup(
+        name, [TextMessage(time, "user", cell, f"[Context from {source}: {name}]")], version
+    )

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from recall.model.errors import InputError, Location
 from recall.project.reader import Reader
+from recall.requests.adapters import Tool
 from recall.requests.errors import RequestError
-from recall.requests.wire import Tool
 from recall.text.phrases import did_you_mean
 from recall.transcripts.entries import fields
 

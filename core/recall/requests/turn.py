@@ -9,12 +9,12 @@ from recall.requests.database import LedgerDatabase
 from recall.requests.errors import RequestError, StaleBatch, TurnNotActive
 from recall.requests.records import Caller, Quota, TurnRecord, TurnStatus
 from recall.requests.report import ModelRequest, RequestReport
-from recall.requests.tables import SessionRows, not_active
+from recall.requests.session_rows import SessionRows, not_active
 from recall.requests.values import require_choice, require_count, require_text
 
 
 class Turn:
-    """From `Ledger.begin`. Leaving its `with` block ends it, if nothing else has."""
+    """An active turn, from `Ledger.begin`. Leaving its `with` block ends it, at the latest."""
 
     def __init__(
         self,
@@ -45,7 +45,7 @@ class Turn:
             number = rows.next_number("batches")
             insert = "INSERT INTO batches VALUES (:id, :number, :turn, 1, 1, :content)"
             rows.run(insert, number=number, turn=self.number, content=content)
-            rows.settle(self._quota)
+            rows.update_size(self._quota)
             return self._batch(rows, number)
 
     def record(
@@ -65,10 +65,11 @@ class Turn:
                 )
                 raise StaleBatch(problem, hint="Take it from `turn.reload`, and record again.")
             rows.update(stored, with_result(stored, call_id, status, result))
-            rows.settle()
+            rows.update_size()
             return self._batch(rows, batch.number)
 
     def reload(self, batch: ToolBatch) -> ToolBatch:
+        """The batch as it is stored now."""
         with self._rows(write=False) as rows:
             return self._batch(rows, batch.number if batch.session == self.session else 0)
 
@@ -95,6 +96,7 @@ class Turn:
                 raise RequestError("the request was not compiled for this turn")
 
     def finish(self, answer: str) -> None:
+        """End the turn with the model's answer."""
         require_text(answer, "an answer")
         self._end("completed", answer)
 
@@ -112,13 +114,13 @@ class Turn:
                 estimator=report.estimator,
                 estimate=report.estimate,
             )
-            rows.settle(self._quota)
+            rows.update_size(self._quota)
             return stored.lastrowid
 
     def _end(self, status: TurnStatus, answer: str | None = None) -> None:
         with self._rows() as rows:
             rows.release(status, answer)
-            rows.settle(self._quota if answer else None)
+            rows.update_size(self._quota if answer else None)
 
     def _batch(self, rows: SessionRows, number: int) -> ToolBatch:
         found = rows.batches("number = :number AND turn = :turn", number=number, turn=self.number)
@@ -128,7 +130,7 @@ class Turn:
 
     @contextmanager
     def _rows(self, *, write: bool = True) -> Iterator[SessionRows]:
-        """The fence: the test and the work that follows are one transaction."""
+        """The session's rows, in one transaction with the test that this turn is still active."""
         with self._database.transaction(write=write) as sql:
             query = "SELECT 1 FROM turns WHERE id = ? AND status = 'active'"
             if not sql.execute(query, (self._token,)).fetchone():

@@ -49,10 +49,10 @@ def read(workspace: Workspace) -> Iterator[SourceResult]:
 
 def _read(file: BinaryIO, name: str) -> tuple[tuple[Item, ...], tuple[Diagnostic, ...]]:
     from recall.transcripts.reading import Transcript
-    from recall.transcripts.recapping import recap_of
-    from recall.transcripts.resume import notice, origin, record_markdown
+    from recall.transcripts.resume.markdown import notice, origin, record_markdown
+    from recall.transcripts.resume.state_reader import read_state
 
-    recap = recap_of(Transcript(file, name))
+    recap = read_state(Transcript(file, name))
     warning = Item(
         id="conversation:notice",
         kind=NOTICE,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from recall.text.canonical import JsonObject
-from recall.transcripts.entries import Entries, fields, string
+from recall.transcripts.entries import EntryBuilder, fields, string
 from recall.transcripts.messages import read_message, text_of
 from recall.transcripts.model import Notice, Speaker, Thread
 from recall.transcripts.records import Records
@@ -17,7 +17,7 @@ BOOKKEEPING = (
 )
 
 
-def read(records: Records, entries: Entries) -> Iterator[None]:
+def read(records: Records, entries: EntryBuilder) -> Iterator[None]:
     tree = _MessageTree(records)
     for line, record in records:
         if line in tree.repeats:
@@ -32,7 +32,7 @@ def read(records: Records, entries: Entries) -> Iterator[None]:
         yield
 
 
-def _read_line(entries: Entries, record: JsonObject) -> bool:
+def _read_line(entries: EntryBuilder, record: JsonObject) -> bool:
     kind, message = record.get("type"), record.get("message")
     if kind == "attachment":
         # What the person types while the model works reaches it this way.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from recall.text.canonical import JsonObject
-from recall.transcripts.entries import Entries, fields, string
+from recall.transcripts.entries import EntryBuilder, fields, string
 from recall.transcripts.messages import read_item, text_of
 from recall.transcripts.model import Notice, Speaker, Thread
 from recall.transcripts.records import Records
@@ -17,7 +17,7 @@ TYPES = ("response_item", "event_msg", "compacted", *_BOOKKEEPING)
 _ROLLBACK = "thread_rolled_back"
 
 
-def read(records: Records, entries: Entries) -> Iterator[None]:
+def read(records: Records, entries: EntryBuilder) -> Iterator[None]:
     undone = _undone(records) if records.mentions(_ROLLBACK) else set()
     rollout = _Rollout(entries)
     for line, record in records:
@@ -34,7 +34,7 @@ def is_early_header(record: JsonObject) -> bool:
 
 
 class _Rollout:
-    def __init__(self, entries: Entries) -> None:
+    def __init__(self, entries: EntryBuilder) -> None:
         self._entries = entries
         self._user = Speaker.PERSON
         self._total: object = None

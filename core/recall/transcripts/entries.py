@@ -14,19 +14,23 @@ from recall.transcripts.model import (
     ToolCall,
     ToolResult,
 )
-from recall.transcripts.outputs import judge, reason_given
+from recall.transcripts.outputs import output_and_status, reason_given
 from recall.transcripts.user_messages import parts_of
 
 
 def string(value: Any) -> str:
+    """A JSON value if it is a string, or else ""."""
     return value if isinstance(value, str) else ""
 
 
 def fields(value: Any) -> dict[str, Any]:
+    """A JSON value if it is an object, or else {}."""
     return value if isinstance(value, dict) else {}
 
 
-class Entries:
+class EntryBuilder:
+    """A format's reader reports what it finds, and `take` gives the finished entries."""
+
     def __init__(self) -> None:
         self.line, self.thread = 0, Thread.MAIN
         self.time: str | None = None
@@ -42,6 +46,7 @@ class Entries:
         self._pieces: list[str] = []
 
     def move_to(self, line: int, time: Any, thread: Thread = Thread.MAIN) -> None:
+        """Set the line, time and thread of the entries that follow."""
         if thread is not self.thread or (self._message and self._message.reply is None):
             self._close_message()
         self.line, self.time, self.thread = line, string(time) or None, thread
@@ -78,8 +83,8 @@ class Entries:
     def say(self, speaker: Speaker, text: str, notice: Notice | None = None) -> None:
         if not text or text.isspace():
             return
-        held = self._message
-        if not (held and held.speaker is speaker and held.notice is notice):
+        pending = self._message
+        if not (pending and pending.speaker is speaker and pending.notice is notice):
             self._close_message()
             if speaker is Speaker.PERSON:
                 self.end_reply()
@@ -116,7 +121,7 @@ class Entries:
     def result(self, call_id: str, output: str, is_error: bool | None) -> None:
         self._close_message()
         self._position += 1
-        text, status = judge(output, is_error)
+        text, status = output_and_status(output, is_error)
         self._ready.append(
             ToolResult(
                 position=self._position,

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from recall.text.canonical import JsonObject
-from recall.transcripts.entries import Entries, fields, string
+from recall.transcripts.entries import EntryBuilder, fields, string
 from recall.transcripts.model import Speaker
 from recall.transcripts.outputs import parsed
 
@@ -23,7 +23,9 @@ _SILENT_ITEMS = (
 )
 
 
-def read_message(entries: Entries, message: JsonObject, user: Speaker = Speaker.PERSON) -> bool:
+def read_message(
+    entries: EntryBuilder, message: JsonObject, user: Speaker = Speaker.PERSON
+) -> bool:
     """False if it is no message. `user` is who speaks in that role."""
     role, content = string(message.get("role")), message.get("content")
     if role in ("tool", "function"):
@@ -48,7 +50,7 @@ def read_message(entries: Entries, message: JsonObject, user: Speaker = Speaker.
     return True
 
 
-def read_item(entries: Entries, item: JsonObject, user: Speaker = Speaker.PERSON) -> bool:
+def read_item(entries: EntryBuilder, item: JsonObject, user: Speaker = Speaker.PERSON) -> bool:
     """An item of OpenAI's Responses API, in which a reply is all up to the next output."""
     kind = item.get("type", "message")  # The API lets a message leave its type out.
     if kind in _CALL_ITEMS:
@@ -80,7 +82,7 @@ def text_of(content: Any) -> str:
     return _as_json(content)
 
 
-def _read_content(entries: Entries, speaker: Speaker, content: str | list[Any] | None) -> None:
+def _read_content(entries: EntryBuilder, speaker: Speaker, content: str | list[Any] | None) -> None:
     for part in content if isinstance(content, list) else [content]:
         block = part if isinstance(part, dict) else {"text": part}
         kind = block.get("type")
@@ -95,7 +97,7 @@ def _read_content(entries: Entries, speaker: Speaker, content: str | list[Any] |
             entries.say(speaker, _block_text(block))
 
 
-def _call(entries: Entries, call_id: Any, function: JsonObject) -> None:
+def _call(entries: EntryBuilder, call_id: Any, function: JsonObject) -> None:
     arguments = function.get("arguments")
     if arguments is None:
         arguments = function.get("input", function.get("action"))

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 
-class Format(StrEnum):
+class TranscriptFormat(StrEnum):
     CLAUDE_CODE = "claude-code"
     CODEX = "codex"
     OPENAI = "openai"
@@ -51,7 +51,9 @@ class ResultStatus(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Placed:
+class PlacedEntry:
+    """An entry that has a place in the conversation."""
+
     position: int
     """Counts the messages, calls and results of all threads from 1, so it can have gaps."""
     line: int
@@ -62,7 +64,7 @@ class Placed:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Message(Placed):
+class Message(PlacedEntry):
     speaker: Speaker
     text: str
     reply: int | None = None
@@ -71,7 +73,7 @@ class Message(Placed):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ToolCall(Placed):
+class ToolCall(PlacedEntry):
     id: str
     name: str
     arguments: Any
@@ -80,7 +82,7 @@ class ToolCall(Placed):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ToolResult(Placed):
+class ToolResult(PlacedEntry):
     call_id: str
     """As recorded; empty if it was not."""
     name: str | None

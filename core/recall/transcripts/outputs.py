@@ -33,7 +33,7 @@ def parsed(text: str) -> Any:
     return text
 
 
-def judge(text: str, is_error: bool | None) -> tuple[str, ResultStatus]:
+def output_and_status(text: str, is_error: bool | None) -> tuple[str, ResultStatus]:
     """The output, unwrapped, and its status. `is_error` is None in formats that have no flag."""
     if is_error is False:
         return text, ResultStatus.SUCCEEDED

@@ -11,13 +11,13 @@ from typing import BinaryIO
 from recall.model.errors import InputError, Location
 from recall.text.canonical import JsonObject
 from recall.transcripts import claude_code, codex
-from recall.transcripts.entries import Entries, fields
+from recall.transcripts.entries import EntryBuilder, fields
 from recall.transcripts.messages import read_item, read_message
-from recall.transcripts.model import Entry, Format, Placed, Skipped, Thread
+from recall.transcripts.model import Entry, PlacedEntry, Skipped, Thread, TranscriptFormat
 from recall.transcripts.records import Records
 
-_TELLING_RECORDS = 1000
-_FORMATS = "Give a Claude Code or Codex session (.jsonl), or OpenAI or Anthropic messages."
+_RECORDS_TO_DETECT_FROM = 1000
+_FORMAT_HINT = "Give a Claude Code or Codex session (.jsonl), or OpenAI or Anthropic messages."
 
 
 class Transcript:
@@ -26,7 +26,7 @@ class Transcript:
     def __init__(self, file: BinaryIO, name: str) -> None:
         self.name = name
         self._records = Records(file, name)
-        self._entries = Entries()
+        self._entries = EntryBuilder()
         self.format = self._detect()
 
     @property
@@ -41,32 +41,37 @@ class Transcript:
 
     def entries(self, *, all_threads: bool = False) -> Iterator[Entry]:
         """In the file's order. Each call starts again, so finish one before the next."""
-        self._entries = Entries()
+        self._entries = EntryBuilder()
         for entry in self._read(self._entries):
-            if all_threads or not isinstance(entry, Placed) or entry.thread is Thread.MAIN:
+            if all_threads or not isinstance(entry, PlacedEntry) or entry.thread is Thread.MAIN:
                 yield entry
 
-    def _read(self, entries: Entries) -> Iterator[Entry]:
-        readers = {Format.CLAUDE_CODE: claude_code.read, Format.CODEX: codex.read}
+    def _read(self, entries: EntryBuilder) -> Iterator[Entry]:
+        readers = {
+            TranscriptFormat.CLAUDE_CODE: claude_code.read,
+            TranscriptFormat.CODEX: codex.read,
+        }
         for _ in readers.get(self.format, _read_messages)(self._records, entries):
             yield from entries.take()
         entries.end_reply()
         yield from entries.take()
 
-    def _detect(self) -> Format:
+    def _detect(self) -> TranscriptFormat:
         likely = None
-        for _, record in islice(self._records, _TELLING_RECORDS):
+        for _, record in islice(self._records, _RECORDS_TO_DETECT_FROM):
             if certain := _format_of(record):
                 return certain
             if "role" in record:
-                likely = likely or Format.OPENAI  # Plain text reads the same in both APIs.
+                likely = (
+                    likely or TranscriptFormat.OPENAI
+                )  # Plain text reads the same in both APIs.
             elif codex.is_early_header(record) and "instructions" in record:
-                return Format.CODEX
+                return TranscriptFormat.CODEX
             elif record.get("type") in claude_code.BOOKKEEPING:
-                likely = likely or Format.CLAUDE_CODE
+                likely = likely or TranscriptFormat.CLAUDE_CODE
         if not likely:
             raise InputError(
-                "holds no conversation in a known format", Location(self.name), _FORMATS
+                "holds no conversation in a known format", Location(self.name), _FORMAT_HINT
             )
         return likely
 
@@ -96,21 +101,21 @@ def seekable(file: BinaryIO) -> Iterator[BinaryIO]:
         yield copy
 
 
-def _format_of(record: JsonObject) -> Format | None:
+def _format_of(record: JsonObject) -> TranscriptFormat | None:
     kind, content = record.get("type"), record.get("content")
     if (kind in codex.TYPES and "payload" in record) or "record_type" in record:
-        return Format.CODEX
+        return TranscriptFormat.CODEX
     if kind in ("user", "assistant") and "message" in record:
-        return Format.CLAUDE_CODE
+        return TranscriptFormat.CLAUDE_CODE
     if "tool_calls" in record or "call_id" in record or record.get("role") == "tool":
-        return Format.OPENAI
+        return TranscriptFormat.OPENAI
     blocks = content if "role" in record and isinstance(content, list) else ()
     if any(fields(b).get("type") in ("tool_use", "tool_result", "thinking") for b in blocks):
-        return Format.ANTHROPIC
+        return TranscriptFormat.ANTHROPIC
     return None
 
 
-def _read_messages(records: Records, entries: Entries) -> Iterator[None]:
+def _read_messages(records: Records, entries: EntryBuilder) -> Iterator[None]:
     for line, record in records:
         entries.move_to(line, record.get("timestamp"))
         # Anthropic's replies have the type `message` too, and unlike items each is one whole reply.

@@ -36,36 +36,36 @@ _BUILT_IN = re.compile(
 )
 
 
-class Part(NamedTuple):
+class MessagePart(NamedTuple):
     speaker: Speaker
     text: str
     notice: Notice | None = None
 
 
-def parts_of(text: str) -> Iterator[Part]:
+def parts_of(text: str) -> Iterator[MessagePart]:
     """The text of a message in the user's role, split by who wrote it."""
     start = text.lstrip()
     for opening, notice in _NOTICES:
         if start.startswith(opening):
-            yield Part(Speaker.INJECTED, text, notice)
+            yield MessagePart(Speaker.INJECTED, text, notice)
             return
     if start.startswith(("<command-name>", "<command-message>")):
         name = _inside("command-name", text)
         speaker = Speaker.INJECTED if _BUILT_IN.fullmatch(name) else Speaker.PERSON
-        yield Part(speaker, f"{name} {_inside('command-args', text)}".strip())
+        yield MessagePart(speaker, f"{name} {_inside('command-args', text)}".strip())
     elif start.startswith("<bash-input>"):
-        yield Part(Speaker.PERSON, f"! {_inside('bash-input', text)}")
+        yield MessagePart(Speaker.PERSON, f"! {_inside('bash-input', text)}")
     elif start.startswith("<user-memory-input>"):
-        yield Part(Speaker.PERSON, _inside("user-memory-input", text))
+        yield MessagePart(Speaker.PERSON, _inside("user-memory-input", text))
     elif start.startswith(_EDITOR_CONTEXT) and _AFTER_EDITOR_CONTEXT in text:
         context, _, request = text.rpartition(_AFTER_EDITOR_CONTEXT)
-        yield Part(Speaker.INJECTED, context.strip())
-        yield Part(Speaker.PERSON, request.strip())
+        yield MessagePart(Speaker.INJECTED, context.strip())
+        yield MessagePart(Speaker.PERSON, request.strip())
     else:
         yield from _between_tags(text)
 
 
-def _between_tags(text: str) -> Iterator[Part]:
+def _between_tags(text: str) -> Iterator[MessagePart]:
     at = 0
     # Tags that follow one another need no line of their own.
     while "<" in text and (opening := _TAG.match(text, at) or _OPENING.search(text, at)):
@@ -73,10 +73,10 @@ def _between_tags(text: str) -> Iterator[Part]:
         end = text.find(closing, opening.end())
         if end < 0:
             break
-        yield Part(Speaker.PERSON, text[at : opening.start()].strip())
+        yield MessagePart(Speaker.PERSON, text[at : opening.start()].strip())
         at = end + len(closing)
-        yield Part(Speaker.INJECTED, text[opening.start() : at].strip())
-    yield Part(Speaker.PERSON, text[at:].strip() if at else text)
+        yield MessagePart(Speaker.INJECTED, text[opening.start() : at].strip())
+    yield MessagePart(Speaker.PERSON, text[at:].strip() if at else text)
 
 
 def _inside(tag: str, text: str) -> str:

@@ -67,7 +67,8 @@ def test_a_missing_validation_script_blocks(repo, command):
 def test_other_commands_are_not_taken_for_scripts(repo):
     commands = ["php vendor/bin/x", "sh ../x.sh", "python -m pytest", "sh /bin/x", "php artisan"]
     repo.guidance("g", validation=commands)
-    repo.compile()
+    items = {decision.item.id: decision.item for decision in repo.compile().briefing.selected()}
+    assert list(items["guidance:g"].commands) == commands
 
 
 def test_one_block_names_every_cause(repo):

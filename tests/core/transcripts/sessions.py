@@ -5,8 +5,8 @@ import json
 
 from recall.transcripts.model import Message, ReportedUsage, ToolCall
 from recall.transcripts.reading import Transcript
-from recall.transcripts.recapping import recap_of
-from recall.transcripts.resume import resume_markdown
+from recall.transcripts.resume.markdown import resume_markdown
+from recall.transcripts.resume.state_reader import read_state
 
 STAMP = "2026-01-05T10:00:00.000Z"
 
@@ -110,7 +110,7 @@ def told(transcript, **options):
 
 
 def hand_off(records, budget=4000):
-    return resume_markdown(recap_of(opened(records)), "t.jsonl", budget)
+    return resume_markdown(read_state(opened(records)), "t.jsonl", budget)
 
 
 def section(markdown, heading):

@@ -20,9 +20,9 @@ from core.transcripts.sessions import (
 )
 from recall.model.errors import InputError
 from recall.text.tokens import estimate_tokens
-from recall.transcripts.fitting import NoticeDoesNotFit
-from recall.transcripts.readonly_commands import files_shown
-from recall.transcripts.recapping import recap_of
+from recall.transcripts.resume.fitting import NoticeDoesNotFit
+from recall.transcripts.resume.readonly_commands import files_shown
+from recall.transcripts.resume.state_reader import read_state
 
 TOKEN = "gh" + "p_" + "q7Zp2Lx9Vb4Kd8Wm3Hs6Tn1Rc5Yf0Gj2Ua7E"
 DECLINED = "The user doesn't want to proceed with this tool use. To tell you how, the user said:\n"
@@ -167,8 +167,8 @@ def test_a_small_budget_keeps_the_task_the_restriction_and_the_unknown_call():
 
 
 def test_the_counts_stay_whole_when_the_lists_do_not():
-    recap = recap_of(opened([call(f"c{n}", command=f"make {n}") for n in range(700)]))
-    assert (recap.call_counts["unknown"], len(recap.calls)) == (700, 60)
+    state = read_state(opened([call(f"c{n}", command=f"make {n}") for n in range(700)]))
+    assert (state.call_counts["unknown"], len(state.calls)) == (700, 60)
 
 
 def test_no_secret_and_no_terminal_code_comes_through():
@@ -217,7 +217,7 @@ def test_any_transcript_and_budget_give_a_hand_off_that_fits_or_a_named_error(
 @given(FORMATS, CONVERSATIONS)
 def test_every_call_is_counted_once(write, messages):
     calls = sum("'type': 'tool_use'" in repr(message) for message in messages)
-    assert sum(recap_of(opened(write(*messages))).call_counts.values()) == calls
+    assert sum(read_state(opened(write(*messages))).call_counts.values()) == calls
 
 
 @given(FORMATS, CONVERSATIONS)

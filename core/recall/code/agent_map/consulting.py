@@ -7,7 +7,7 @@ from msgspec import Struct
 from recall.code.agent_map import facts
 from recall.code.agent_map.index import AgentMapIndex
 from recall.code.agent_map.reading import open_map
-from recall.code.agent_map.relations import AtlasRelations
+from recall.code.agent_map.relations import AgentMapRelations
 from recall.code.targets.context import EditContext
 from recall.code.targets.planning import plan
 from recall.model.errors import Diagnostic, Location
@@ -20,7 +20,7 @@ from recall.text.phrases import count, listing, one_line
 
 class AgentMapResult(Struct, frozen=True):
     name: str
-    """Of the index's file."""
+    """The name of the index's file."""
     folder: str
     """What its paths start from, if not the top of the repository."""
     fingerprint: JsonObject | None
@@ -34,42 +34,52 @@ class AgentMapResult(Struct, frozen=True):
 def consult(
     reader: Reader, name: str, request: Request, task: Task, project_folder: str
 ) -> AgentMapResult:
-    atlas = open_map(reader, name, request.map_root, project_folder)
+    agent_map = open_map(reader, name, request.map_root, project_folder)
     contexts = tuple(
-        plan(AtlasRelations(atlas), target, task.edit_focus, atlas.digest, most_followed=None)
+        plan(
+            AgentMapRelations(agent_map),
+            target,
+            task.edit_focus,
+            agent_map.digest,
+            max_followed=None,
+        )
         for target in task.targets
     )
-    files = tuple(facts.file_fact(atlas, path) for path in task.files)
-    discovery = None if task.files or task.targets else facts.discovery_fact(atlas)
+    files = tuple(facts.file_fact(agent_map, path) for path in task.files)
+    discovery = None if task.files or task.targets else facts.discovery_fact(agent_map)
     if contexts or discovery:
-        _warn_of(list(atlas.stale), atlas, reader)
+        _warn_of(list(agent_map.stale), agent_map, reader)
     else:
         stale = [fact.scope[0] for fact in files if fact.payload.get("status") == "stale"]
-        _warn_of(stale, atlas, reader)
+        _warn_of(stale, agent_map, reader)
     search = None
     if database := request.map_search_index:
         search = facts.search_fact(
-            atlas, reader, database, task.description, request.map_search_limit
+            agent_map, reader, database, task.description, request.map_search_limit
         )
         if search.payload["status"] not in ("ranked", "skipped"):
-            notice = Diagnostic("map_search", search.payload["reason"], Location(search.source_ref))
-            reader.diagnostics.append(notice)
-    fingerprint = atlas.index.fingerprint
+            diagnostic = Diagnostic(
+                "map_search", search.payload["reason"], Location(search.source_ref)
+            )
+            reader.diagnostics.append(diagnostic)
+    fingerprint = agent_map.index.fingerprint
     return AgentMapResult(
-        atlas.name,
-        atlas.tree.folder,
+        agent_map.name,
+        agent_map.tree.folder,
         asdict(fingerprint) if fingerprint else None,
         contexts,
-        facts.snapshot_fact(atlas),
+        facts.snapshot_fact(agent_map),
         files,
         discovery,
         search,
     )
 
 
-def _warn_of(stale: list[str], atlas: AgentMapIndex, reader: Reader) -> None:
+def _warn_of(stale: list[str], agent_map: AgentMapIndex, reader: Reader) -> None:
     if stale:
         names = one_line(listing(stale), 600)
         message = f"the map is stale for {count(len(stale), 'file')}: {names}"
-        notice = Diagnostic("stale_map", message, Location(atlas.name), atlas.tree.remedy)
-        reader.diagnostics.append(notice)
+        diagnostic = Diagnostic(
+            "stale_map", message, Location(agent_map.name), agent_map.tree.remedy
+        )
+        reader.diagnostics.append(diagnostic)

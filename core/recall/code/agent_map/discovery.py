@@ -26,21 +26,23 @@ class Hub(Struct, frozen=True):
     uncertain_relations: int
 
 
-def discover(atlas: AgentMapIndex) -> dict[str, list[Hub]]:
-    nodes = {node.id: node for node in atlas.nodes}.values()
+def discover(agent_map: AgentMapIndex) -> dict[str, list[Hub]]:
+    nodes = {node.id: node for node in agent_map.nodes}.values()
     callables = [node for node in nodes if node.kind in ("method", "function")]
-    calling = [_outwards(node, atlas.outgoing(node.id, "calls")) for node in callables]
+    calling = [_outwards(node, agent_map.outgoing(node.id, "calls")) for node in callables]
     return {
         "entrypoint_candidates": _top(
             hub
             for hub in calling
             if not (hub.node.method and hub.node.method.abstract)
-            if not atlas.incoming(hub.node.id, "calls")
+            if not agent_map.incoming(hub.node.id, "calls")
         ),
-        "call_hubs": _top(_inwards(node, atlas.incoming(node.id, "calls")) for node in callables),
+        "call_hubs": _top(
+            _inwards(node, agent_map.incoming(node.id, "calls")) for node in callables
+        ),
         "orchestrators": _top(calling),
         "type_hubs": _top(
-            _inwards(node, atlas.incoming(node.id, *_DEPENDENCIES))
+            _inwards(node, agent_map.incoming(node.id, *_DEPENDENCIES))
             for node in nodes
             if node.kind in TYPE_KINDS
         ),

@@ -22,72 +22,75 @@ _AUTHORITY = "derived_navigation"
 _REFRESH = "run `agent-map search-index {}`"
 
 
-def snapshot_fact(atlas: AgentMapIndex) -> Fact:
-    index = atlas.index
+def snapshot_fact(agent_map: AgentMapIndex) -> Fact:
+    index = agent_map.index
     payload = {
         "schema_version": index.schema_version,
         "backend": index.backend,
-        "map_digest": atlas.digest,
-        "fingerprint": index.fingerprint and asdict(index.fingerprint),
+        "map_digest": agent_map.digest,
+        "fingerprint": asdict(index.fingerprint) if index.fingerprint else None,
     }
-    return Fact("map.snapshot", "navigation_metadata", _AUTHORITY, atlas.name, (), payload)
+    return Fact("map.snapshot", "navigation_metadata", _AUTHORITY, agent_map.name, (), payload)
 
 
-def file_fact(atlas: AgentMapIndex, path: str) -> Fact:
+def file_fact(agent_map: AgentMapIndex, path: str) -> Fact:
     normal = paths.normal(path)
-    file = atlas.files.get(normal) or atlas.files.get(normal.removeprefix(f"{atlas.tree.folder}/"))
+    file = agent_map.files.get(normal) or agent_map.files.get(
+        normal.removeprefix(f"{agent_map.tree.folder}/")
+    )
     if file is None:
         name, payload = "missing", {"path": path, "status": "missing"}
-    elif reason := atlas.tree.staleness(file):
+    elif reason := agent_map.tree.staleness(file):
         name, payload = "stale", {"path": path, "status": "stale", "reason": reason}
     else:
-        name, payload = "file", _file_json(atlas, file)
+        name, payload = "file", _file_json(agent_map, file)
     kind = "navigation" if name == "file" else "navigation_status"
-    return Fact(f"map.{name}.{path}", kind, _AUTHORITY, atlas.name, (path,), payload)
+    return Fact(f"map.{name}.{path}", kind, _AUTHORITY, agent_map.name, (path,), payload)
 
 
-def _file_json(atlas: AgentMapIndex, file: MapFile) -> JsonObject:
+def _file_json(agent_map: AgentMapIndex, file: MapFile) -> JsonObject:
     # A symbol that is listed under several files is inherited, and not this file's own.
     shared = {
         node.symbol.fqn
         for node in nodes_of(file)
-        if not node.method and any(other.file.path != file.path for other in atlas.by_id[node.id])
+        if not node.method
+        and any(other.file.path != file.path for other in agent_map.by_id[node.id])
     }
     own = {node.id for node in nodes_of(file) if node.symbol.fqn not in shared}
     return asdict(file) | {
-        "sha256": atlas.tree.hash_of(file),
-        "map_digest": atlas.digest,
+        "sha256": agent_map.tree.hash_of(file),
+        "map_digest": agent_map.digest,
         "relations": [
             dict(vars(each))
-            for each in atlas.index.relations
+            for each in agent_map.index.relations
             if each.file == file.path
             or each.source_id in own
             or not own.isdisjoint(each.target_ids)
         ],
         "diagnostics": [
             asdict(each)
-            for each in atlas.index.diagnostics
+            for each in agent_map.index.diagnostics
             if each.file == file.path or each.symbol_id in own
         ],
     }
 
 
-def discovery_fact(atlas: AgentMapIndex) -> Fact:
+def discovery_fact(agent_map: AgentMapIndex) -> Fact:
     payload: JsonObject
-    if atlas.stale:
-        scope = set(atlas.stale)
+    if agent_map.stale:
+        scope = set(agent_map.stale)
         reason = "discovery needs a map that is up to date"
-        payload = {"status": "stale", "reason": reason, "stale_files": atlas.stale}
+        payload = {"status": "stale", "reason": reason, "stale_files": agent_map.stale}
     else:
-        rankings = discover(atlas)
+        rankings = discover(agent_map)
         scope = {hub.node.file.path for hubs in rankings.values() for hub in hubs}
-        payload = {"status": "ready", "map_digest": atlas.digest}
+        payload = {"status": "ready", "map_digest": agent_map.digest}
         payload |= {name: list(map(_hub_json, hubs)) for name, hubs in rankings.items()}
     return Fact(
         "map.architecture.discovery",
         "architecture_discovery",
         _AUTHORITY,
-        f"{atlas.name}#discover",
+        f"{agent_map.name}#discover",
         tuple(sorted(scope)),
         payload,
     )
@@ -107,11 +110,11 @@ def _hub_json(hub: Hub) -> JsonObject:
 
 
 def search_fact(
-    atlas: AgentMapIndex, reader: Reader, name: str, query: str, limit: int | None
+    agent_map: AgentMapIndex, reader: Reader, name: str, query: str, limit: int | None
 ) -> Fact:
     """Search gives only hints, so whatever is wrong with its database is a status."""
     try:
-        payload = _search(atlas, reader, name, query.strip(), limit or DEFAULT_SEARCH_LIMIT)
+        payload = _search(agent_map, reader, name, query.strip(), limit or DEFAULT_SEARCH_LIMIT)
     except (InputError, *DAMAGE) as error:
         cause = error.problem if isinstance(error, InputError) else one_line(str(error), 120)
         reason = f"the search index cannot be read ({cause}); {_REFRESH.format('build')}"
@@ -122,21 +125,23 @@ def search_fact(
     return Fact(fact_id, "navigation_candidates", _AUTHORITY, source, scope, payload)
 
 
-def _search(atlas: AgentMapIndex, reader: Reader, name: str, query: str, limit: int) -> JsonObject:
+def _search(
+    agent_map: AgentMapIndex, reader: Reader, name: str, query: str, limit: int
+) -> JsonObject:
     if len(utf8(query)) < MIN_QUERY_LENGTH:
         return {"status": "skipped", "reason": "the description is too short to search for"}
     path = reader.allow(reader.project.path(name))
     if not reader.is_file(path):
         reason = f"there is no search index; {_REFRESH.format('build')}"
         return {"status": "missing", "reason": reason}
-    fingerprint = atlas.index.fingerprint
+    fingerprint = agent_map.index.fingerprint
     expected = fingerprint.source_digest if fingerprint else NO_SNAPSHOT
     with reader.streamed(path), SearchDatabase.open(path) as database:
         snapshots = {"map_snapshot": expected, "search_index_snapshot": database.snapshot}
         if database.snapshot != expected:
             reason = f"the search index is of another map; {_REFRESH.format('refresh')}"
             return {"status": "stale", "reason": reason, **snapshots}
-        ranking = rank(atlas, database, query, limit)
+        ranking = rank(agent_map, database, query, limit)
     is_degraded = "semantic" not in ranking.channels
     return {
         "status": "ranked",

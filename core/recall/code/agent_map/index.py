@@ -60,7 +60,7 @@ def nodes_of(file: MapFile) -> Iterator[MapNode]:
 
 class AgentMapIndex(Struct, frozen=True, dict=True):
     name: str
-    """Of the index's file."""
+    """The name of the index's file."""
     index: MapIndex
     digest: str
     tree: SourceTree

@@ -32,7 +32,7 @@ _NOISE = STOP_WORDS | frozenset(
 class RankedChunk(Struct, frozen=True):
     chunk: Chunk
     ranks: dict[str, int]
-    """By channel."""
+    """Its rank in each channel that found it."""
 
     @property
     def score(self) -> float:
@@ -45,11 +45,11 @@ class MapRanking(Struct, frozen=True):
     channels: list[str]
 
 
-def rank(atlas: AgentMapIndex, database: SearchDatabase, query: str, limit: int) -> MapRanking:
+def rank(agent_map: AgentMapIndex, database: SearchDatabase, query: str, limit: int) -> MapRanking:
     terms = list(dict.fromkeys(filter(_is_name, _NAME.findall(query))))[:_MAX_WORDS]
     words = [word for word in re.findall(r"[\w:\\]{2,}", query) if word.lower() not in _NOISE]
-    prefix = f"{atlas.tree.prefix}/" if atlas.tree.prefix else ""
-    channels = {"structural": _structural(atlas, terms, limit)}
+    prefix = f"{agent_map.tree.prefix}/" if agent_map.tree.prefix else ""
+    channels = {"structural": _structural(agent_map, terms, limit)}
     for name, stored in (
         ("lexical", database.lexical(words[:_MAX_WORDS], 3 * limit)),
         ("semantic", database.semantic(query, 3 * limit)),
@@ -74,14 +74,14 @@ def _is_name(word: str) -> bool:
     return has_hump or word[0].isupper() or bool(re.search(r"::|[\\_]", word))
 
 
-def _structural(atlas: AgentMapIndex, terms: list[str], limit: int) -> list[Chunk]:
+def _structural(agent_map: AgentMapIndex, terms: list[str], limit: int) -> list[Chunk]:
     found: dict[str, Chunk] = {}
     haystacks = [
-        (file, "\n".join(_squeezed(text) for text, _, _ in _names(file)))
-        for file in (atlas.index.files if terms else ())
+        (file, "\n".join(_alphanumeric(text) for text, _, _ in _names(file)))
+        for file in (agent_map.index.files if terms else ())
     ]
     for term in terms:
-        needle = _squeezed(term)
+        needle = _alphanumeric(term)
         files = [file for file, names in haystacks if needle and needle in names]
         if len(files) > _MAX_FILES:
             continue
@@ -95,7 +95,7 @@ def _structural(atlas: AgentMapIndex, terms: list[str], limit: int) -> list[Chun
 
 
 def _names(file: MapFile) -> Iterator[tuple[str, int, int]]:
-    """Each with its worth when it holds a term as typed, and when it does so squeezed."""
+    """A file's names, each with its score for holding a term as typed, and without punctuation."""
     yield file.path, 8000, 5000
     for symbol in file.symbols:
         yield from ((symbol.name, 10000, 7000), (symbol.fqn, 9500, 6500))
@@ -104,17 +104,24 @@ def _names(file: MapFile) -> Iterator[tuple[str, int, int]]:
 
 def _closeness(file: MapFile, term: str) -> int:
     def score(name: str, needle: str, worth: int) -> int:
-        if (at := name.find(needle)) < 0 or name == needle:
-            return 0 if at < 0 else worth + 1000
-        return worth + 600 * (at == 0) - min(500, 10 * at) - min(99, len(name) - len(needle))
+        at = name.find(needle)
+        if at < 0:
+            return 0
+        if name == needle:
+            return worth + 1000
+        prefix_bonus = 600 if at == 0 else 0
+        return worth + prefix_bonus - min(500, 10 * at) - min(99, len(name) - len(needle))
 
     return max(
-        max(score(name.lower(), term.lower(), typed), score(_squeezed(name), _squeezed(term), less))
+        max(
+            score(name.lower(), term.lower(), typed),
+            score(_alphanumeric(name), _alphanumeric(term), less),
+        )
         for name, typed, less in _names(file)
     )
 
 
-def _squeezed(text: str) -> str:
+def _alphanumeric(text: str) -> str:
     return re.sub("[^a-z0-9]+", "", text.lower())
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from recall.code.agent_map.index import AgentMapIndex
-from recall.code.agent_map.tree import REBUILD, SourceTree, is_spellable
+from recall.code.agent_map.tree import REBUILD, SourceTree, is_valid_path
 from recall.formats.agent_map import MapIndex
 from recall.model.errors import InputError, Location
 from recall.project.decoding import MAX_NESTING, TextFile, parse_json
@@ -16,15 +16,15 @@ from recall.text import paths
 from recall.text.phrases import one_line
 from recall.text.secrets import mask
 
-MAX_INDEX = 256 * MIB
+MAX_INDEX_BYTES = 256 * MIB
 
 _last: dict[str, MapIndex] = {}
 """By the file's hash. A workbench compiles on each key, and the index seldom changes."""
 
 
 def open_map(reader: Reader, name: str, map_root: str | None, project_folder: str) -> AgentMapIndex:
-    """`project_folder` is where the project lies in the repository, if not at its top."""
-    file = reader.required(reader.allow(reader.project.path(name)), MAX_INDEX)
+    """Read an index. `project_folder` is where the project lies, if not at the top."""
+    file = reader.required(reader.allow(reader.project.path(name)), MAX_INDEX_BYTES)
     if (index := _last.get(file.sha256)) is None:
         index = _parsed(file)
         _last.clear()
@@ -71,7 +71,7 @@ def _root(reader: Reader, index: MapIndex, map_root: str | None) -> Path | None:
     project = reader.project
     if map_root is not None:
         return reader.allow(project.path(map_root))
-    if not is_spellable(index.root):
+    if not is_valid_path(index.root):
         return None
     # As with --file: from the working directory if the files are there, else from the top.
     bases = (project.cwd, project.root)

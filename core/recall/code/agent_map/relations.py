@@ -14,8 +14,8 @@ from recall.code.targets.context import (
     Certainty,
     Link,
     Region,
+    ResolvedTarget,
     SourceText,
-    Target,
     at_lines,
 )
 from recall.formats.agent_map import MapRelation
@@ -42,15 +42,15 @@ _End = tuple[MapRelation, MapNode]
 """A relation, and what is at its other end."""
 
 
-class AtlasRelations:
-    def __init__(self, atlas: AgentMapIndex) -> None:
-        self._atlas = atlas
+class AgentMapRelations:
+    def __init__(self, agent_map: AgentMapIndex) -> None:
+        self._agent_map = agent_map
         self._target: MapNode
 
-    def target(self, requested: str) -> Target:
-        node = self._target = find_target(self._atlas, requested)
+    def target(self, requested: str) -> ResolvedTarget:
+        node = self._target = find_target(self._agent_map, requested)
         types = tuple((name, getattr(node.own, name)) for name in _RETURN_TYPES)
-        return Target(requested, node.name, node.region, types)
+        return ResolvedTarget(requested, node.name, node.region, types)
 
     def overloads(self, region: Region) -> Iterable[Region]:
         return ()
@@ -68,9 +68,9 @@ class AtlasRelations:
         if region.symbol_id != self._target.id:
             return
         # A contract from a library has no slice, but whoever calls it may reach the target.
-        overriding = self._atlas.outgoing(region.symbol_id, "overrides")
+        overriding = self._agent_map.outgoing(region.symbol_id, "overrides")
         for other in dict.fromkeys(name for each in overriding for name in each.target_ids):
-            if self._atlas.node(other) is None:
+            if self._agent_map.node(other) is None:
                 what = f"calls the contract {other.partition(':')[2]}"
                 yield from _links(self._incoming(other, "calls"), what)
 
@@ -79,8 +79,8 @@ class AtlasRelations:
 
     def types(self, region: Region) -> Iterator[Link]:
         reason = f"is a type in the signature of {region.symbol}"
-        for relation in self._atlas.outgoing(region.symbol_id, "references_type"):
-            for node in filter(None, map(self._atlas.node, relation.target_ids)):
+        for relation in self._agent_map.outgoing(region.symbol_id, "references_type"):
+            for node in filter(None, map(self._agent_map.node, relation.target_ids)):
                 if node.method is None:
                     yield Link(_head(node), reason, evidence_ids=(relation.id,))
 
@@ -89,7 +89,7 @@ class AtlasRelations:
         ours = _subject(region.path)
         alike = [
             file
-            for path, file in sorted(self._atlas.files.items())
+            for path, file in sorted(self._agent_map.files.items())
             if path != region.path and self.is_test(path)
             if ours in _subject(path) or _subject(path) in ours
         ]
@@ -100,11 +100,11 @@ class AtlasRelations:
 
     def blind_spots(self, region: Region) -> Iterator[BlindSpot]:
         spots = defaultdict(list)
-        for call in self._atlas.outgoing(region.symbol_id, "calls"):
+        for call in self._agent_map.outgoing(region.symbol_id, "calls"):
             if call.is_uncertain:
                 spots[call.file, call.line_start, *_UNRESOLVED[call.resolution]].append(call.id)
         owner = replace(self._target, method=None)
-        for each in self._atlas.index.diagnostics:
+        for each in self._agent_map.index.diagnostics:
             if each.symbol_id in (region.symbol_id, owner.id):
                 place = each.file or region.path, each.line or region.line_start
                 spots[*place, "map_conflict", mask(each.message)].append(each.id)
@@ -114,7 +114,7 @@ class AtlasRelations:
         target = self._target
         if not target.states <= _CERTAIN:
             return
-        own_hash = self._atlas.tree.hash_of(target.file)
+        own_hash = self._agent_map.tree.hash_of(target.file)
         states = tuple(sorted(target.states))
         yield Certainty(
             ProbeKind.SOURCE_LOCATION, region.ref, region.ref, target.id, states, (own_hash,)
@@ -123,15 +123,15 @@ class AtlasRelations:
             for relation, node in ends(target.id, "overrides", "calls"):
                 # A stale file that gives no slice passes, but its answer may no longer be right.
                 is_certain = node.states | {relation.resolution} <= _CERTAIN
-                if is_certain and not self._atlas.tree.staleness(node.file):
+                if is_certain and not self._agent_map.tree.staleness(node.file):
                     yield self._certainty(relation, node, is_incoming)
 
     def is_test(self, path: str) -> bool:
-        below = path.removeprefix(f"{self._atlas.tree.prefix}/")
+        below = path.removeprefix(f"{self._agent_map.tree.prefix}/")
         return _TEST_PATH.search(below) is not None
 
     def source(self, path: str) -> SourceText:
-        return self._atlas.tree.source(self._atlas.files[path])
+        return self._agent_map.tree.source(self._agent_map.files[path])
 
     def _certainty(self, relation: MapRelation, node: MapNode, is_incoming: bool) -> Certainty:
         if relation.kind == "calls":
@@ -141,7 +141,7 @@ class AtlasRelations:
         else:
             kind = ProbeKind.OVERRIDE
         source = node if is_incoming else self._target
-        files = filter(None, (self._atlas.files.get(relation.file), source.file, node.file))
+        files = filter(None, (self._agent_map.files.get(relation.file), source.file, node.file))
         is_test = self.is_test(node.file.path) or bool(_SPEC_PATH.search(node.file.path))
         return Certainty(
             kind,
@@ -149,33 +149,33 @@ class AtlasRelations:
             node.id,
             relation.id,
             (relation.resolution,),
-            tuple(sorted(set(map(self._atlas.tree.hash_of, files)))),
+            tuple(sorted(set(map(self._agent_map.tree.hash_of, files)))),
             is_incoming,
             kind is ProbeKind.INCOMING_CALL and is_test,
         )
 
     def _incoming(self, node_id: str, *kinds: str) -> Iterator[_End]:
-        relations = self._atlas.incoming(node_id, *kinds)
+        relations = self._agent_map.incoming(node_id, *kinds)
         return self._callable((each, each.source_id) for each in relations)
 
     def _outgoing(self, node_id: str, *kinds: str) -> Iterator[_End]:
-        relations = self._atlas.outgoing(node_id, *kinds)
+        relations = self._agent_map.outgoing(node_id, *kinds)
         return self._callable((each, other) for each in relations for other in each.target_ids)
 
     def _callable(self, ends: Iterable[tuple[MapRelation, str]]) -> Iterator[_End]:
         """A method's context has only methods, so that its scope is the same in the PHP tool."""
         for relation, node_id in ends:
-            node = self._atlas.node(node_id)
+            node = self._agent_map.node(node_id)
             if node and node.kind in ("method", self._target.kind):
                 yield relation, node
 
 
-def find_target(atlas: AgentMapIndex, requested: str) -> MapNode:
+def find_target(agent_map: AgentMapIndex, requested: str) -> MapNode:
     typed = requested.strip().removesuffix("()").lstrip("\\")
-    candidates = [node for node in atlas.nodes if _is_target(node)]
+    candidates = [node for node in agent_map.nodes if _is_target(node)]
     is_full = "\\" in typed
     found = [n for n in candidates if typed == (n.name.lstrip("\\") if is_full else n.short_name)]
-    subject, place = f"the target '{one_line(requested, 80)}'", Location(atlas.name)
+    subject, place = f"the target '{one_line(requested, 80)}'", Location(agent_map.name)
     if any("conflict" in node.states for node in found):
         problem = f"{subject} is in conflict: the parser and PHPStan disagree about it"
         raise InputError(problem, place, REBUILD)
@@ -203,8 +203,9 @@ def _is_target(node: MapNode) -> bool:
 
 def _choices(title: str, nodes: list[MapNode]) -> str:
     lines = sorted({f"{node.name} ({node.file.path})" for node in nodes})
-    more = [f"and {len(lines) - MAX_LISTED} more"] * (len(lines) > MAX_LISTED)
-    return "\n  ".join([title, *lines[:MAX_LISTED], *more])
+    if len(lines) > MAX_LISTED:
+        lines[MAX_LISTED:] = [f"and {len(lines) - MAX_LISTED} more"]
+    return "\n  ".join([title, *lines])
 
 
 def _links(ends: Iterable[_End], what: str) -> Iterator[Link]:
@@ -213,8 +214,9 @@ def _links(ends: Iterable[_End], what: str) -> Iterator[Link]:
     for relation, node in ends:
         calls[node.region].append(relation)
     for region, relations in calls.items():
-        doubt = ", among other possible targets" * all(each.is_uncertain for each in relations)
-        reason = f"{what} at {at_lines(each.line_start for each in relations)}{doubt}"
+        reason = f"{what} at {at_lines(each.line_start for each in relations)}"
+        if all(each.is_uncertain for each in relations):
+            reason += ", among other possible targets"
         yield Link(region, reason, evidence_ids=tuple(each.id for each in relations))
 
 

@@ -16,8 +16,8 @@ from pathlib import Path
 
 NO_SNAPSHOT = "sha256:none"
 DIMENSIONS = 256
-_MAX_STEPS = 2000
-"""In millions. A crafted view could otherwise run for ever."""
+_MAX_MILLION_STEPS = 2000
+"""The limit on SQLite's work. A crafted view could otherwise run for ever."""
 _CHUNK = "c.chunk_id, c.symbol_id, c.file_path, c.start_line, c.end_line, c.content_sha256"
 
 
@@ -51,7 +51,7 @@ class SearchDatabase:
         mode = "mode=ro" if os.path.isfile(log) and os.path.getsize(log) else "immutable=1"
         with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True)) as sql:
             steps = count()
-            sql.set_progress_handler(lambda: next(steps) > _MAX_STEPS, 10**6)
+            sql.set_progress_handler(lambda: next(steps) > _MAX_MILLION_STEPS, 10**6)
             sql.text_factory = lambda data: data.decode("utf-8", "replace")
             sql.execute("PRAGMA trusted_schema = OFF")
             yield SearchDatabase(sql)

@@ -14,12 +14,12 @@ from recall.text.phrases import one_line
 
 REBUILD = "Run `agent-map build` again."
 MISSING, CHANGED = "missing", "hash"
-_MAX_SOURCE = 256 * MIB
-"""For hashing. A file that gives a slice has the usual limit."""
+_MAX_HASHED_BYTES = 256 * MIB
+"""A file that gives a slice has the usual, lower limit."""
 
 
-def is_spellable(path: str) -> bool:
-    """JSON can hold characters that make the system's path functions raise."""
+def is_valid_path(path: str) -> bool:
+    """Whether the system's path functions accept it. JSON can hold characters that they do not."""
     return not re.search(r"[\0\ud800-\udfff]", path)
 
 
@@ -39,12 +39,13 @@ class SourceTree:
 
     @property
     def remedy(self) -> str:
+        """The hint for an index that does not match the files."""
         if self.root is None:
             return "Its root lies outside the repository; name the sources' folder with --map-root."
         return REBUILD if os.path.isdir(self.root) else "Its root is no folder; check --map-root."
 
     def staleness(self, file: MapFile) -> str:
-        """MISSING, CHANGED, or nothing."""
+        """MISSING or CHANGED, or "" if the file is as it was indexed."""
         key = file.path, file.sha256
         if key not in self._staleness:
             self._staleness[key] = self._compare(file)
@@ -64,16 +65,16 @@ class SourceTree:
         if self.root and not place:
             problem = f"the indexed path {path} leads outside the map's root"
         else:
-            fault = (
+            change = (
                 "cannot be found" if staleness == MISSING else "has changed since it was indexed"
             )
-            problem = f"the map is stale: {path} {fault}"
+            problem = f"the map is stale: {path} {change}"
         raise InputError(problem, Location(self._index_name), self.remedy)
 
     def _compare(self, file: MapFile) -> str:
         place = self._place(file.path)
         try:
-            data = self._reader.binary(place, _MAX_SOURCE) if place else None
+            data = self._reader.binary(place, _MAX_HASHED_BYTES) if place else None
         except TooLarge:
             return CHANGED
         except InputError:
@@ -87,7 +88,7 @@ class SourceTree:
 
     def _place(self, path: str) -> Path | None:
         """None for a path that leaves the root, by `..` or by a link."""
-        if self.root is None or not is_spellable(path):
+        if self.root is None or not is_valid_path(path):
             return None
         below = path.removeprefix(f"{self.prefix}/") if self.prefix else path
         place = Path(os.path.normpath(self.root / below))

@@ -17,8 +17,8 @@ class Language(Struct, frozen=True, eq=False):
     """The query files, if not just the one with its name."""
     grammar: str = ""
     """`module:function` without `tree_sitter_`, if not `<name>:language`."""
-    family: str = ""
-    """Languages of a family can call each other."""
+    family_name: str = ""
+    """The family that it shares with other languages, if any."""
     receivers: Mapping[str, str] = {}
     """The words for the enclosing class, each with the step that it takes from it."""
     constructor: str = ""
@@ -31,8 +31,9 @@ class Language(Struct, frozen=True, eq=False):
     """`f()` never means a variable named `f`."""
 
     @property
-    def kin(self) -> str:
-        return self.family or self.name
+    def family(self) -> str:
+        """Languages of one family can call each other."""
+        return self.family_name or self.name
 
 
 _THIS = {"this": INSTANCE, "super": SUPER}
@@ -70,7 +71,7 @@ _ALL = (
         "cpp",
         ".cc .cpp .cxx .h .hh .hpp .hxx",
         "c cpp",
-        family="c",
+        family_name="c",
         receivers={"this": INSTANCE},
         implicit_self=True,
     ),

@@ -68,6 +68,8 @@ _LITERALS = re.compile(r"string|^(?:list|dictionary|set|array|hash|regex|number|
 
 
 class Chains:
+    """Turns the syntax nodes of one file into chains; outline.py says what a chain is."""
+
     def __init__(self, source: bytes, language: Language) -> None:
         self._source, self._language = source, language
         self.imports: dict[int, int] = {}
@@ -79,6 +81,7 @@ class Chains:
         return self._source[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def declared(self, node: Node) -> str:
+        """The chain of a value that has this declared type."""
         if self.shapes:
             inner, step = node, _AROUND_A_SHAPE.get(node.type)
             if step is not None and node.named_child_count:
@@ -88,6 +91,7 @@ class Chains:
         return type_chain(self.text(node), self._language.name)
 
     def of(self, node: Node | None, depth: int = 0) -> str:
+        """The chain of an expression."""
         if node is None or depth > MAX_DEPTH:
             return UNKNOWN
         kind = node.type
@@ -153,7 +157,8 @@ class Chains:
         if kind == "as_expression":
             return self.declared(node.named_children[-1]) or self.of(node.named_child(0), depth)
         declared = node.child_by_field_name("type") if kind in _TYPED else None
-        return (declared and self.declared(declared)) or UNKNOWN
+        chain = self.declared(declared) if declared else ""
+        return chain or UNKNOWN
 
     def _conditional(self, node: Node, depth: int) -> str:
         """C#'s `a?.b`, whose object is beside the call and not in it."""

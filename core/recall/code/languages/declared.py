@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from recall.code.outline import INSTANCE, KEYED, LITERAL, MANY, RECEIVER, UNKNOWN
 
-MAX_LENGTH = 300
+MAX_TYPE_LENGTH = 300
 
 _NOISE = re.compile(
     r"\b(?:const|mut|dyn|impl|struct|enum|union|readonly|volatile|final|typename|ref)\s+"
@@ -23,19 +23,21 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_NOTHING = _words("None null undefined void")
-_VAGUE = _words("Any any unknown object Object mixed dynamic Callable ReturnType Pick Omit")
-_SAME = _words(
+_NULL_TYPES = _words("None null undefined void")
+_VAGUE_TYPES = _words("Any any unknown object Object mixed dynamic Callable ReturnType Pick Omit")
+_WRAPPER_TYPES = _words(
     "Promise Awaitable Awaited Coroutine Final ClassVar Annotated Mapped Required Readonly Partial "
     "NonNullable Mocked Box Rc Arc unique_ptr shared_ptr"
 )
-_SAME_IN = {"python": _words("Optional Union"), "csharp": _words("Task ValueTask")}
-_MANY = _words(
+_WRAPPER_TYPES_IN = {"python": _words("Optional Union"), "csharp": _words("Task ValueTask")}
+_COLLECTION_TYPES = _words(
     "list set frozenset deque List Set Sequence Collection Iterable Iterator Generator "
     "AsyncIterable AsyncIterator AsyncGenerator Array ReadonlyArray ReadonlySet ArrayList Vec "
     "Option Result Optional vector IEnumerable IList IReadOnlyList"
 )
-_KEYED = _words("dict Dict defaultdict Mapping MutableMapping Record Map HashMap Dictionary map")
+_MAPPING_TYPES = _words(
+    "dict Dict defaultdict Mapping MutableMapping Record Map HashMap Dictionary map"
+)
 
 
 def dotted(path: str) -> str:
@@ -47,18 +49,25 @@ def type_chain(text: str, language: str) -> str:
     """The chain of a value of this type; empty if the text leaves the type to the compiler."""
     if text in ("var", "auto", "Final", ": const", "const"):
         return ""
-    return _chain(_NOISE.sub("", text), language) if len(text) <= MAX_LENGTH else UNKNOWN
+    return _chain(_NOISE.sub("", text), language) if len(text) <= MAX_TYPE_LENGTH else UNKNOWN
 
 
 @lru_cache(maxsize=8192)
 def type_names(text: str) -> tuple[str, ...]:
     """The names in a type that could be the repository's own."""
     paths = map(dotted, _PATHS.findall(_STRING_VALUES.sub("", text)))
-    stock = _SAME | _MANY | _KEYED | _VAGUE | _NOTHING | _PRIMITIVE
-    return tuple(path for path in paths if path not in stock)
+    well_known = (
+        _WRAPPER_TYPES
+        | _COLLECTION_TYPES
+        | _MAPPING_TYPES
+        | _VAGUE_TYPES
+        | _NULL_TYPES
+        | _PRIMITIVE_TYPES
+    )
+    return tuple(path for path in paths if path not in well_known)
 
 
-_PRIMITIVE = _words(
+_PRIMITIVE_TYPES = _words(
     "str int float bool bytes tuple type string number boolean error byte char long double func "
     "int64 uint64 const struct mut self Self String var auto unsigned"
 )
@@ -76,7 +85,7 @@ def _chain(text: str, language: str) -> str:
         return f"{_chain(text[1:-1], language)}.{MANY}" if text.startswith("[") else UNKNOWN
     path = dotted(found[1])
     name = path.rpartition(".")[2]
-    if name in _VAGUE:
+    if name in _VAGUE_TYPES:
         return UNKNOWN
     if name in ("Self", "this", "static", "self"):
         return RECEIVER
@@ -87,11 +96,11 @@ def _chain(text: str, language: str) -> str:
 def _wrapped(name: str, arguments: list[str], language: str) -> str:
     if name == "Union":
         return _only(arguments, language)
-    if name in _SAME or name in _SAME_IN.get(language, ()):
+    if name in _WRAPPER_TYPES or name in _WRAPPER_TYPES_IN.get(language, ()):
         return _chain(arguments[-1 if name == "Coroutine" else 0], language)
-    if name in _MANY or (name == "tuple" and arguments[-1].strip() == "..."):
+    if name in _COLLECTION_TYPES or (name == "tuple" and arguments[-1].strip() == "..."):
         return f"{_chain(arguments[0], language)}.{MANY}"
-    if name in _KEYED:
+    if name in _MAPPING_TYPES:
         return f"{_chain(arguments[-1], language)}.{KEYED}"
     if name in ("type", "Type") and language == "python":
         return _chain(arguments[0], language).removesuffix(f".{INSTANCE}")
@@ -100,7 +109,7 @@ def _wrapped(name: str, arguments: list[str], language: str) -> str:
 
 def _only(choices: list[str], language: str) -> str:
     """A union says what a value is only if the other choices are nothing."""
-    chains = {_chain(c, language) for c in choices if c.strip() and c.strip() not in _NOTHING}
+    chains = {_chain(c, language) for c in choices if c.strip() and c.strip() not in _NULL_TYPES}
     return chains.pop() if len(chains) == 1 else UNKNOWN
 
 

@@ -8,15 +8,15 @@ from tree_sitter import Node
 from recall.code.languages import Language
 from recall.code.languages.chains import Chains
 from recall.code.languages.declared import dotted
-from recall.code.languages.drafts import (
+from recall.code.languages.imports import imports_of
+from recall.code.languages.partial_definition import (
     Captures,
     PartialDefinition,
     name_of,
     shortened,
     signature_of,
 )
-from recall.code.languages.imports import imports_of
-from recall.code.languages.scopes import Binding, Locals, Scope, Source
+from recall.code.languages.scopes import Binding, Locals, Scope, ValueSource
 from recall.code.outline import (
     DEFINITION,
     EACH,
@@ -28,11 +28,11 @@ from recall.code.outline import (
     TOP,
     TYPES,
     UNKNOWN,
-    Call,
     Definition,
     DefinitionKind,
     Import,
     Outline,
+    OutlineCall,
     is_name,
     last_step,
 )
@@ -52,11 +52,11 @@ class Extractor:
         self._locals = Locals(self._chains)
         self._text = self._chains.text
         self._scope = self._file = Scope(None, len(source) + 1, is_file=True)
-        self._drafts: list[PartialDefinition] = []
+        self._definitions: list[PartialDefinition] = []
         self._imports: list[Import] = []
         self._calls: list[tuple[str, Node, Scope]] = []
-        self._slots: dict[tuple[int, str], PartialDefinition] = {}
-        self._assignments: list[tuple[str, int, list[Source]]] = []
+        self._variables: dict[tuple[int, str], PartialDefinition] = {}
+        self._assignments: list[tuple[str, int, list[ValueSource]]] = []
         self._taken: set[int] = set()
         """Nodes that a definition has claimed, which other patterns match too."""
         self._decorated: Node | None = None
@@ -81,11 +81,11 @@ class Extractor:
         for name, position, sources in self._assignments:
             if binding := sources[0].scope.find(name, position):
                 binding.sources += sources
-            elif (TOP, name) in self._slots:
-                self._slots[TOP, name].value.sources += sources
+            elif (TOP, name) in self._variables:
+                self._variables[TOP, name].value.sources += sources
         return Outline(
             self._language.name,
-            tuple(draft.finished(self._locals, self._chains) for draft in self._drafts),
+            tuple(partial.finished(self._locals, self._chains) for partial in self._definitions),
             tuple(self._imports),
             tuple(dict.fromkeys(filter(None, (self._call(*call) for call in self._calls)))),
             ".".join(self._namespace),
@@ -106,23 +106,27 @@ class Extractor:
             first, self._decorated = self._decorated, None
             if _GETTER.search(self._source[first.start_byte : node.start_byte].decode()):
                 kind = DefinitionKind.PROPERTY
-        index = len(self._drafts)
+        index = len(self._definitions)
         signature = (
             name if kind is DefinitionKind.TEST else signature_of(node, captures, self._source)
         )
-        draft = self._add(name, holder, kind, first, node, signature, outer.owner)
+        partial = self._add(name, holder, kind, first, node, signature, outer.owner)
         if outer.owner == index:  # The scope of its decorators.
             outer = outer.parent or outer
         if not (outer.is_file or outer.is_class or holder):
-            draft.definition = draft.definition._replace(local=True)
+            partial.definition = partial.definition._replace(local=True)
             if kind is DefinitionKind.FUNCTION or kind in TYPES:
                 outer.names.setdefault(name, [Binding(chain=f"{DEFINITION}{index}")])
-        self._enter(draft, node, holder, outer, captures)
+        self._enter(partial, node, holder, outer, captures)
 
     def _enter(
-        self, draft: PartialDefinition, node: Node, holder: str, outer: Scope, captures: Captures
+        self, partial: PartialDefinition, node: Node, holder: str, outer: Scope, captures: Captures
     ) -> None:
-        index, name, kind = len(self._drafts) - 1, draft.definition.name, draft.definition.kind
+        index, name, kind = (
+            len(self._definitions) - 1,
+            partial.definition.name,
+            partial.definition.kind,
+        )
         scope = self._scope = Scope(self._scope, node.end_byte, index, kind in _CONTAINERS)
         if kind is DefinitionKind.SHAPE:
             self._chains.shapes[node.id] = index
@@ -134,15 +138,15 @@ class Extractor:
             of_object = kind is DefinitionKind.METHOD and outer.is_file and outer.owner != TOP
             scope.fix("this", f"{DEFINITION}{outer.owner}" if of_object else UNKNOWN)
         if kind not in _CONTAINERS:
-            scope.returns = draft.value
+            scope.returns = partial.value
         for declared in captures.get("returns", ()):
-            draft.declare_result(declared, outer)
-        draft.bases += (Source(outer, base) for base in captures.get("base", ()))
+            partial.declare_result(declared, outer)
+        partial.bases += (ValueSource(outer, base) for base in captures.get("base", ()))
 
     def _holds_methods(self, scope: Scope) -> bool:
-        if scope.owner == len(self._drafts) and scope.parent:
+        if scope.owner == len(self._definitions) and scope.parent:
             scope = scope.parent
-        kind = self._drafts[scope.owner].definition.kind if scope.is_class else None
+        kind = self._definitions[scope.owner].definition.kind if scope.is_class else None
         return scope.is_class and (
             kind is not DefinitionKind.MODULE or self._language.name == "ruby"
         )
@@ -157,9 +161,9 @@ class Extractor:
         signature: str,
         parent: int,
     ) -> PartialDefinition:
-        if parent == len(self._drafts):
+        if parent == len(self._definitions):
             parent = next(s.owner for s in self._scope.outwards() if s.owner != parent)
-        around = self._drafts[parent].definition if parent != TOP else None
+        around = self._definitions[parent].definition if parent != TOP else None
         # Nested test blocks would make long names, and a struct in a typedef is not its member.
         apart = kind is DefinitionKind.TEST or (
             around and around.kind is DefinitionKind.TYPE and kind in TYPES
@@ -168,10 +172,10 @@ class Extractor:
         qualified = ".".join(filter(None, (prefix, holder, name)))
         row, column = last.end_point
         line = first.start_point[0] + 1
-        end_line = max(line, row + (column > 0))
+        end_line = max(line, row + 1 if column else row)
         definition = Definition(name, qualified, kind, line, end_line, signature, parent)
-        self._drafts.append(draft := PartialDefinition(definition, Binding()))
-        return draft
+        self._definitions.append(partial := PartialDefinition(definition, Binding()))
+        return partial
 
     def _bind_receivers(self, chain: str) -> None:
         for word, step in self._language.receivers.items():
@@ -180,7 +184,7 @@ class Extractor:
     def _on_decorated(self, role: str, node: Node, captures: Captures) -> None:
         """The calls in decorators belong to the definition that is about to be added."""
         self._decorated = node
-        self._scope = Scope(self._scope, node.end_byte, len(self._drafts))
+        self._scope = Scope(self._scope, node.end_byte, len(self._definitions))
 
     def _on_scope(self, role: str, node: Node, captures: Captures) -> None:
         if node.id not in self._taken:
@@ -194,12 +198,12 @@ class Extractor:
         if node.id in self._taken:
             return
         scope = self._scope
-        opaque = [Source(scope, None, UNKNOWN)]
-        sources = [Source(scope, captures[c][0], _VALUES[c]) for c in captures if c in _VALUES]
+        opaque = [ValueSource(scope, None, UNKNOWN)]
+        sources = [ValueSource(scope, captures[c][0], _VALUES[c]) for c in captures if c in _VALUES]
         if "type" in captures:
-            sources.append(Source(scope, captures["type"][0], is_type=True))
-            if TOP < scope.owner < len(self._drafts):
-                self._drafts[scope.owner].types.append(sources[-1])
+            sources.append(ValueSource(scope, captures["type"][0], is_type=True))
+            if TOP < scope.owner < len(self._definitions):
+                self._definitions[scope.owner].types.append(sources[-1])
         if role == "local" and not sources:
             sources = opaque
         whole = captures.get("whole", [node])[0]
@@ -208,11 +212,11 @@ class Extractor:
                 if given:
                     self._assignments.append((name, node.start_byte, given))
             elif role == "field" or (role != "local" and (scope.is_class or scope.is_file)):
-                self._keep(role, name, given, whole, captures)
+                self._add_variable(role, name, given, whole, captures)
             else:
                 self._bind(role, name, given, whole)
 
-    def _bind(self, role: str, name: str, sources: list[Source], whole: Node) -> None:
+    def _bind(self, role: str, name: str, sources: list[ValueSource], whole: Node) -> None:
         scope = self._scope
         if role == "hoisted":
             scope = next((s for s in scope.outwards() if s.returns), scope)
@@ -224,33 +228,35 @@ class Extractor:
         else:
             bindings.append(Binding(0 if self._language.hoists else whole.end_byte, [*sources]))
 
-    def _keep(
-        self, role: str, name: str, sources: list[Source], whole: Node, captures: Captures
+    def _add_variable(
+        self, role: str, name: str, sources: list[ValueSource], whole: Node, captures: Captures
     ) -> None:
         """A field or a variable of the file, which other files can reach."""
         home = next((s for s in self._scope.outwards() if s.is_class), self._file)
         if name == "_" or (role == "field" and home is self._file):
             return
-        if not (draft := self._slots.get((home.owner, name))):
+        if not (partial := self._variables.get((home.owner, name))):
             is_field = (
                 home.is_class
-                and self._drafts[home.owner].definition.kind is not DefinitionKind.MODULE
+                and self._definitions[home.owner].definition.kind is not DefinitionKind.MODULE
             )
             kind = DefinitionKind.FIELD if is_field else DefinitionKind.VARIABLE
             declared = self._text(captures["type"][0]).lstrip(": ") if "type" in captures else ""
             signature = shortened(f"{name}: {declared}") if declared else name
-            draft = self._add(name, "", kind, whole, whole, signature, home.owner)
-            self._slots[home.owner, name] = draft
+            partial = self._add(name, "", kind, whole, whole, signature, home.owner)
+            self._variables[home.owner, name] = partial
             if self._scope is self._file:
-                self._scope = Scope(self._file, whole.end_byte, len(self._drafts) - 1, is_file=True)
-        draft.value.sources += sources
+                self._scope = Scope(
+                    self._file, whole.end_byte, len(self._definitions) - 1, is_file=True
+                )
+        partial.value.sources += sources
         if self._scope.is_file:
-            draft.types += (source for source in sources if source.is_type)
+            partial.types += (source for source in sources if source.is_type)
 
     def _on_alias(self, role: str, node: Node, captures: Captures) -> None:
         name = self._text(captures["name"][0]) if "name" in captures else "default"
-        draft = self._add(name, EXPORTED, DefinitionKind.ALIAS, node, node, name, TOP)
-        draft.value.sources.append(Source(self._file, node))
+        partial = self._add(name, EXPORTED, DefinitionKind.ALIAS, node, node, name, TOP)
+        partial.value.sources.append(ValueSource(self._file, node))
 
     def _on_import(self, role: str, node: Node, captures: Captures) -> None:
         texts = {name: self._text(nodes[0]) for name, nodes in captures.items() if name != role}
@@ -265,24 +271,24 @@ class Extractor:
             self._imports.append(found)
 
     def _on_namespace(self, role: str, node: Node, captures: Captures) -> None:
-        if not self._drafts:
+        if not self._definitions:
             self._namespace.append(dotted(self._text(node)))
 
     def _on_base(self, role: str, node: Node, captures: Captures) -> None:
         scope = self._scope
         if scope.is_class:
-            self._drafts[scope.owner].bases.append(Source(scope.parent or scope, node))
+            self._definitions[scope.owner].bases.append(ValueSource(scope.parent or scope, node))
 
     def _on_result(self, role: str, node: Node, captures: Captures) -> None:
         for scope in self._scope.outwards():
             if scope.returns:
-                scope.returns.sources.append(Source(self._scope, node))
+                scope.returns.sources.append(ValueSource(self._scope, node))
                 return
 
     def _on_call(self, role: str, node: Node, captures: Captures) -> None:
         self._calls.append((role, node, self._scope))
 
-    def _call(self, role: str, node: Node, scope: Scope) -> Call | None:
+    def _call(self, role: str, node: Node, scope: Scope) -> OutlineCall | None:
         if role == "token":
             chain, named = self._chains.ending_at(node), node
         elif role == "call":
@@ -301,8 +307,8 @@ class Extractor:
         # In `f[T]()` the brackets may hold a type and not an index.
         if is_name(last := last_step(chain.removesuffix(f".{ELEMENT}"))):
             name = last
-        owner = scope.owner if scope.owner < len(self._drafts) else TOP
-        return Call(name if is_name(name) else "", chain, named.end_point[0] + 1, owner)
+        owner = scope.owner if scope.owner < len(self._definitions) else TOP
+        return OutlineCall(name if is_name(name) else "", chain, named.end_point[0] + 1, owner)
 
 
 _DEFINING = "class interface enum module impl shape test property prototype method function"

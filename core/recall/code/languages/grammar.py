@@ -15,7 +15,7 @@ from recall.code.outline import Outline
 MAX_DEPTH = 150
 """Deeper nodes are not looked at."""
 MAX_SECONDS = 3.0
-"""Of processor time. Real code takes a tenth of it for the largest file that is indexed."""
+"""Processor time for one file. The largest real file that is indexed takes a tenth of it."""
 CHUNK = 2048
 MAX_OPEN_MATCHES = 64
 MAX_STRAY_TOKENS = 3000
@@ -50,7 +50,7 @@ def outline_of(source: bytes, language: Language) -> Outline:
     source = source[: angles.start()] if angles else source
     root = _parsed(source, grammar, deadline)
     has_errors = bool(angles) or root is None or root.has_error
-    while root and (end := _start_of_debris(root)) is not None:
+    while root and (end := _start_of_stray_tokens(root)) is not None:
         source = source[: min(end, len(source) - 1)]
         root = _parsed(source, grammar, deadline)
     if root is None:
@@ -78,7 +78,7 @@ def _parsed(
     return tree.root_node if tree else None
 
 
-def _start_of_debris(root: tree_sitter.Node) -> int | None:
+def _start_of_stray_tokens(root: tree_sitter.Node) -> int | None:
     pending = [root] if root.has_error else []
     while pending:
         node = pending.pop()

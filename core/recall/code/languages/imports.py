@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from recall.code.languages.declared import MAX_LENGTH, dotted
+from recall.code.languages.declared import MAX_TYPE_LENGTH, dotted
 from recall.code.outline import WILDCARD, Import, last_step
 
 _TOKEN = re.compile(r"[{},*]|[\w:\\]+")
@@ -58,7 +58,7 @@ def _paths(text: str) -> Iterator[tuple[str, str]]:
         parts = words[:-2] if alias else words
         path = ".".join(filter(None, (prefixes[-1], *map(dotted, parts))))
         if token == "{":
-            prefixes.append(path[:MAX_LENGTH])
+            prefixes.append(path[:MAX_TYPE_LENGTH])
         elif parts:
             yield (prefixes[-1] if last_step(path) == "self" else path), alias
         if token == "}" and len(prefixes) > 1:

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from recall.code.languages.chains import Chains
 from recall.code.outline import CALL, EACH, ELEMENT, TOP, UNKNOWN
 
-MAX_CHAIN = 200
+MAX_CHAIN_LENGTH = 200
 MAX_ALIASES = 20
 
 _NAME = re.compile(r"[$@#]?[^\W\d][\w$]*|\$")
@@ -25,7 +25,7 @@ _AROUND_A_NAME = frozenset(
 )
 
 
-class Source(NamedTuple):
+class ValueSource(NamedTuple):
     """One thing that a name is given: an expression or a type, and further steps."""
 
     scope: "Scope"
@@ -34,14 +34,14 @@ class Source(NamedTuple):
     """The whole chain, if there is no node."""
     is_type: bool = False
 
-    def then(self, step: str) -> "Source":
+    def then(self, step: str) -> "ValueSource":
         return self._replace(steps=f"{self.steps}.{step}")
 
 
 @dataclass(slots=True)
 class Binding:
     since: int = 0
-    sources: list[Source] = field(default_factory=list)
+    sources: list[ValueSource] = field(default_factory=list)
     chain: str | None = None
 
 
@@ -69,6 +69,7 @@ class Scope:
         return None
 
     def fix(self, name: str, chain: str) -> None:
+        """Bind a name to a known chain for the whole scope."""
         self.names[name] = [Binding(chain=chain)]
 
     def outwards(self) -> Iterator["Scope"]:
@@ -79,7 +80,7 @@ class Scope:
 
 
 class Locals:
-    """Chains are worked out only for the names that something needs."""
+    """Replaces local names by what they hold, working out only those that are needed."""
 
     def __init__(self, chains: Chains) -> None:
         self._chains = chains
@@ -88,12 +89,12 @@ class Locals:
         head, dot, steps = chain.partition(".")
         if binding := scope.find(head, position):
             chain = f"{self.held(binding, depth + 1) or UNKNOWN}{dot}{steps}"
-        if len(chain) > MAX_CHAIN or chain.startswith(UNKNOWN):
+        if len(chain) > MAX_CHAIN_LENGTH or chain.startswith(UNKNOWN):
             return f"{UNKNOWN}.{chain.rpartition('.')[2]}" if dot else UNKNOWN
         return chain
 
     def held(self, binding: Binding, depth: int = 0) -> str:
-        """A declared type decides; otherwise all the assignments must agree."""
+        """The chain that a name holds. A declared type decides, or else all assignments agree."""
         if binding.chain is None:
             binding.chain = UNKNOWN  # What `a = a.next` finds.
             if depth <= MAX_ALIASES:
@@ -118,8 +119,8 @@ class Locals:
         return chains
 
     def names_in(
-        self, pattern: Node, sources: list[Source], opaque: list[Source]
-    ) -> Iterator[tuple[str, list[Source]]]:
+        self, pattern: Node, sources: list[ValueSource], opaque: list[ValueSource]
+    ) -> Iterator[tuple[str, list[ValueSource]]]:
         """Each name that a pattern binds, with its part of what the pattern is given."""
         pending = [(pattern, sources)]
         while pending:
@@ -132,13 +133,13 @@ class Locals:
                 pending += reversed(self._parts(node, kind, given, opaque))
 
     def _parts(
-        self, node: Node, kind: str, given: list[Source], opaque: list[Source]
-    ) -> list[tuple[Node, list[Source]]]:
+        self, node: Node, kind: str, given: list[ValueSource], opaque: list[ValueSource]
+    ) -> list[tuple[Node, list[ValueSource]]]:
         children = node.named_children
         if kind in _AROUND_A_NAME:
             inner = node.child_by_field_name("declarator") or children[0]
             value = node.child_by_field_name("value") if kind == "init_declarator" else None
-            return [(inner, [*given, Source(opaque[0].scope, value)] if value else given)]
+            return [(inner, [*given, ValueSource(opaque[0].scope, value)] if value else given)]
         if kind == "function_declarator":  # Only a pointer to a function is a variable.
             return [(children[0], opaque)] if children[0].type == "parenthesized_declarator" else []
         if kind == "object_pattern":
@@ -148,11 +149,13 @@ class Locals:
                 (child, [_nth(source, n, len(children)) for source in given])
                 for n, child in enumerate(children)
             ]
-        return [(child, opaque) for child in children[kind.endswith("struct_pattern") :]]
+        if kind.endswith("struct_pattern"):  # Its first child is the type.
+            children = children[1:]
+        return [(child, opaque) for child in children]
 
     def _property(
-        self, node: Node, given: list[Source], opaque: list[Source]
-    ) -> tuple[Node, list[Source]]:
+        self, node: Node, given: list[ValueSource], opaque: list[ValueSource]
+    ) -> tuple[Node, list[ValueSource]]:
         key = node.named_children[0] if node.named_child_count else node
         name = self._chains.text(key)
         known = node.type != "rest_pattern" and _NAME.fullmatch(name)
@@ -160,10 +163,12 @@ class Locals:
         return node.child_by_field_name("value") or key, sources
 
 
-def _nth(source: Source, n: int, of: int) -> Source:
+def _nth(source: ValueSource, n: int, of: int) -> ValueSource:
     """Go's `a, b := x, y`, `a, b := f()` and `for a, b := range c`."""
     if source.steps == f".{EACH}":
-        return source._replace(steps=f".{ELEMENT}") if n else Source(source.scope, None, UNKNOWN)
+        return (
+            source._replace(steps=f".{ELEMENT}") if n else ValueSource(source.scope, None, UNKNOWN)
+        )
     values = source.node.named_children if source.node else []
     if source.node and source.node.type == "expression_list" and len(values) == of:
         return source._replace(node=values[n])

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from recall.code.resolve.script_modules import ScriptModules, upwards
-from recall.code.resolve.symbols import File, Index
+from recall.code.resolve.symbols import Index, OutlinedFile
 from recall.code.resolve.values import OUTSIDE, Value, module, namespace
 from recall.text.paths import holds, join, normal
 
@@ -26,25 +26,25 @@ class Modules:
         self._scripts = ScriptModules(index)
         self._found: dict[tuple[str, str, str], Value | None] = {}
 
-    def find(self, name: str, file: File) -> Value | None:
+    def find(self, name: str, file: OutlinedFile) -> Value | None:
         """Rust's paths are not here, since they are looked up a step at a time."""
-        key = name, file.folder, file.language.kin
+        key = name, file.folder, file.language.family
         if key not in self._found:
             self._found[key] = self._find(*key)
         return self._found[key]
 
-    def child(self, place: str, name: str, kin: str) -> Value | None:
+    def child(self, place: str, name: str, family: str) -> Value | None:
         """The module that is a file or folder inside another."""
-        if kin == "rust":
+        if family == "rust":
             stem = join(self._rust_folder(place), name)
             return self._existing([f"{stem}.rs", f"{stem}/mod.rs"])
-        if kin != "python":
+        if family != "python":
             return None
         if place.endswith(_PYTHON_FILES[::2]):
             place = posixpath.dirname(place)
         return self._python_at(join(place, name))
 
-    def rust_root(self, name: str, file: File) -> Value | None:
+    def rust_root(self, name: str, file: OutlinedFile) -> Value | None:
         """What `crate`, `self`, `super` or the name of a crate means."""
         if name == "self":
             return module(file.path)
@@ -58,8 +58,8 @@ class Modules:
         home = self._crates.get(name)
         return None if home is None else self._existing([join(home, "src/lib.rs")])
 
-    def _find(self, name: str, folder: str, kin: str) -> Value | None:
-        match kin:
+    def _find(self, name: str, folder: str, family: str) -> Value | None:
+        match family:
             case "python":
                 return self._python(name, folder)
             case "script":

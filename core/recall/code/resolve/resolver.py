@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from recall.code import outline
-from recall.code.outline import CALLABLES, TYPES, Call, DefinitionKind, is_name, last_step
+from recall.code.outline import CALLABLES, TYPES, DefinitionKind, OutlineCall, is_name, last_step
 from recall.code.resolve.names import Names, best
-from recall.code.resolve.symbols import File, Files, Index, Symbol
+from recall.code.resolve.symbols import Index, OutlinedFile, OutlinedFiles, Symbol
 from recall.code.resolve.values import OUTSIDE, Shape, Value, definition, namespace
 
 MAX_DEPTH = 60
-"""Of questions that wait on each other, well within Python's own limit."""
+"""How many look-ups may wait on each other; well within Python's recursion limit."""
 
 _DATA = (DefinitionKind.VARIABLE, DefinitionKind.FIELD, DefinitionKind.ALIAS)
 _TAKE_ONE = frozenset({"get", "pop", "find", "at", "shift", "unwrap", "expect", "orElseThrow"})
@@ -19,14 +19,14 @@ _KEEP_ALL = frozenset({"values", "iter", "iter_mut", "as_ref", "filter", "slice"
 
 class Resolver:
     def __init__(self, index: Index) -> None:
-        self.files = Files(index)
+        self.files = OutlinedFiles(index)
         self.names = Names(self.files, self)
         self._open: set[object] = set()
         self._heads: dict[tuple[str, int, str, bool], Value | None] = {}
         self._lineages: dict[Symbol, list[Symbol]] = {}
 
     def enter(self, key: object) -> bool:
-        """False if this question is already being asked, as circular imports make happen."""
+        """Begin a look-up. False if it is already under way, as with circular imports."""
         if key in self._open or len(self._open) >= MAX_DEPTH:
             return False
         self._open.add(key)
@@ -35,8 +35,8 @@ class Resolver:
     def leave(self, key: object) -> None:
         self._open.discard(key)
 
-    def callee(self, file: File, call: Call) -> Value | None:
-        """A definition, or OUTSIDE, or None."""
+    def callee(self, file: OutlinedFile, call: OutlineCall) -> Value | None:
+        """What a call reaches: a definition, OUTSIDE, or None if that is unknown."""
         value = self._callable(self.evaluate(file, call.owner, call.chain, True), file)
         if value and value.shape is Shape.SUPER and value.symbol:
             bases = self.bases(value.symbol)
@@ -48,8 +48,14 @@ class Resolver:
         return value if value and value.shape in (Shape.SYMBOL, Shape.OUTSIDE) else None
 
     def evaluate(
-        self, file: File, owner: int, chain: str, calls: bool = False, receiver: Value | None = None
+        self,
+        file: OutlinedFile,
+        owner: int,
+        chain: str,
+        calls: bool = False,
+        receiver: Value | None = None,
     ) -> Value | None:
+        """What a chain stands for inside the definition `owner`. `calls`: it is being called."""
         key = file.path, owner, chain
         if not chain or not self.enter(key):
             return None
@@ -64,14 +70,16 @@ class Resolver:
         self.leave(key)
         return value
 
-    def member(self, value: Value, name: str, file: File, calls: bool) -> Value | None:
+    def member(self, value: Value, name: str, file: OutlinedFile, calls: bool) -> Value | None:
         if value.shape is Shape.MODULE:
             found = self.names.in_module(value.place, name, file, calls)
             return found and found.through(value.via)
         if value.shape is Shape.NAMESPACE:
             found = self.names.below(value.place, name, file)
             found = found or namespace(f"{value.place}.{name}".lstrip("."))
-            return found.through(value.via or (f"the namespace {value.place}" * bool(found.symbol)))
+            if found.symbol and not value.via:
+                return found.through(f"the namespace {value.place}")
+            return found.through(value.via)
         if value.symbol is None:
             return Value(Shape.OUTSIDE, place=name, inner=value)
         holder = value.symbol
@@ -83,14 +91,17 @@ class Resolver:
         return self._inherited(value, holder, name, calls)
 
     def own_member(self, holder: Symbol, name: str, calls: bool = True) -> Symbol | None:
+        """A member that the type defines itself, rather than inherits."""
         qualified = f"{holder.qualified}.{name}"
         if found := best(holder.file.named(qualified), calls):
             return self.names.body_of(found)
-        kin = holder.file.language.kin
-        if kin not in ("go", "rust", "ruby", "csharp"):
+        family = holder.file.language.family
+        if family not in ("go", "rust", "ruby", "csharp"):
             return None
         # In these languages a type's methods may be spread over files.
-        files = self.files.defining(name, holder.file, holder.file.folder if kin == "go" else None)
+        files = self.files.defining(
+            name, holder.file, holder.file.folder if family == "go" else None
+        )
         spread = [
             symbol
             for file in files
@@ -120,7 +131,7 @@ class Resolver:
         is_apart = name and not parent
         return self.type_named(symbol.file, outline.TOP, name) if is_apart else None
 
-    def type_named(self, file: File, owner: int, chain: str) -> Symbol | None:
+    def type_named(self, file: OutlinedFile, owner: int, chain: str) -> Symbol | None:
         value = self._callable(self.evaluate(file, owner, chain), file)
         symbol = value.symbol if value and value.shape is Shape.SYMBOL else None
         return (
@@ -134,12 +145,12 @@ class Resolver:
         named = (self.type_named(file, found.parent, chain) for chain in found.bases.split())
         return [base for base in named if base and base != symbol]
 
-    def promised(self, symbol: Symbol) -> Iterator[Symbol]:
+    def declared_interfaces(self, symbol: Symbol) -> Iterator[Symbol]:
         """The traits or interfaces that a separate declaration gives a type."""
-        kin = symbol.file.language.kin
-        paths = self.files.using(symbol.name, symbol.file) if kin in ("rust", "go") else []
+        family = symbol.file.language.family
+        paths = self.files.using(symbol.name, symbol.file) if family in ("rust", "go") else []
         for file in filter(None, map(self.files.get, paths)):
-            for other in file.heirs:
+            for other in file.subtypes:
                 is_ours = other.kind is DefinitionKind.IMPL and other.name == symbol.name
                 if is_ours and self.holder(other) == symbol:
                     yield from self.bases(other)
@@ -150,15 +161,17 @@ class Resolver:
             return self._lineages[symbol]
         if not self.enter(symbol):
             return [symbol]
-        bases, kin = self.bases(symbol), symbol.file.language.kin
-        if kin == "rust":
-            bases += self.promised(symbol)
-        if kin in ("ruby", "php"):  # Mixins and traits come before the superclass.
+        bases, family = self.bases(symbol), symbol.file.language.family
+        if family == "rust":
+            bases += self.declared_interfaces(symbol)
+        if family in ("ruby", "php"):  # Mixins and traits come before the superclass.
             bases.reverse()
         above = [ancestor for base in bases for ancestor in self.lineage(base)]
         # An ancestor that two bases share comes after both; in Go the shallowest wins.
-        above = bases + above if kin == "go" else list(dict.fromkeys(reversed(above)))[::-1]
-        above.sort(key=lambda ancestor: kin != "go" and ancestor.kind is DefinitionKind.INTERFACE)
+        above = bases + above if family == "go" else list(dict.fromkeys(reversed(above)))[::-1]
+        above.sort(
+            key=lambda ancestor: family != "go" and ancestor.kind is DefinitionKind.INTERFACE
+        )
         self.leave(symbol)
         return self._lineages.setdefault(symbol, list(dict.fromkeys([symbol, *above])))
 
@@ -169,7 +182,7 @@ class Resolver:
         return next(filter(None, found), None)
 
     def followed(self, value: Value | None) -> Value | None:
-        """Past variables that are only other names for a definition or a module."""
+        """The value, followed past variables that only rename a definition or a module."""
         symbol = value.symbol if value and value.shape is Shape.SYMBOL else None
         if not (
             value and symbol and symbol.kind in (DefinitionKind.VARIABLE, DefinitionKind.ALIAS)
@@ -181,13 +194,13 @@ class Resolver:
         )
         return held if is_same else value
 
-    def _callable(self, value: Value | None, file: File) -> Value | None:
+    def _callable(self, value: Value | None, file: OutlinedFile) -> Value | None:
         value = self.followed(value)
         if value and value.shape is Shape.MODULE:
             return self.followed(self.member(value, "default", file, True))
         return value
 
-    def _head(self, file: File, owner: int, head: str, calls: bool) -> Value | None:
+    def _head(self, file: OutlinedFile, owner: int, head: str, calls: bool) -> Value | None:
         if not is_name(head):
             return self._mark(file, head, calls)
         key = file.path, owner, head, calls
@@ -199,7 +212,7 @@ class Resolver:
             self._heads[key] = value
         return self._heads[key]
 
-    def _mark(self, file: File, head: str, calls: bool) -> Value | None:
+    def _mark(self, file: OutlinedFile, head: str, calls: bool) -> Value | None:
         mark, number = head[:1], int(head[1:]) if head[1:].isdecimal() else -1
         if mark == outline.DEFINITION and 0 <= number < len(file.outline.definitions):
             return definition(file.symbol(number), "its definition in the same file")
@@ -207,7 +220,7 @@ class Resolver:
             return self.names.imported(file, file.outline.imports[number], calls)
         return OUTSIDE if head == outline.LITERAL else None
 
-    def _lexical(self, file: File, owner: int, name: str, calls: bool) -> Value | None:
+    def _lexical(self, file: OutlinedFile, owner: int, name: str, calls: bool) -> Value | None:
         """A member of a class or module around the use."""
         implicit = file.language.implicit_self
         for around in file.around(owner):
@@ -222,7 +235,7 @@ class Resolver:
                     return found
         return None
 
-    def _step(self, value: Value, step: str, file: File, calls: bool) -> Value | None:
+    def _step(self, value: Value, step: str, file: OutlinedFile, calls: bool) -> Value | None:
         if is_name(step):
             return self.member(value, step, file, calls)
         if step.startswith("("):
@@ -235,7 +248,7 @@ class Resolver:
             return Value(Shape.MANY if step == outline.MANY else Shape.KEYED, inner=value)
         return self._content(value, step, file)
 
-    def _content(self, value: Value | None, step: str, file: File) -> Value | None:
+    def _content(self, value: Value | None, step: str, file: OutlinedFile) -> Value | None:
         """What indexing, a loop or `with` takes out of a value."""
         if value and value.symbol and value.symbol.kind in (*_DATA, DefinitionKind.PROPERTY):
             value = self._held(value)
@@ -252,7 +265,7 @@ class Resolver:
             return next((self._result(method, 0, file) for method in methods if method), None)
         return None
 
-    def _result(self, called: Value, nth: int, file: File) -> Value | None:
+    def _result(self, called: Value, nth: int, file: OutlinedFile) -> Value | None:
         value = self._callable(called, file)
         if value is None or value.shape is Shape.SUPER:
             return value
@@ -275,12 +288,13 @@ class Resolver:
             return (
                 None if is_ours and self.files.index.defining(last_step(value.place)) else OUTSIDE
             )
-        is_alias = symbol.kind is DefinitionKind.TYPE and symbol.file.language.kin != "go"
+        is_alias = symbol.kind is DefinitionKind.TYPE and symbol.file.language.family != "go"
         if is_alias and symbol.definition.value:
             return self._held(value)
         return Value(Shape.INSTANCE, symbol) if symbol.kind not in _DATA else None
 
     def _held(self, value: Value) -> Value | None:
+        """What a variable, field or alias holds."""
         symbol = value.symbol
         if symbol is None or not self.enter(key := ("held", symbol)):
             return None
@@ -307,20 +321,21 @@ class Resolver:
         if not is_super and (found := self.own_member(holder, name, calls)):
             return Value(Shape.SYMBOL, found, inner=value, via=via)
         for ancestor in self.lineage(holder)[1:]:
-            if holder.file.language.kin == "go" and ancestor.name == name and not calls:
+            if holder.file.language.family == "go" and ancestor.name == name and not calls:
                 return Value(Shape.INSTANCE, ancestor)
             if found := self.own_member(ancestor, name, calls):
-                via += "" if is_super else f", which inherits it from {ancestor.qualified}"
+                if not is_super:
+                    via += f", which inherits it from {ancestor.qualified}"
                 return Value(Shape.SYMBOL, found, inner=value, via=via)
         embedded = map(last_step, holder.definition.bases.split())
         return OUTSIDE if is_super or (not calls and name in embedded) else None
 
-    def _class_around(self, file: File, owner: int) -> Value | None:
+    def _class_around(self, file: OutlinedFile, owner: int) -> Value | None:
         around = (s if s.kind in TYPES else self.holder(s) for s in file.around(owner))
         return next((definition(symbol) for symbol in around if symbol), None)
 
     def _is_part(self, symbol: Symbol, holder: Symbol) -> bool:
-        if holder.file.language.kin == "rust":
+        if holder.file.language.family == "rust":
             return self.holder(symbol) == holder
         return symbol.file.outline.namespace == holder.file.outline.namespace
 

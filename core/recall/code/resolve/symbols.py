@@ -14,10 +14,10 @@ from recall.code.outline import (
     TYPES,
     UNKNOWN,
     WILDCARD,
-    Call,
     Definition,
     DefinitionKind,
     Outline,
+    OutlineCall,
     is_name,
     last_step,
 )
@@ -34,7 +34,9 @@ class Index(Protocol):
     def using(self, name: str) -> Sequence[str]: ...
 
 
-class File:
+class OutlinedFile:
+    """A file's outline, arranged for look-up."""
+
     def __init__(self, path: str, outline: Outline) -> None:
         self.path, self.outline = path, outline
         self.folder = path.rpartition("/")[0]
@@ -67,17 +69,17 @@ class File:
         return list(filter(self._is_callable, self._numbers[definition.qualified]))
 
     @cached_property
-    def heirs(self) -> list["Symbol"]:
+    def subtypes(self) -> list["Symbol"]:
         """The definitions that have bases."""
         return [self.symbol(n) for n, found in enumerate(self.outline.definitions) if found.bases]
 
     @cached_property
-    def indirect_calls(self) -> frozenset[Call]:
+    def indirect_calls(self) -> frozenset[OutlineCall]:
         """Those whose name need not be that of what they reach, such as `cls()`."""
         calls = (call for call in self.outline.calls if not call.chain.startswith(UNKNOWN))
         return frozenset(call for call in calls if not is_name(last_step(call.chain)))
 
-    def calls_of(self, names: set[str]) -> list[Call]:
+    def calls_of(self, names: set[str]) -> list[OutlineCall]:
         """The calls that could reach something with one of the names."""
         named = [call for call in self.outline.calls if call.name in names]
         return sorted(self.indirect_calls.union(named), key=lambda call: (call.line, call))
@@ -108,9 +110,11 @@ class File:
 
 @dataclass(frozen=True, order=True)
 class Symbol:
+    """One definition of the repository, by its file and its number in the outline."""
+
     path: str
     number: int
-    file: File = field(compare=False, repr=False)
+    file: OutlinedFile = field(compare=False, repr=False)
 
     @property
     def definition(self) -> Definition:
@@ -148,23 +152,27 @@ class Symbol:
         return self.kind not in TYPES and bool(holder) and [self.name] == wanted
 
 
-class Files:
+class OutlinedFiles:
+    """The files of the index, each loaded when it is first needed."""
+
     def __init__(self, index: Index) -> None:
         self.index = index
-        self._files: dict[str, File | None] = {}
+        self._files: dict[str, OutlinedFile | None] = {}
         self._defining: dict[tuple[str, str], list[str]] = {}
 
-    def get(self, path: str) -> File | None:
+    def get(self, path: str) -> OutlinedFile | None:
         if path not in self._files:
             outline = self.index.outline(path)
-            self._files[path] = File(path, outline) if outline else None
+            self._files[path] = OutlinedFile(path, outline) if outline else None
         return self._files[path]
 
-    def defining(self, name: str, like: File, folder: str | None = None) -> Iterator[File]:
+    def defining(
+        self, name: str, like: OutlinedFile, folder: str | None = None
+    ) -> Iterator[OutlinedFile]:
         """The files that define a name, in a language that this file can call."""
-        key = name, like.language.kin
+        key = name, like.language.family
         if key not in self._defining:
-            self._defining[key] = of_kin(self.index.defining(name), like)
+            self._defining[key] = in_family_of(self.index.defining(name), like)
         paths = self._defining[key]
         if folder is not None:
             paths = [path for path in paths if path.rpartition("/")[0] == folder]
@@ -177,10 +185,10 @@ class Files:
         below_folder = takewhile(lambda path: path.startswith(start), below)
         return (path for path in below_folder if "/" not in path[len(start) :])
 
-    def using(self, name: str, like: File) -> list[str]:
-        return of_kin(self.index.using(name), like)
+    def using(self, name: str, like: OutlinedFile) -> list[str]:
+        return in_family_of(self.index.using(name), like)
 
 
-def of_kin(paths: Sequence[str], like: File) -> list[str]:
-    kin = like.language.kin
-    return [path for path in paths if (found := language_for(path)) and found.kin == kin]
+def in_family_of(paths: Sequence[str], like: OutlinedFile) -> list[str]:
+    family = like.language.family
+    return [path for path in paths if (found := language_for(path)) and found.family == family]

@@ -12,7 +12,7 @@ __all__ = ["EditContext", "edit_context", "outline_text"]
 def edit_context(index: CodeIndex, target: str, focus: Sequence[str] = ()) -> EditContext:
     """Raises InputError, with the nearest targets, if the target is unknown or ambiguous."""
     # Most tasks have no target, and need not load the resolver.
-    from recall.code.targets.mapped import MappedRelations
+    from recall.code.targets.index_relations import IndexRelations
     from recall.code.targets.planning import plan
 
-    return plan(MappedRelations(index), target, focus, direct_tests_first=True)
+    return plan(IndexRelations(index), target, focus, direct_tests_first=True)

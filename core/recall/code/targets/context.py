@@ -12,9 +12,9 @@ from recall.model.verification import ProbeKind
 from recall.text.phrases import listing
 
 HEAD_LINES = 30
-"""Of a type, at most."""
+"""The most lines that are shown of a type."""
 LIKELY_TESTS = 3
-"""From each file that is named like the target's."""
+"""How many tests are taken from each file that is named like the target's."""
 
 
 class SliceRole(StrEnum):
@@ -48,7 +48,9 @@ class Region:
 
 
 @dataclass(frozen=True)
-class Target:
+class ResolvedTarget:
+    """The one symbol that a task's target names."""
+
     requested: str
     resolved: str
     """A spelling that is not ambiguous."""
@@ -69,6 +71,8 @@ class Link:
 
 @dataclass(frozen=True, order=True)
 class BlindSpot:
+    """A place where the map cannot tell what is called, or who calls."""
+
     path: str
     line: int
     kind: str
@@ -86,7 +90,7 @@ class Certainty(Struct, frozen=True):
     evidence_id: str
     states: tuple[str, ...]
     hashes: tuple[str, ...]
-    """Of the files that it rests on."""
+    """The hashes of the files that it rests on."""
     is_incoming: bool = False
     from_test: bool = False
 
@@ -94,13 +98,13 @@ class Certainty(Struct, frozen=True):
 class SourceText(Struct, frozen=True):
     text: str
     sha256: str
-    """Of the raw bytes."""
+    """The hash of the file's raw bytes."""
 
 
 class Relations(Protocol):
     """A map of the code. Each region that it is asked about is one that it gave."""
 
-    def target(self, requested: str) -> Target:
+    def target(self, requested: str) -> ResolvedTarget:
         """Raises InputError if there is not exactly one."""
 
     def overloads(self, region: Region) -> Iterable[Region]:
@@ -111,10 +115,10 @@ class Relations(Protocol):
     def callees(self, region: Region) -> Iterable[Link]: ...
 
     def types(self, region: Region) -> Iterable[Link]:
-        """Each up to its first method, or 30 lines."""
+        """The types that it names, each up to its first method or HEAD_LINES."""
 
     def likely_tests(self, region: Region) -> Iterable[Link]:
-        """For when no test calls it."""
+        """Tests in files named like its own, for when no test calls it."""
 
     def blind_spots(self, region: Region) -> Iterable[BlindSpot]: ...
     def certainties(self, region: Region) -> Iterable[Certainty]: ...
@@ -134,6 +138,8 @@ class SliceReason(Struct, frozen=True):
 
 
 class Slice(Struct, frozen=True):
+    """Lines of one file that an edit needs, and why."""
+
     path: str
     line_start: int
     line_end: int
@@ -161,7 +167,7 @@ class Slice(Struct, frozen=True):
 
     @property
     def state(self) -> State:
-        """That of its first role."""
+        """The state of its first reason."""
         return self.reasons[0].state
 
     @property
@@ -170,13 +176,17 @@ class Slice(Struct, frozen=True):
 
 
 class Omission(Struct, frozen=True):
+    """A related region that a limit kept out."""
+
     region: Region
     role: SliceRole
     reason: str
 
 
 class EditContext(Struct, frozen=True):
-    target: Target
+    """All that an edit to one target needs to see."""
+
+    target: ResolvedTarget
     slices: tuple[Slice, ...]
     """By path and line."""
     blind_spots: tuple[BlindSpot, ...]
@@ -186,7 +196,7 @@ class EditContext(Struct, frozen=True):
 
     @property
     def files(self) -> tuple[str, ...]:
-        """Those that join the task's scope."""
+        """The files that join the task's scope."""
         return tuple(dict.fromkeys(piece.path for piece in self.slices if piece.widens_scope))
 
     @property

@@ -17,7 +17,7 @@ _PREAMBLE = re.compile(
 _KEY = re.compile(r"-----BEGIN [A-Z ]{0,40}-----(?:[^-]|-(?!----))*+")
 
 
-class Lines:
+class SourceLines:
     def __init__(self, source: SourceText) -> None:
         self.sha256 = source.sha256
         # A slice could start inside a key, where the mask would not know it for one.

@@ -9,7 +9,7 @@ from recall.code.index import CodeIndex
 from recall.code.languages import language_for
 from recall.code.outline import CALLABLES, TYPES, UNLISTED, DefinitionKind
 from recall.code.resolve.resolver import Resolver
-from recall.code.resolve.symbols import File, Files, Symbol
+from recall.code.resolve.symbols import OutlinedFile, OutlinedFiles, Symbol
 from recall.code.search.naming import is_test
 from recall.model.errors import InputError
 from recall.text.paths import normal
@@ -17,13 +17,13 @@ from recall.text.phrases import count, did_you_mean, one_line
 
 MAX_LISTED = 8
 MAX_NAMES = 200
-"""That are considered for completion, or as what a typo meant."""
+"""How many names are considered for completion, or as what a typo meant."""
 
 _SEPARATOR = re.compile(r"::|->|\\|\.|(?<=\w)#")
 
 
 class Lookup:
-    def __init__(self, index: CodeIndex, files: Files) -> None:
+    def __init__(self, index: CodeIndex, files: OutlinedFiles) -> None:
         self._index, self._files = index, files
         self._by_name: dict[str, list[Symbol]] = {}
 
@@ -187,14 +187,14 @@ class Lookup:
 def complete_target(index: CodeIndex, typed: str, limit: int = 10) -> list[str]:
     """Targets that go with what has been typed, the likeliest first. None is ambiguous."""
     found: dict[str, None] = {}
-    for spelling in Lookup(index, Files(index)).completions(typed) if limit > 0 else ():
+    for spelling in Lookup(index, OutlinedFiles(index)).completions(typed) if limit > 0 else ():
         found[spelling] = None
         if len(found) == limit:
             break
     return list(found)
 
 
-def _targets(file: File | None, name: str | None = None) -> Iterable[Symbol]:
+def _targets(file: OutlinedFile | None, name: str | None = None) -> Iterable[Symbol]:
     if file is None:
         return ()
     return dict.fromkeys(

@@ -15,7 +15,7 @@ from recall.code.targets.context import (
     SliceReason,
     SliceRole,
 )
-from recall.code.targets.lines import Lines
+from recall.code.targets.lines import SourceLines
 from recall.model.kinds import State
 from recall.text.canonical import digest, utf8
 from recall.text.secrets import mask
@@ -24,7 +24,7 @@ MAX_PER_ROLE = 10
 MAX_FILES = 20
 MAX_BYTES = 60_000
 MAX_FOLLOWED = 50
-"""The contracts, and the change candidates, whose own callers are looked for."""
+"""How many contracts, and how many change candidates, have their own callers looked for."""
 
 _PRIORITY = dict(zip(SliceRole, (0, 10, 20, 20, 30, 40), strict=True))
 _LIKELY_TEST = 50
@@ -77,9 +77,12 @@ def plan(
     map_digest: str | None = None,
     *,
     direct_tests_first: bool = False,
-    most_followed: int | None = MAX_FOLLOWED,
+    max_followed: int | None = MAX_FOLLOWED,
 ) -> EditContext:
-    """The shared format ranks a caller's tests with the target's own; the flag puts them after.
+    """The slices that an edit to the requested target needs.
+
+    The shared format ranks a caller's tests with the target's own; `direct_tests_first` puts them
+    after.
 
     Without the digest of a whole map, the part that is used gives one, so that a change elsewhere
     in the repository changes no artifact.
@@ -87,19 +90,20 @@ def plan(
     target = relations.target(requested)
 
     @cache
-    def lines(path: str) -> Lines:
-        return Lines(relations.source(path))
+    def lines(path: str) -> SourceLines:
+        return SourceLines(relations.source(path))
 
     own = [target.region, *relations.overloads(target.region)]
     candidates = _Candidates()
     candidates.add(SliceRole.PRIMARY, _primary(own, lines(target.region.path), focus))
     if not any(focus):
-        _add_related(candidates, relations, target.region, direct_tests_first, most_followed)
+        _add_related(candidates, relations, target.region, direct_tests_first, max_followed)
     taken, omitted = [], []
     limits = _Limits()
     for found in candidates.ranked(*SliceRole):
         region = found.region
-        if not (refusal := limits.refusal(found)):
+        refusal = limits.refusal(found)
+        if not refusal:
             start, end = lines(region.path).grown(region.line_start, region.line_end)
             refusal = limits.take(found, len(utf8(lines(region.path).text(start, end))))
         if refusal:
@@ -119,7 +123,7 @@ def plan(
     return EditContext(target, slices, tuple(blind_spots), tuple(omitted), certainties, map_digest)
 
 
-def _primary(regions: list[Region], lines: Lines, focus: Sequence[str]) -> list[Link]:
+def _primary(regions: list[Region], lines: SourceLines, focus: Sequence[str]) -> list[Link]:
     windows = [
         Link(replace(region, line_start=start, line_end=end), f"has '{term}' at line {line}")
         for region in regions
@@ -134,26 +138,25 @@ def _add_related(
     relations: Relations,
     target: Region,
     direct_tests_first: bool,
-    most_followed: int | None,
+    max_followed: int | None,
 ) -> None:
     def callers(of: _SliceCandidate | None) -> Iterator[Link]:
         for link in relations.callers(of.region if of else target):
             # What rests on a guess is a guess.
             yield replace(link, state=of.state) if of and of.state is not State.VERIFIED else link
 
+    indirect_tests = _PRIORITY[SliceRole.VERIFICATION] + (1 if direct_tests_first else 0)
     candidates.add(SliceRole.CONTRACT, relations.contracts(target))
-    for called in [None, *candidates.ranked(SliceRole.CONTRACT)[:most_followed]]:
+    for called in [None, *candidates.ranked(SliceRole.CONTRACT)[:max_followed]]:
         for link in callers(called):
             is_test = relations.is_test(link.region.path)
             role = SliceRole.VERIFICATION if is_test else SliceRole.CHANGE_CANDIDATE
             # A contract's tests may well be about another of its implementations.
-            later = direct_tests_first and is_test and called is not None
-            candidates.add(role, [link], _PRIORITY[role] + later)
-    for caller in candidates.ranked(SliceRole.CHANGE_CANDIDATE)[:most_followed]:
+            is_indirect = is_test and called is not None
+            candidates.add(role, [link], indirect_tests if is_indirect else _PRIORITY[role])
+    for caller in candidates.ranked(SliceRole.CHANGE_CANDIDATE)[:max_followed]:
         tests = (link for link in callers(caller) if relations.is_test(link.region.path))
-        candidates.add(
-            SliceRole.VERIFICATION, tests, _PRIORITY[SliceRole.VERIFICATION] + direct_tests_first
-        )
+        candidates.add(SliceRole.VERIFICATION, tests, indirect_tests)
     if not candidates.ranked(SliceRole.VERIFICATION):
         candidates.add(SliceRole.VERIFICATION, relations.likely_tests(target), _LIKELY_TEST)
     candidates.add(SliceRole.DEPENDENCY, relations.callees(target))

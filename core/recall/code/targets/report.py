@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from recall.code.index import CodeIndex
 from recall.code.resolve.graph import Edge
-from recall.code.targets.context import Link, Target
-from recall.code.targets.mapped import MappedRelations
+from recall.code.targets.context import Link, ResolvedTarget
+from recall.code.targets.index_relations import IndexRelations
 from recall.model.kinds import State
 from recall.text.secrets import mask
 
@@ -23,7 +23,7 @@ class CallSite:
 
 @dataclass(frozen=True)
 class SymbolReport:
-    target: Target
+    target: ResolvedTarget
     kind: str
     signature: str
     contracts: tuple[Link, ...]
@@ -33,7 +33,7 @@ class SymbolReport:
 
 
 def symbol_report(index: CodeIndex, requested: str) -> SymbolReport:
-    relations = MappedRelations(index)
+    relations = IndexRelations(index)
     target = relations.target(requested)
     symbol = relations.symbol(target.region)
     callers = relations.graph.callers(symbol)

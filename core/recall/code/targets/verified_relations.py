@@ -12,11 +12,11 @@ from recall.code.targets.context import Certainty, Region
 from recall.model.verification import ProbeKind
 from recall.text.canonical import sha256
 
-MAX_OF_A_KIND = 2
+MAX_PER_KIND = 2
 """So that the probes of a much-used function are not all about its callers."""
 _STATES = ("confirmed",)
 
-_Tie = tuple[ProbeKind, bool, str, int, Symbol]
+_Relation = tuple[ProbeKind, bool, str, int, Symbol]
 """The kind, whether it points at the target, its path and line, and its other end."""
 
 
@@ -29,16 +29,18 @@ def certainties(
     own = region_of(target)
     hashes = (hash_of(own.path),)
     yield Certainty(ProbeKind.SOURCE_LOCATION, own.ref, own.ref, own.symbol_id, _STATES, hashes)
-    ties = sorted(set(_ties(graph, target)), key=lambda tie: (not is_test(tie[2]), tie))
+    relations = sorted(
+        set(_relations(graph, target)), key=lambda relation: (not is_test(relation[2]), relation)
+    )
     # Two on one line would be one question with two answers.
-    on_line = Counter(tie[:4] for tie in ties)
-    first_of_each: dict[tuple[ProbeKind, Symbol], _Tie] = {}
-    for tie in ties:
-        if on_line[tie[:4]] == 1 and tie[4] != target:
-            first_of_each.setdefault((tie[0], tie[4]), tie)
+    on_line = Counter(relation[:4] for relation in relations)
+    first_of_each: dict[tuple[ProbeKind, Symbol], _Relation] = {}
+    for relation in relations:
+        if on_line[relation[:4]] == 1 and relation[4] != target:
+            first_of_each.setdefault((relation[0], relation[4]), relation)
     for wanted in ProbeKind:
-        of_kind = (tie for tie in first_of_each.values() if tie[0] is wanted)
-        for kind, is_incoming, path, line, other in islice(of_kind, MAX_OF_A_KIND):
+        of_kind = (relation for relation in first_of_each.values() if relation[0] is wanted)
+        for kind, is_incoming, path, line, other in islice(of_kind, MAX_PER_KIND):
             ref, answer = f"{path}:{line}-{line}", region_of(other).symbol_id
             yield Certainty(
                 kind,
@@ -53,7 +55,7 @@ def certainties(
             )
 
 
-def _ties(graph: Graph, target: Symbol) -> Iterator[_Tie]:
+def _relations(graph: Graph, target: Symbol) -> Iterator[_Relation]:
     here = target.path, target.definition.line
     for contract in graph.contracts(target):
         other = contract.symbol

@@ -24,7 +24,7 @@ _VERBS = ("run", "run-script", "run-many", "affected")
 class ScriptCall(NamedTuple):
     program: str
     runner: str
-    """As in Manifest."""
+    """As `Manifest.runner`: `npm` also for pnpm, yarn and bun."""
     names: tuple[str, ...]
     folder: str
     explicit: bool
@@ -34,6 +34,7 @@ class ScriptCall(NamedTuple):
 
 
 def call_of(step: Step) -> ScriptCall | None:
+    """The scripts that a step runs by name, if it does."""
     text, start = " ".join(step.words), 0
     while launcher := _LAUNCHERS.match(text, start):
         start = launcher.end()
@@ -45,7 +46,8 @@ def call_of(step: Step) -> ScriptCall | None:
     if program == "yarn" and names[:1] in (["workspace"], ["workspaces"]):
         names, in_members = names[2:], True
     explicit = program not in ("make", "just") and bool(names) and names[0] in _VERBS
-    names = names[explicit:]
+    if explicit:
+        names = names[1:]
     if program in ("make", "tox", "nox", *_MONOREPO):
         names = [part for name in names for part in name.split(",") if "=" not in part]
     else:

@@ -7,7 +7,7 @@ from recall.model.errors import InputError
 from recall.project.reader import Reader
 from recall.sources.commands.manifest import strings, table
 from recall.sources.commands.parsing import json_object
-from recall.sources.commands.tree import MAX_MANIFEST
+from recall.sources.commands.project_files import MAX_MANIFEST_BYTES
 from recall.text.canonical import JsonObject
 
 COMPOSER = "composer.json"
@@ -32,7 +32,7 @@ def capabilities(reader: Reader, root: Path, description: str) -> JsonObject | N
     workflows: list[str] = []
     try:
         workflows = reader.folder(root / WORKFLOWS) if has_ci else []
-        file = reader.text(root / COMPOSER, MAX_MANIFEST) if is_php else None
+        file = reader.text(root / COMPOSER, MAX_MANIFEST_BYTES) if is_php else None
         composer = json_object(file) if file else {}
     except InputError as error:
         reader.diagnostics.append(error.diagnostic("bad_manifest"))

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from recall.project.decoding import TextFile
 from recall.sources.commands.manifest import Ecosystem, Manifest, ManifestFormat, built_in, table
 from recall.sources.commands.parsing import key_place, toml
-from recall.sources.commands.tree import ProjectFiles, folder_of
+from recall.sources.commands.project_files import ProjectFiles, folder_of
 
 
 def _read(file: TextFile, tree: ProjectFiles) -> Iterator[Manifest]:
     data, folder = toml(file), folder_of(file.name)
     is_workspace = "workspace" in data
-    reach = " --workspace" * is_workspace
+    reach = " --workspace" if is_workspace else ""
     source = key_place(file, "workspace" if is_workspace else "package")
     scripts = [built_in(f"cargo {verb}{reach}", folder, source) for verb in ("test", "check")]
     if table(data, "lints", "clippy") or table(data, "workspace", "lints", "clippy"):

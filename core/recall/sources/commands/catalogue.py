@@ -8,7 +8,7 @@ from recall.project.decoding import TextFile
 from recall.project.reader import Reader
 from recall.sources.commands import cargo, ci, composer, go, just, jvm, make, node, nox, python, tox
 from recall.sources.commands.manifest import Manifest, ManifestFormat
-from recall.sources.commands.tree import ProjectFiles, folder_of
+from recall.sources.commands.project_files import ProjectFiles, folder_of
 from recall.text import paths
 
 FORMATS: tuple[ManifestFormat, ...] = (
@@ -72,9 +72,9 @@ class CommandCatalogue:
             file = self.tree.text(name)
             return list(parse(file)) if file else []
         except InputError as error:
-            problem = error
+            failure = error
         except RecursionError:
-            problem = InputError("is nested too deeply to read", Location(name))
+            failure = InputError("is nested too deeply to read", Location(name))
         self.broken.append(name)
-        self.tree.reader.diagnostics.append(problem.diagnostic("bad_manifest"))
+        self.tree.reader.diagnostics.append(failure.diagnostic("bad_manifest"))
         return []

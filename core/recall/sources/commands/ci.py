@@ -21,7 +21,7 @@ _MAX_COMMAND_LENGTH = 200
 
 
 def is_workflow(name: str) -> bool:
-    """Not a generated `.lock.yml`, nor one that ships the product."""
+    """Whether the file is a CI workflow, other than a generated one or one that ships."""
     return name == _GITLAB or bool(_WORKFLOW.fullmatch(name) and not _SHIPPING.search(name))
 
 

@@ -14,7 +14,7 @@ from recall.sources.commands.manifest import (
     table,
 )
 from recall.sources.commands.parsing import json_object, key_place
-from recall.sources.commands.tree import ProjectFiles, folder_of
+from recall.sources.commands.project_files import ProjectFiles, folder_of
 
 _RESERVED = ("validate", "audit", "status")
 """Composer's own commands, which win over a script of the same name."""
@@ -25,7 +25,7 @@ def _read(file: TextFile, tree: ProjectFiles) -> Iterator[Manifest]:
     scripts = [
         Script(
             name,
-            f"composer {'run-script ' * (name in _RESERVED)}{quote(name)}",
+            _command(name),
             folder,
             key_place(file, "scripts", name),
             tuple(map(_shell, strings(body))),
@@ -38,6 +38,11 @@ def _read(file: TextFile, tree: ProjectFiles) -> Iterator[Manifest]:
         for alias in strings(aliases)
     )
     yield Manifest(file.name, "composer", tuple(scripts), Ecosystem.PHP)
+
+
+def _command(name: str) -> str:
+    program = "composer run-script" if name in _RESERVED else "composer"
+    return f"{program} {quote(name)}"
 
 
 def _shell(line: str) -> str:

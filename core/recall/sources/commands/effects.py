@@ -8,25 +8,30 @@ from recall.sources.commands import roles
 from recall.sources.commands.calls import ScriptCall, call_of
 from recall.sources.commands.catalogue import CommandCatalogue
 from recall.sources.commands.manifest import CommandOrigin, Ecosystem, Manifest, Script
-from recall.sources.commands.roles import Role
-from recall.sources.commands.tree import folder_of, upward
+from recall.sources.commands.project_files import folder_of, upward
+from recall.sources.commands.roles import CheckRole
 from recall.text.shell import Step, steps
 
 _MAX_DEPTH = 20
 
 
 class CheckEffect(NamedTuple):
-    role: Role
+    """One check that a script runs: of what kind, on which language, in which folder."""
+
+    role: CheckRole
     language: Ecosystem
     folder: str
 
 
 @dataclass(slots=True)
 class Effects:
+    """What running a script does."""
+
     checks: set[CheckEffect] = field(default_factory=set)
     unknown: set[str] = field(default_factory=set)
     """The folders in which it runs a program that we do not know."""
     hazard: bool = False
+    """It rewrites files, never ends or ships something, so it must not be suggested."""
 
     def add(self, other: "Effects") -> None:
         self.checks |= other.checks
@@ -34,7 +39,7 @@ class Effects:
         self.hazard |= other.hazard
 
 
-class Tracer:
+class EffectTracer:
     def __init__(self, catalogue: CommandCatalogue) -> None:
         self._catalogue = catalogue
         self._known: dict[Script, Effects] = {}
@@ -47,12 +52,12 @@ class Tracer:
         if found.hazard:
             return found
         for name in script.needs:
-            found.add(self._named([manifest], name, depth) or _unseen(name, manifest))
+            found.add(self._named([manifest], name, depth) or _undeclared_need(name, manifest))
         for text in script.body:
             for step in steps(text, script.folder):
                 found.add(self._step(step, script, depth))
         if script.origin is CommandOrigin.NAMED:
-            _trust_name(found, manifest, script)
+            _judge_by_name(found, manifest, script)
         return found
 
     def _named(self, manifests: list[Manifest], name: str, depth: int) -> Effects | None:
@@ -75,8 +80,8 @@ class Tracer:
                 flags = " ".join(word for word in step.words if word.startswith("-"))
                 found.hazard = roles.is_hazard(flags) or any(each.hazard for each in called)
                 return found
-            found.hazard |= any(roles.names_an_act(name) for name in call.names)
-        if roles.is_chore(command):
+            found.hazard |= any(roles.names_a_side_effect(name) for name in call.names)
+        if roles.is_housekeeping(command):
             return found
         checks = roles.checks_in(command)
         if not checks:
@@ -109,17 +114,17 @@ class Tracer:
         return any(fixer in step.words for manifest in manifests for fixer in manifest.fixers)
 
 
-def _unseen(name: str, manifest: Manifest) -> Effects:
+def _undeclared_need(name: str, manifest: Manifest) -> Effects:
     """A prerequisite that is a file, or that lives in an include which we could not read."""
-    acts = roles.names_an_act(name) or roles.names_a_formatter(name)
-    return Effects(hazard=acts and not manifest.complete)
+    has_side_effect = roles.names_a_side_effect(name) or roles.names_a_formatter(name)
+    return Effects(hazard=has_side_effect and not manifest.complete)
 
 
-def _trust_name(found: Effects, manifest: Manifest, script: Script) -> None:
+def _judge_by_name(found: Effects, manifest: Manifest, script: Script) -> None:
     """Where the programs do not say what a script does, its name does."""
     known = {check.role for check in found.checks}
-    found.hazard |= roles.names_an_act(script.name)
-    found.hazard |= roles.names_a_formatter(script.name) and Role.FORMAT not in known
+    found.hazard |= roles.names_a_side_effect(script.name)
+    found.hazard |= roles.names_a_formatter(script.name) and CheckRole.FORMAT not in known
     role = roles.named_role(script.name)
     if role and role not in known and roles.is_routine(script.name):
         found.checks |= {CheckEffect(role, manifest.language, folder) for folder in found.unknown}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from recall.model.errors import InputError, Location
 from recall.project.decoding import TextFile
 from recall.sources.commands.manifest import Ecosystem, Manifest, ManifestFormat, built_in, place
-from recall.sources.commands.tree import ProjectFiles, folder_of
+from recall.sources.commands.project_files import ProjectFiles, folder_of
 
 
 def _read(file: TextFile, tree: ProjectFiles) -> Iterator[Manifest]:

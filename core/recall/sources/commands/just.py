@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 
 from recall.model.errors import Location
 from recall.project.decoding import TextFile
-from recall.sources.commands.manifest import Expansion, Manifest, ManifestFormat, Script
-from recall.sources.commands.tree import ProjectFiles, folder_of
+from recall.sources.commands.manifest import ExpansionLimit, Manifest, ManifestFormat, Script
+from recall.sources.commands.project_files import ProjectFiles, folder_of
 from recall.text.paths import moved
 from recall.text.shell import logical_lines
 
@@ -39,7 +39,7 @@ def _read(file: TextFile, tree: ProjectFiles) -> Iterator[Manifest]:
 
 def _recipes(file: TextFile, folder: str) -> Iterator[Script]:
     variables = {found[1]: found[3] for found in _VARIABLE.finditer(file.text)}
-    attributes, start, expansion = "", ".", Expansion(file.name)
+    attributes, start, expansion = "", ".", ExpansionLimit(file.name)
     for number, head, body in _blocks(file.text):
         source = Location(file.name, number)
         if head.startswith("["):
@@ -69,7 +69,7 @@ def _recipes(file: TextFile, folder: str) -> Iterator[Script]:
         attributes = ""
 
 
-def _shell(body: list[str], variables: Mapping[str, str], expansion: Expansion) -> list[str]:
+def _shell(body: list[str], variables: Mapping[str, str], expansion: ExpansionLimit) -> list[str]:
     def value(found: re.Match[str]) -> str:
         return expansion.counted(variables.get(found[1], ""))
 

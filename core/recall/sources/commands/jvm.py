@@ -7,7 +7,7 @@ from shlex import quote
 from recall.model.errors import InputError, Location
 from recall.project.decoding import TextFile
 from recall.sources.commands.manifest import Ecosystem, Manifest, ManifestFormat, built_in, place
-from recall.sources.commands.tree import ProjectFiles, folder_of, upward
+from recall.sources.commands.project_files import ProjectFiles, folder_of, upward
 
 _MAVEN_CHECKS = {
     "maven-checkstyle-plugin": "checkstyle:check",

@@ -7,8 +7,8 @@ from shlex import quote
 
 from recall.model.errors import Location
 from recall.project.decoding import TextFile
-from recall.sources.commands.manifest import Expansion, Manifest, ManifestFormat, Script
-from recall.sources.commands.tree import ProjectFiles, folder_of
+from recall.sources.commands.manifest import ExpansionLimit, Manifest, ManifestFormat, Script
+from recall.sources.commands.project_files import ProjectFiles, folder_of
 from recall.text.shell import logical_lines
 
 _ASSIGNMENT = re.compile(r"(?:(?:export|override) +)*([\w.-]+)\s*(:{0,3}|[?+!])=\s*(.*)")
@@ -22,7 +22,7 @@ _MAX_VALUE_LENGTH = 10_000
 
 class _Makefile:
     def __init__(self, tree: ProjectFiles, name: str) -> None:
-        self.tree, self.folder, self.expansion = tree, folder_of(name), Expansion(name)
+        self.tree, self.folder, self.expansion = tree, folder_of(name), ExpansionLimit(name)
         self.variables: dict[str, str] = {}
         self.rules: list[tuple[str, str, Location, list[str]]] = []
         self.seen: set[str] = set()
@@ -41,11 +41,12 @@ class _Makefile:
             elif found := _ASSIGNMENT.match(text):
                 name, kind, value = found.groups()
                 before = self.variables.get(name, "")
-                value = f"{before} {value}" if kind == "+" else (kind == "?" and before) or value
-                self.variables[name], recipe = (
-                    value.partition("#")[0].strip()[:_MAX_VALUE_LENGTH],
-                    [],
-                )
+                if kind == "+":
+                    value = f"{before} {value}"
+                elif kind == "?" and before:
+                    value = before
+                self.variables[name] = value.partition("#")[0].strip()[:_MAX_VALUE_LENGTH]
+                recipe = []
             elif found := _INCLUDE.match(text):
                 self.include(self.expanded(found[1]))
             elif (found := _RULE.match(text)) and "=" not in found[2]:

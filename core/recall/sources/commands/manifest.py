@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from recall.model.errors import InputError, Location
 from recall.project.decoding import TextFile
-from recall.sources.commands.tree import ProjectFiles
+from recall.sources.commands.project_files import ProjectFiles
 
-MAX_EXPANDED = 4_000_000
+MAX_EXPANDED_LENGTH = 4_000_000
 
 
 class Ecosystem(StrEnum):
@@ -35,6 +35,8 @@ class CommandOrigin(IntEnum):
 
 
 class Script(NamedTuple):
+    """One named or built-in command of a manifest."""
+
     name: str
     command: str
     """What to type. Empty if it is private or needs arguments."""
@@ -50,9 +52,11 @@ class Script(NamedTuple):
 
 
 class Manifest(NamedTuple):
+    """The scripts that one file declares for one runner."""
+
     file: str
     runner: str
-    """The program that runs its scripts; `npm` stands for its rivals too."""
+    """The program that runs its scripts; `npm` stands for pnpm, yarn and bun too."""
     scripts: tuple[Script, ...] = ()
     language: Ecosystem = Ecosystem.ANY
     complete: bool = True
@@ -66,6 +70,8 @@ class Manifest(NamedTuple):
 
 
 class ManifestFormat(NamedTuple):
+    """A kind of manifest and its reader. Each is listed in `catalogue.FORMATS`."""
+
     names: tuple[str, ...]
     """File names. Of those in one folder, the first is read."""
     read: Callable[[TextFile, ProjectFiles], Iterable[Manifest]]
@@ -73,7 +79,7 @@ class ManifestFormat(NamedTuple):
     marks_package: bool = True
 
 
-class Expansion:
+class ExpansionLimit:
     """Counts the text that a file's variables and rules multiply into."""
 
     def __init__(self, file: str) -> None:
@@ -81,8 +87,8 @@ class Expansion:
 
     def counted(self, text: str, times: int = 1) -> str:
         self._size += (len(text) + 1) * times
-        if self._size > MAX_EXPANDED:
-            problem = f"expands to more than the limit of {MAX_EXPANDED:,} characters"
+        if self._size > MAX_EXPANDED_LENGTH:
+            problem = f"expands to more than the limit of {MAX_EXPANDED_LENGTH:,} characters"
             raise InputError(problem, Location(self._file), "Its commands are left out.")
         return text
 
@@ -104,4 +110,5 @@ def place(file: TextFile, position: int) -> Location:
 
 
 def built_in(command: str, folder: str, source: Location) -> Script:
+    """The script for a command that the build tool has by itself."""
     return Script(command, command, folder, source, (command,), origin=CommandOrigin.BUILT_IN)

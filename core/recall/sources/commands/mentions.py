@@ -10,7 +10,7 @@ from recall.text.shell import Step, logical_lines, steps
 _SPAN = re.compile(r"(?<!`)(`+)([^`]+)\1(?!`)")
 _MARK = re.compile(r"```|~~~")
 _SHELLS = ("", "sh", "bash", "zsh", "shell", "console", "shell-session", "terminal", "fish")
-_NOT_AN_ORDER = re.compile(
+_NOT_AN_INSTRUCTION = re.compile(
     r"(?i)\b(?:not|never|no|don.t|doesn.t|avoid|instead|rather|removed|renamed|replaced|formerly|"
     r"deprecated|wrong|bad|e\.g|examples?|such as|like|if|unless|or (?:similar|equivalent)|etc|"
     r"templates?|consum\w+|downstream|upstream|host|generated|scaffold\w*|"
@@ -20,12 +20,12 @@ _ELSEWHERE = re.compile(r"\bgit clone\b|\b(?:npm|pnpm|yarn|bun|composer) (?:crea
 
 
 def mentions(text: str) -> Iterator[tuple[int, Step]]:
-    """With their lines. Examples, warnings and conditions are left out."""
+    """Each command with its line. Examples, warnings and conditions are left out."""
     title = introduction = ""
     for fenced, group in groupby(enumerate(fenced_lines(text), 1), lambda each: each[1][1]):
         lines = [(number, line) for number, (line, _) in group]
         if fenced:
-            if not _NOT_AN_ORDER.search(f"{title} {introduction}"):
+            if not _NOT_AN_INSTRUCTION.search(f"{title} {introduction}"):
                 yield from _in_fence(lines)
             continue
         for number, line in lines:
@@ -33,7 +33,9 @@ def mentions(text: str) -> Iterator[tuple[int, Step]]:
                 title = mark[1]
             prose = _SPAN.sub(" ", line)
             is_listed = line.lstrip().startswith(("-", "*", "|")) and introduction.endswith(":")
-            if not _NOT_AN_ORDER.search(f"{title} {introduction if is_listed else ''} {prose}"):
+            if not _NOT_AN_INSTRUCTION.search(
+                f"{title} {introduction if is_listed else ''} {prose}"
+            ):
                 yield from (
                     (number, s) for span in _SPAN.finditer(line) for s in steps(span[2], "")
                 )
@@ -54,7 +56,7 @@ def _in_fence(lines: list[tuple[int, str]]) -> Iterator[tuple[int, Step]]:
         command, _, remark = line.partition("#")
         comment = comment if command.strip() else remark
         found = steps(f"{command}\nend", folder)
-        if found and not _NOT_AN_ORDER.search(f"{comment} {remark}"):
+        if found and not _NOT_AN_INSTRUCTION.search(f"{comment} {remark}"):
             yield from ((first + offset, step) for step in found[:-1])
         # The step that was added at the end shows where a `cd` has led.
         folder = found[-1].folder if found else folder

@@ -17,7 +17,7 @@ from recall.sources.commands.manifest import (
     table,
 )
 from recall.sources.commands.parsing import json_object, key_place, yaml_tree
-from recall.sources.commands.tree import ProjectFiles, folder_of, upward
+from recall.sources.commands.project_files import ProjectFiles, folder_of, upward
 from recall.text import paths
 
 _FILE = "package.json"

@@ -6,15 +6,15 @@ from typing import Any
 from recall.model.errors import InputError, Location
 from recall.project.decoding import MAX_NESTING, TextFile, line_of, parse_json, parse_toml
 
-_REMEMBERED = 512
+_CACHE_SIZE = 512
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(_CACHE_SIZE)
 def toml(file: TextFile) -> dict[str, Any]:
     return parse_toml(file.text, file.name)
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(_CACHE_SIZE)
 def json_object(file: TextFile) -> dict[str, Any]:
     data = parse_json(file.text, file.name)
     if not isinstance(data, dict):
@@ -33,7 +33,7 @@ class Scalar(str):
     line: int
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(_CACHE_SIZE)
 def yaml_tree(file: TextFile) -> Any:
     """Dicts, lists and Scalars. Built from events, so no tag constructs and no alias expands."""
     import yaml

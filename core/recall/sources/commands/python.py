@@ -15,7 +15,7 @@ from recall.sources.commands.manifest import (
     table,
 )
 from recall.sources.commands.parsing import key_place, toml
-from recall.sources.commands.tree import ProjectFiles, folder_of, upward
+from recall.sources.commands.project_files import ProjectFiles, folder_of, upward
 
 _ENVIRONMENTS = {"uv.lock": "uv run ", "poetry.lock": "poetry run ", "pdm.lock": "pdm run "}
 _BODY_KEYS = ("cmd", "shell", "script", "call", "ref", "task", "sequence", "parallel", "composite")

@@ -7,7 +7,7 @@ from functools import lru_cache
 from recall.sources.commands.manifest import Ecosystem
 
 
-class Role(StrEnum):
+class CheckRole(StrEnum):
     TEST = "test"
     LINT = "lint"
     FORMAT = "format"
@@ -16,11 +16,12 @@ class Role(StrEnum):
 
 
 _NAMES = {
-    Role.FORMAT: r"(?:format|fmt|prettier|cs|style)-?check|check-?(?:format(?:ting)?|fmt|cs|style)",
-    Role.TYPES: r"type-?check(?:ing|s)?|(?:check|test|lint)-?types?|typing|types?|mypy|pyright|tsc"
-    r"|phpstan|stan|psalm",
-    Role.LINT: r"lint(?:ing|ers?)?|eslint|ruff|flake8|pylint|clippy|vet|phpcs",
-    Role.TEST: r"tests?|unit-?tests?|unit|pytest|phpunit|jest|vitest",
+    CheckRole.FORMAT: r"(?:format|fmt|prettier|cs|style)-?check"
+    r"|check-?(?:format(?:ting)?|fmt|cs|style)",
+    CheckRole.TYPES: r"type-?check(?:ing|s)?|(?:check|test|lint)-?types?|typing|types?|mypy"
+    r"|pyright|tsc|phpstan|stan|psalm",
+    CheckRole.LINT: r"lint(?:ing|ers?)?|eslint|ruff|flake8|pylint|clippy|vet|phpcs",
+    CheckRole.TEST: r"tests?|unit-?tests?|unit|pytest|phpunit|jest|vitest",
 }
 _GENERAL = (
     r"checks?|ci|verify|validate|qa|analy[sz]e|analysis|static|style|cs|pre-?commit|fmt|format"
@@ -29,52 +30,52 @@ _NOT_ROUTINE = (
     r"e2e|integration|acceptance|smoke|bench\w*|perf|load|fuzz|live|docs?|install|setup|deps|"
     r"report|debug|build|gen|generate|clean|docker|staged|commit(?<!pre-commit)|baseline|dev"
 )
-_ACTS = r"fix|autofix|write|update|watch|deploy|release|publish|bump|record|ui"
+_SIDE_EFFECTS = r"fix|autofix|write|update|watch|deploy|release|publish|bump|record|ui"
 
 _MAVEN, _GRADLE = r"mvnw?(?: \S+)*? ", r"gradlew?(?: \S+)*? (?:\S*:)?"
 _CARGO = r"cargo(?: \+\S+)? "
 _TOOLS = {
     Ecosystem.PYTHON: {
-        Role.TEST: r"pytest|py\.test|-m unittest|manage\.py test",
-        Role.LINT: r"ruff(?! format)|flake8|pylint|pyflakes|pycodestyle",
-        Role.FORMAT: r"ruff format|black|isort",
-        Role.TYPES: r"mypy|(?:based)?pyright|(?:ty|pyrefly|pyre) check",
+        CheckRole.TEST: r"pytest|py\.test|-m unittest|manage\.py test",
+        CheckRole.LINT: r"ruff(?! format)|flake8|pylint|pyflakes|pycodestyle",
+        CheckRole.FORMAT: r"ruff format|black|isort",
+        CheckRole.TYPES: r"mypy|(?:based)?pyright|(?:ty|pyrefly|pyre) check",
     },
     Ecosystem.JAVASCRIPT: {
-        Role.TEST: r"jest|vitest|mocha|ava|(?:node|tsx)(?: \S+)*? --test|(?:bun|deno|ng) test",
-        Role.LINT: r"eslint|oxlint|biome (?:check|lint|ci)|(?:next|deno|ng) lint|xo",
-        Role.FORMAT: r"prettier|biome format|oxfmt|deno fmt",
-        Role.TYPES: r"tsc|tsgo|vue-tsc|svelte-check|(?:astro|deno) check",
+        CheckRole.TEST: r"jest|vitest|mocha|ava|(?:node|tsx)(?: \S+)*? --test|(?:bun|deno|ng) test",
+        CheckRole.LINT: r"eslint|oxlint|biome (?:check|lint|ci)|(?:next|deno|ng) lint|xo",
+        CheckRole.FORMAT: r"prettier|biome format|oxfmt|deno fmt",
+        CheckRole.TYPES: r"tsc|tsgo|vue-tsc|svelte-check|(?:astro|deno) check",
     },
     Ecosystem.RUST: {
-        Role.TEST: rf"{_CARGO}(?:test|nextest run)",
-        Role.LINT: rf"{_CARGO}clippy",
-        Role.FORMAT: rf"{_CARGO}fmt|rustfmt",
-        Role.TYPES: rf"{_CARGO}check",
+        CheckRole.TEST: rf"{_CARGO}(?:test|nextest run)",
+        CheckRole.LINT: rf"{_CARGO}clippy",
+        CheckRole.FORMAT: rf"{_CARGO}fmt|rustfmt",
+        CheckRole.TYPES: rf"{_CARGO}check",
     },
     Ecosystem.GO: {
-        Role.TEST: r"(?:rich)?go test|gotestsum",
-        Role.LINT: r"go vet|golangci-lint run|staticcheck|revive",
-        Role.FORMAT: r"gofmt|gofumpt|goimports",
+        CheckRole.TEST: r"(?:rich)?go test|gotestsum",
+        CheckRole.LINT: r"go vet|golangci-lint run|staticcheck|revive",
+        CheckRole.FORMAT: r"gofmt|gofumpt|goimports",
         # vet compiles each package first, and unlike `go build` it leaves no binary behind.
-        Role.TYPES: r"go vet",
+        CheckRole.TYPES: r"go vet",
     },
     Ecosystem.PHP: {
-        Role.TEST: r"phpunit|pest|paratest|codecept run|artisan test",
-        Role.LINT: r"phpcs|phpmd|parallel-lint",
-        Role.FORMAT: r"php-cs-fixer|pint",
-        Role.TYPES: r"phpstan|psalm|phan",
+        CheckRole.TEST: r"phpunit|pest|paratest|codecept run|artisan test",
+        CheckRole.LINT: r"phpcs|phpmd|parallel-lint",
+        CheckRole.FORMAT: r"php-cs-fixer|pint",
+        CheckRole.TYPES: r"phpstan|psalm|phan",
     },
     Ecosystem.JVM: {
-        Role.TEST: rf"{_MAVEN}(?:test|verify)|{_GRADLE}(?:test|check|build)",
-        Role.LINT: rf"{_MAVEN}(?:checkstyle|pmd):check|"
+        CheckRole.TEST: rf"{_MAVEN}(?:test|verify)|{_GRADLE}(?:test|check|build)",
+        CheckRole.LINT: rf"{_MAVEN}(?:checkstyle|pmd):check|"
         rf"{_GRADLE}(?:checkstyleMain|pmdMain|detekt|ktlintCheck|lint)",
-        Role.FORMAT: rf"{_MAVEN}(?:spotless:check|spring-javaformat:validate)|"
+        CheckRole.FORMAT: rf"{_MAVEN}(?:spotless:check|spring-javaformat:validate)|"
         rf"{_GRADLE}spotlessCheck",
-        Role.TYPES: rf"{_MAVEN}test-compile|{_GRADLE}testClasses",
+        CheckRole.TYPES: rf"{_MAVEN}test-compile|{_GRADLE}testClasses",
     },
 }
-_CHORE = re.compile(
+_HOUSEKEEPING = re.compile(
     r"(?:echo|printf|true|false|exit|set|export|rm|mkdir|cp|mv|touch|cat|which|command|fi|done|"
     r"putenv|chmod|sleep|\}|\[\[?|info|warning|error)(?: |$)"
     r"|(?!git )(?:\S+ ){1,3}(?:install|i|add|sync|get|download|require|--version|--help)(?: |$)"
@@ -119,11 +120,11 @@ def _plain(name: str) -> str:
     return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", "-", name).lower()
 
 
-def named_role(name: str) -> Role | None:
+def named_role(name: str) -> CheckRole | None:
     return next((role for role, pattern in _NAMES.items() if _has(pattern, name)), None)
 
 
-def is_usual_name(name: str, role: Role) -> bool:
+def is_usual_name(name: str, role: CheckRole) -> bool:
     return re.fullmatch(_NAMES[role], _plain(name)) is not None
 
 
@@ -136,26 +137,27 @@ def is_routine(name: str) -> bool:
     )
 
 
-def names_an_act(name: str) -> bool:
-    return _has(_ACTS, name)
+def names_a_side_effect(name: str) -> bool:
+    return _has(_SIDE_EFFECTS, name)
 
 
 def names_a_formatter(name: str) -> bool:
     return _has("format|fmt", name) and not _has("check", name)
 
 
-def is_chore(command: str) -> bool:
-    """It prints, installs or tidies, so a tool named in it does not run."""
-    return _CHORE.match(command) is not None
+def is_housekeeping(command: str) -> bool:
+    """Whether the command only prints, installs or tidies, so a tool named in it does not run."""
+    return _HOUSEKEEPING.match(command) is not None
 
 
 def is_partial(command: str) -> bool:
-    """It runs a few chosen tests, or none."""
+    """Whether the command runs only a few chosen tests, or none."""
     return _PARTIAL.search(f"{command} ") is not None
 
 
 @lru_cache(4096)
-def checks_in(command: str) -> tuple[tuple[Role, Ecosystem], ...]:
+def checks_in(command: str) -> tuple[tuple[CheckRole, Ecosystem], ...]:
+    """The checks that the command runs, going by its programs."""
     return tuple(
         (role, language)
         for language, tools in _TOOLS.items()
@@ -166,8 +168,8 @@ def checks_in(command: str) -> tuple[tuple[Role, Ecosystem], ...]:
 
 @lru_cache(4096)
 def is_hazard(command: str) -> bool:
-    """It rewrites files, never ends or ships something."""
-    if is_chore(command) and not command.startswith("true "):
+    """Whether the command rewrites files, never ends or ships something."""
+    if is_housekeeping(command) and not command.startswith("true "):
         return False
     return len(command) > _MAX_COMMAND_LENGTH or any(
         _runs(pattern, command) for pattern in _HAZARDS

@@ -10,9 +10,9 @@ from recall.model.scope import Always
 from recall.model.task import distinct
 from recall.sources.commands.capabilities import COMPOSER, WORKFLOWS, capabilities
 from recall.sources.commands.catalogue import CommandCatalogue
+from recall.sources.commands.choosing import CommandChooser, ScriptsByRole
 from recall.sources.commands.manifest import CommandOrigin, Script
-from recall.sources.commands.plan import Choice, Planner
-from recall.sources.commands.roles import Role
+from recall.sources.commands.roles import CheckRole
 from recall.sources.workspace import Workspace
 from recall.text import paths
 from recall.text.markdown import code
@@ -20,14 +20,19 @@ from recall.text.phrases import count, listing
 
 COMMANDS = Kind("commands", "declared_commands", share=0.1)
 PROJECT = Kind("project", CAPABILITIES_FACT)
-MAX_UNTOUCHED = 50
+MAX_UNTOUCHED_PACKAGES = 50
 
 _AUTHORITY = Authority("project_metadata", 0, "the project's manifests")
 _RUN = Use("verification_candidate", "may run", "Run these to check the work; none is required")
 _LOOK = Use("navigation_anchor_only", "look up", "Look there; it declares no command by itself")
 _UNREAD = "Its commands are read once the task has a file in it, or pins it."
-_LABELS = {Role.TEST: "test", Role.LINT: "lint", Role.FORMAT: "lint", Role.TYPES: "types"}
-_NOT_OURS = frozenset(
+_LABELS = {
+    CheckRole.TEST: "test",
+    CheckRole.LINT: "lint",
+    CheckRole.FORMAT: "lint",
+    CheckRole.TYPES: "types",
+}
+_FOREIGN_FOLDERS = frozenset(
     ("node_modules", "vendor", "third_party", "fixtures", "__fixtures__", "testdata", "templates")
 )
 
@@ -41,18 +46,20 @@ def read(workspace: Workspace) -> Iterator[SourceResult]:
 
 def _packages(workspace: Workspace) -> Iterator[Item]:
     catalogue = CommandCatalogue(workspace.reader)
-    planner = Planner(catalogue)
+    chooser = CommandChooser(catalogue)
     files = [path for path in map(paths.normal, workspace.files) if not path.startswith("../")]
     touched: dict[str, list[str]] = {}
     for path in files or [""]:
-        touched.setdefault(planner.package_of(path), []).append(path)
+        touched.setdefault(chooser.package_of(path), []).append(path)
     for folder, own in sorted(touched.items()):
-        choice = planner.choose(own)
+        choice = chooser.choose(own)
         first = next((script.source.file for each in choice.values() for script in each), None)
         if file := catalogue.packages.get(folder, first):
             yield _filled(_item(folder, file), choice)
     others = (
-        f for f in catalogue.packages if f not in touched and _NOT_OURS.isdisjoint(f.split("/"))
+        f
+        for f in catalogue.packages
+        if f not in touched and _FOREIGN_FOLDERS.isdisjoint(f.split("/"))
     )
     for index, folder in enumerate(sorted(others, key=lambda f: (paths.depth(f), f))):
         item = _item(folder, catalogue.packages[folder])
@@ -61,8 +68,8 @@ def _packages(workspace: Workspace) -> Iterator[Item]:
             item = replace(item, inactive=Inactive("a nearer package", why, "Pin it."))
         # Reading every manifest of a large workspace on each compile would be slow.
         if not {item.id, item.name}.isdisjoint(workspace.task.pins):
-            yield _filled(item, planner.choose([folder]))
-        elif index < MAX_UNTOUCHED:
+            yield _filled(item, chooser.choose([folder]))
+        elif index < MAX_UNTOUCHED_PACKAGES:
             yield item
 
 
@@ -82,7 +89,7 @@ def _item(folder: str, file: str) -> Item:
     )
 
 
-def _filled(item: Item, choice: Choice) -> Item:
+def _filled(item: Item, choice: ScriptsByRole) -> Item:
     labels: dict[Script, list[str]] = {}
     for role, scripts in choice.items():
         for script in scripts:
@@ -115,7 +122,8 @@ def _capabilities(workspace: Workspace) -> Iterator[SourceResult]:
     manifest = COMPOSER if payload["language"] else WORKFLOWS
     workflows, version = payload["ci_workflows"], payload["runtime_constraint"]
     lines = [f"- PHP version: {code(version)}"] if version else []
-    lines += [f"- CI: {count(len(workflows), 'workflow')} in {code(WORKFLOWS)}"] * bool(workflows)
+    if workflows:
+        lines.append(f"- CI: {count(len(workflows), 'workflow')} in {code(WORKFLOWS)}")
     name = "project.capabilities"
     item = Item(
         id="project:capabilities",
@@ -130,5 +138,7 @@ def _capabilities(workspace: Workspace) -> Iterator[SourceResult]:
         content="\n".join(lines),
         fact=Fact(name, CAPABILITIES_FACT, _AUTHORITY.name, manifest, ("/",), payload, name, 40),
     )
-    files = [*workflows, *payload["config_files"], *[COMPOSER] * bool(payload["language"])]
+    files = [*workflows, *payload["config_files"]]
+    if payload["language"]:
+        files.append(COMPOSER)
     yield SourceResult("project-capabilities", (item,), tuple(sorted(files)))

@@ -16,7 +16,7 @@ from recall.sources.commands.manifest import (
     table,
 )
 from recall.sources.commands.parsing import key_place, toml
-from recall.sources.commands.tree import ProjectFiles, folder_of
+from recall.sources.commands.project_files import ProjectFiles, folder_of
 
 _SECTION = re.compile(r"(?ms)^\[testenv(?::([^\]\n]+))?\](.*?)(?=^\[|\Z)")
 _COMMANDS = re.compile(r"(?ms)^commands(?:_pre|_post)?[ \t]*=(.*?)(?=^[^\s#;]|\Z)")

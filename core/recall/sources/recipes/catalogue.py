@@ -38,18 +38,18 @@ def read_manifests(reader: Reader, manifests: Iterable[Path]) -> dict[str, Recip
 
 
 def catalogue(own: dict[str, Recipe], memos: Memos | None = None) -> dict[str, Recipe]:
-    """Bundled recipes fill the ids that the project's own leave free."""
+    """Every recipe by id: the project's own, and the bundled ones whose ids those leave free."""
     recipes = dict(memos.remembered("bundled recipes", "", _bundled) if memos else _bundled())
     for recipe in own.values():
-        twin = recipes.get(recipe.id)
+        bundled = recipes.get(recipe.id)
         untyped = all(argument.type is None for argument in recipe.arguments)
         # The PHP tool's manifest has our ids and placeholders, but comes without their types.
         if (
-            twin
+            bundled
             and untyped
-            and set(placeholders(twin.template)) == set(placeholders(recipe.template))
+            and set(placeholders(bundled.template)) == set(placeholders(recipe.template))
         ):
-            recipes[recipe.id] = replace(recipe, arguments=twin.arguments)
+            recipes[recipe.id] = replace(recipe, arguments=bundled.arguments)
         else:
             recipes[recipe.id] = recipe
     return dict(sorted(recipes.items()))

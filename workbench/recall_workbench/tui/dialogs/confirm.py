@@ -18,6 +18,8 @@ def buttons(verb: str) -> Horizontal:
 
 
 class Confirm(Dialog[bool]):
+    """Asks whether to go on."""
+
     AUTO_FOCUS = "TextView"
     BINDINGS = [Binding("enter", "accept", "Accept")]
 
@@ -35,6 +37,8 @@ class Confirm(Dialog[bool]):
 
 
 class Ask(Dialog[str]):
+    """Asks for one line of text."""
+
     AUTO_FOCUS = "Input"
 
     def __init__(

@@ -21,7 +21,7 @@ from recall.text.phrases import count, one_line, printable
 from recall.text.secrets import mask
 from recall.text.tokens import estimate_tokens
 from recall_workbench.tui.memory.lists import DecisionRecordList
-from recall_workbench.tui.widgets.choices import ON, ChoiceBar, choice, chosen
+from recall_workbench.tui.widgets.choices import SELECTED_STYLE, ChoiceBar, choice, chosen
 from recall_workbench.tui.widgets.tones import Tone, content, short_number
 
 _PAUSE = 0.05
@@ -114,7 +114,7 @@ class TopicPane(Vertical):
 
 def _mode_choice(mode: DecisionMode, on: bool) -> Content:
     # The brackets show it where there is no colour.
-    word = Content.styled(f"[{mode}]", ON) if on else content((f" {mode} ", Tone.MUTED))
+    word = Content.styled(f"[{mode}]", SELECTED_STYLE) if on else content((f" {mode} ", Tone.MUTED))
     return choice(word, mode)
 
 

@@ -13,7 +13,7 @@ from recall.model.evidence import Outcome
 from recall.outcomes.draft import Row
 from recall.text.phrases import one_line, printable
 from recall_workbench.tui.outcome.rows import spoken
-from recall_workbench.tui.widgets.choices import ON, ChoiceBar, choice, chosen
+from recall_workbench.tui.widgets.choices import SELECTED_STYLE, ChoiceBar, choice, chosen
 from recall_workbench.tui.widgets.tones import Tone, content, rewrite
 
 _QUESTION = "What did you see?"
@@ -64,7 +64,7 @@ class VerdictPane(Vertical):
 
     def _word(self, name: str, label: str, on: bool, action: str) -> Content:
         if on:
-            return choice(Content.styled(f" ✓ {label} ", ON), action)
+            return choice(Content.styled(f" ✓ {label} ", SELECTED_STYLE), action)
         key = self._key_for(f"outcome.{name}")
         return choice(content((f" {key}", Tone.HEADING), f" {label} "), action)
 

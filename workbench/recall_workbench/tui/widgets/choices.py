@@ -8,14 +8,16 @@ from textual.geometry import Size
 from textual.style import Style
 from textual.widget import Widget
 
-ON = "bold $background on $primary"
+SELECTED_STYLE = "bold $background on $primary"
 
 
 def choice(text: Content, value: str) -> Content:
+    """The text made clickable. `chosen` gives its value back."""
     return text.stylize(Style.from_meta({"choice": value}))
 
 
 def chosen(event: events.Click) -> str | None:
+    """The value of the choice that was clicked, if one was."""
     value = event.style.meta.get("choice")
     return value if isinstance(value, str) else None
 

@@ -56,6 +56,8 @@ class ShortList(RowList[Suggestion]):
 
 
 class EntryList(ShortList):
+    """The entries of a field, each of which can be removed."""
+
     SIGN = ("×", Tone.MUTED)
     BINDINGS = [Binding("delete,backspace", "remove", "Remove", key_display="del")]
 
@@ -75,6 +77,8 @@ class EntryList(ShortList):
 
 
 class Suggestions(ShortList):
+    """Entries that the task does not have yet, each of which can be added."""
+
     SIGN = ("+", Tone.GOOD)
     BINDINGS = [Binding("enter,space,a,plus", "choose", "Add to the task")]
 
@@ -85,6 +89,8 @@ class Suggestions(ShortList):
 
 
 class Offers(RowList[Suggestion], can_focus=False):
+    """The completions that drop down below a field."""
+
     FOLLOWS_A_FIELD = True
     DEFAULT_CSS = """
     Offers {
@@ -111,6 +117,8 @@ class EntryInput(Input):
 
 
 class EntryField(Vertical):
+    """A list of entries, the input that adds to it, and that input's completions."""
+
     DEFAULT_CSS = "EntryField { height: auto; }"
     BINDINGS = [
         Binding("down", "browse(1)", "Next offer", show=False),

@@ -31,6 +31,7 @@ class Filter(Input):
 def with_words(
     typed: str, values: Sequence[Value], text_of: Callable[[Value], str]
 ) -> Sequence[Value]:
+    """The values whose text holds every typed word, in any case."""
     words = typed.lower().split()
     if not words:
         return values

@@ -10,7 +10,7 @@ from recall_workbench.tui.widgets.text_view import ViewLine, say
 from recall_workbench.tui.widgets.tones import Tone, styled
 
 MAX_CHARACTERS = 400_000
-_MAX_LEXED = 60_000
+_MAX_HIGHLIGHTED_LENGTH = 60_000
 _TOKENS = {
     "Comment": Tone.MUTED,
     "Keyword": Tone.ACCENT,
@@ -37,7 +37,7 @@ def code_lines(text: str, language: str, first_line: int) -> list[ViewLine]:
     from pygments.lexers import TextLexer, get_lexer_by_name
 
     lexer = TextLexer(stripnl=False)
-    if len(text) <= _MAX_LEXED:
+    if len(text) <= _MAX_HIGHLIGHTED_LENGTH:
         with suppress(ValueError):
             lexer = get_lexer_by_name(language, stripnl=False, startinline=True)
     rows: list[list[tuple[str, Tone]]] = [[]]

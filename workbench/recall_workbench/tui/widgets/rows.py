@@ -29,7 +29,7 @@ class Column(Struct, frozen=True):
     title: str = ""
 
 
-class Tail(Text):
+class CutAtStart(Text):
     """A cell that is cut at its start."""
 
 
@@ -38,11 +38,15 @@ def path_cell(text: str, tone: Tone = Tone.PLAIN, note: str = "") -> Text:
     path, space, rest = text.partition(" ")
     folder, slash, _ = path.rstrip("/").rpartition("/")
     name = path[len(folder + slash) :] + space + rest
-    cell = styled((folder + slash, Tone.MUTED), (name, tone), (note and f" {note}", Tone.ACCENT))
-    return Tail(cell.plain, spans=cell.spans) if slash else cell
+    cell = styled(
+        (folder + slash, Tone.MUTED), (name, tone), (f" {note}" if note else "", Tone.ACCENT)
+    )
+    return CutAtStart(cell.plain, spans=cell.spans) if slash else cell
 
 
 class RowList(TonedView, Generic[Value], can_focus=True):
+    """A list of values with a cursor. A subclass gives COLUMNS and `cells`."""
+
     COLUMNS: ClassVar[Sequence[Column]] = (Column(share=1),)
     FOLLOWS_A_FIELD: ClassVar[bool] = False
     """Its cursor is moved from a text field, and so looks focused without the focus."""
@@ -79,7 +83,7 @@ class RowList(TonedView, Generic[Value], can_focus=True):
         self._empty = ""
         self._hover: int | None = None
         self._pressed: tuple[int, bool] | None = None
-        self._header = int(any(column.title for column in self.COLUMNS))
+        self._header = 1 if any(column.title for column in self.COLUMNS) else 0
 
     def cells(self, value: Value) -> Sequence[Text]:
         raise NotImplementedError
@@ -228,7 +232,7 @@ class RowList(TonedView, Generic[Value], can_focus=True):
 
 
 def _fitted(text: Text, width: int, column: Column) -> Text:
-    cell, keep_end = text.copy(), isinstance(text, Tail)
+    cell, keep_end = text.copy(), isinstance(text, CutAtStart)
     if len(cell) > 2 * width:
         cell = cell[-2 * width :] if keep_end else cell[: 2 * width + 1]
     if keep_end and cell.cell_len > width:

@@ -18,10 +18,12 @@ class ViewLine(Struct, frozen=True):
 
 
 def say(text: str, tone: Tone = Tone.PLAIN) -> list[ViewLine]:
+    """The lines of a text, all in one tone."""
     return [ViewLine(styled((line, tone))) for line in text.split("\n")]
 
 
 def labelled(label: str, text: str, tone: Tone = Tone.PLAIN) -> ViewLine:
+    """One line with a label in the margin."""
     return ViewLine(styled((text, tone)), styled((f"{label:<10}", Tone.MUTED)))
 
 

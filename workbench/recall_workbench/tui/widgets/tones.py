@@ -20,6 +20,8 @@ from recall.text.phrases import printable
 
 
 class Tone(StrEnum):
+    """What a piece of text means, from which the theme gives its colour."""
+
     PLAIN = "plain"
     STRONG = "strong"
     MUTED = "muted"
@@ -52,13 +54,15 @@ def clean(text: str) -> str:
 
 
 def short_number(number: int) -> str:
+    """`950`, `1.2k` or `120k`."""
     if number < 1000:
         return str(number)
-    return f"{number / 1000:.{int(number < 100_000)}f}".removesuffix(".0") + "k"
+    decimals = 1 if number < 100_000 else 0
+    return f"{number / 1000:.{decimals}f}".removesuffix(".0") + "k"
 
 
 def styled(*pieces: str | tuple[str, Tone]) -> Text:
-    """For our own line-drawn widgets. The text is never read as markup."""
+    """Rich text for our own line-drawn widgets. It is never read as markup."""
     text = Text()
     for piece in pieces:
         words, tone = (piece, Tone.PLAIN) if isinstance(piece, str) else piece
@@ -67,7 +71,7 @@ def styled(*pieces: str | tuple[str, Tone]) -> Text:
 
 
 def content(*pieces: str | tuple[str, Tone]) -> Content:
-    """The same, for Textual's widgets, and with line breaks kept."""
+    """As `styled`, but for Textual's widgets, and with line breaks kept."""
     return Content.assemble(
         *(
             printable(piece) if isinstance(piece, str) else (printable(piece[0]), STYLES[piece[1]])
@@ -77,18 +81,19 @@ def content(*pieces: str | tuple[str, Tone]) -> Content:
 
 
 def rewrite(label: Static, text: Content) -> None:
-    """An update lays the whole screen out again, so an idle one is skipped."""
+    """Update a label only if its text differs: an update lays the whole screen out again."""
     if not (isinstance(label.content, Content) and label.content.is_same(text)):
         label.update(text)
 
 
 def retitle(pane: Widget, title: Content) -> None:
+    """Set a pane's title, unless it has that one already."""
     if pane.border_title != title.markup:
         pane.border_title = title
 
 
 @lru_cache(maxsize=1)
-def _inks(variables: tuple[str, ...], background: str) -> Console:
+def _tone_console(variables: tuple[str, ...], background: str) -> Console:
     """A console that knows each tone by name."""
     styles = {
         tone.value: Style(color=_colour(value, background).rich_color, bold="bold" in STYLES[tone])
@@ -122,7 +127,7 @@ class TonedView(ScrollView):
     def _palette(self) -> Console:
         variables = self.app.theme_variables
         values = (variables[STYLES[tone].partition("$")[2]] for tone in Tone)
-        return _inks(tuple(values), variables["background"])
+        return _tone_console(tuple(values), variables["background"])
 
     def shade(self, variable: str, opacity: float = 1) -> Style:
         variables = self.app.theme_variables

@@ -8,7 +8,7 @@ from textual.widget import Widget
 
 from recall.text.phrases import one_line
 from recall_workbench.tui.session import Session
-from recall_workbench.tui.widgets.choices import ON, choice, chosen
+from recall_workbench.tui.widgets.choices import SELECTED_STYLE, choice, chosen
 from recall_workbench.tui.widgets.tones import Tone, content
 
 _ID_WIDTH = 28
@@ -62,7 +62,7 @@ class TopBar(Widget):
     def _tab(self, page: str) -> Content:
         key, name = self._keys[page], page.capitalize()
         if page == self._page:
-            return Content.styled(f" {key} {name} ", ON)
+            return Content.styled(f" {key} {name} ", SELECTED_STYLE)
         return choice(content((f" {key} ", Tone.MUTED), f"{name} "), f"open('{page}')")
 
     def _status(self, roomy: bool) -> Content:

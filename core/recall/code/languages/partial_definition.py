@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from tree_sitter import Node
 
 from recall.code.languages.chains import Chains
-from recall.code.languages.declared import MAX_LENGTH, dotted, type_names
-from recall.code.languages.scopes import Binding, Locals, Scope, Source
+from recall.code.languages.declared import MAX_TYPE_LENGTH, dotted, type_names
+from recall.code.languages.scopes import Binding, Locals, Scope, ValueSource
 from recall.code.outline import (
     DEFINITION,
     IMPORT,
@@ -21,8 +21,8 @@ from recall.code.outline import (
 
 Captures = dict[str, list[Node]]
 
-MAX_SIGNATURE = 240
-_REMARK = re.compile(r"\s(?:#|//) .*")
+MAX_SIGNATURE_LENGTH = 240
+_COMMENT = re.compile(r"\s(?:#|//) .*")
 _GENERICS = re.compile(r"<.*>|\[.*\]|[*&\s]", re.DOTALL)
 _REQUIRED = re.compile(rf"{IMPORT}\d+(?:\.[\w$]+)?")
 
@@ -31,29 +31,29 @@ _REQUIRED = re.compile(rf"{IMPORT}\d+(?:\.[\w$]+)?")
 class PartialDefinition:
     definition: Definition
     value: Binding
-    results: list[Source] = field(default_factory=list)
+    results: list[ValueSource] = field(default_factory=list)
     """Go's several return types."""
-    bases: list[Source] = field(default_factory=list)
-    types: list[Source] = field(default_factory=list)
+    bases: list[ValueSource] = field(default_factory=list)
+    types: list[ValueSource] = field(default_factory=list)
 
     def declare_result(self, declared: Node, outside: Scope) -> None:
         """The type is read outside the function, where no parameter hides its name."""
         if declared.type != "parameter_list":
-            self.value.sources.append(Source(outside, declared, is_type=True))
-            self.types.append(Source(outside, declared))
+            self.value.sources.append(ValueSource(outside, declared, is_type=True))
+            self.types.append(ValueSource(outside, declared))
             return
         for result in declared.named_children:
-            source = Source(outside, result.child_by_field_name("type"), is_type=True)
+            source = ValueSource(outside, result.child_by_field_name("type"), is_type=True)
             if source.node:
                 self.results += [source] * max(1, len(result.children_by_field_name("name")))
                 self.types.append(source)
 
     def finished(self, names: Locals, chains: Chains) -> Definition:
-        def named(sources: list[Source], paths: Callable[[str], tuple[str, ...]]) -> str:
+        def named(sources: list[ValueSource], paths: Callable[[str], tuple[str, ...]]) -> str:
             found = (
                 names.expand(path, scope, node.start_byte)
                 for scope, node, _, _ in sources
-                if node and node.end_byte - node.start_byte <= 4 * MAX_LENGTH
+                if node and node.end_byte - node.start_byte <= 4 * MAX_TYPE_LENGTH
                 for path in paths(chains.text(node))
             )
             return " ".join(dict.fromkeys(found)) if sources else ""
@@ -83,7 +83,7 @@ def name_of(kind: DefinitionKind, captures: Captures, chains: Chains) -> tuple[s
     if "holder" in captures:
         text = f"{chains.text(captures['holder'][0])}.{text}"
     if not text.isidentifier():
-        parts = dotted(text[:MAX_LENGTH]).split(".")
+        parts = dotted(text[:MAX_TYPE_LENGTH]).split(".")
         text = ".".join(_GENERICS.sub("", part) or part.strip() for part in parts)
     holder, _, name = text.rpartition(".")
     return name, "" if kind is DefinitionKind.IMPL else holder
@@ -92,19 +92,23 @@ def name_of(kind: DefinitionKind, captures: Captures, chains: Chains) -> tuple[s
 def signature_of(node: Node, captures: Captures, source: bytes) -> str:
     body = captures.get("body", [node])[0].child_by_field_name("body")
     start, end = node.start_byte, body.start_byte if body else node.end_byte
-    text = source[start : min(end, start + 4 * MAX_SIGNATURE)].decode("utf-8", "ignore")
-    if end > start + 4 * MAX_SIGNATURE:
+    text = source[start : min(end, start + 4 * MAX_SIGNATURE_LENGTH)].decode("utf-8", "ignore")
+    if end > start + 4 * MAX_SIGNATURE_LENGTH:
         text = text.rpartition(" ")[0] + " …"
     if body is None:
         text = text.partition("{")[0]
     keyword = "type " if node.type in ("type_spec", "type_alias") else ""
-    return keyword + shortened(_REMARK.sub("", text)).rstrip(":;= ")
+    return keyword + shortened(_COMMENT.sub("", text)).rstrip(":;= ")
 
 
 def shortened(text: str) -> str:
     """On one line, and cut between words, since half a secret would escape the mask."""
     line = " ".join(text.split()).replace("( ", "(").replace(", )", ")").replace(" )", ")")
-    return line if len(line) <= MAX_SIGNATURE else line[:MAX_SIGNATURE].rpartition(" ")[0] + " …"
+    return (
+        line
+        if len(line) <= MAX_SIGNATURE_LENGTH
+        else line[:MAX_SIGNATURE_LENGTH].rpartition(" ")[0] + " …"
+    )
 
 
 def _base(text: str) -> tuple[str]:

@@ -15,8 +15,8 @@ from recall.code.targets.context import (
     Certainty,
     Link,
     Region,
+    ResolvedTarget,
     SourceText,
-    Target,
     at_lines,
 )
 from recall.code.targets.lookup import Lookup
@@ -27,13 +27,13 @@ from recall.project.reader import Reader
 from recall.text.phrases import count, listing
 from recall.text.secrets import mask
 
-LOOSE_LINES = 3
-"""Shown on each side of a call that is in no definition."""
-MAX_DOUBTFUL = 10
-"""Files with ambiguous calls that get a blind spot of their own."""
+LINES_AROUND_CALL = 3
+"""How many lines are shown on each side of a call that is in no definition."""
+MAX_AMBIGUOUS_FILES = 10
+"""How many files with ambiguous calls get a blind spot of their own."""
 
 
-class MappedRelations:
+class IndexRelations:
     def __init__(self, index: CodeIndex) -> None:
         self._index = index
         self.graph = Graph(index)
@@ -43,11 +43,11 @@ class MappedRelations:
         self._target_id = ""
         self._sources: dict[str, SourceText] = {}
 
-    def target(self, requested: str) -> Target:
+    def target(self, requested: str) -> ResolvedTarget:
         symbol = self._target = self.lookup.find(requested)
         region = self._region(symbol)
         self._target_id = region.symbol_id
-        return Target(requested, self.lookup.spelling(symbol), region)
+        return ResolvedTarget(requested, self.lookup.spelling(symbol), region)
 
     def symbol(self, region: Region) -> Symbol:
         return self._symbols[region]
@@ -73,7 +73,7 @@ class MappedRelations:
     def callers(self, region: Region) -> Iterator[Link]:
         symbol = self._symbols.get(region)
         is_contract = symbol and self._target and symbol.kind in (*TYPES, DefinitionKind.IMPL)
-        # Whoever makes an heir or a base does not call the class that is the target.
+        # Whoever makes a subtype or a base does not call the class that is the target.
         if symbol is None or (is_contract and symbol != self._target):
             return
         edges = (e for e in self.graph.callers(symbol).edges if e.via or len(e.callees) == 1)
@@ -155,16 +155,16 @@ class MappedRelations:
     def _unseen_callers(self, symbol: Symbol, region: Region) -> Iterator[BlindSpot]:
         here = region.path, region.line_start
         callers = self.graph.callers(symbol)
-        doubtful: dict[str, list[Edge]] = {}
+        ambiguous: dict[str, list[Edge]] = {}
         for edge in callers.edges:
             if len(edge.callees) > 1:
-                doubtful.setdefault(edge.file.path, []).append(edge)
-        paths = sorted(doubtful, key=lambda path: (is_test(path), path))
-        for path in paths[:MAX_DOUBTFUL]:
-            first, lines = doubtful[path][0], at_lines(edge.call.line for edge in doubtful[path])
+                ambiguous.setdefault(edge.file.path, []).append(edge)
+        paths = sorted(ambiguous, key=lambda path: (is_test(path), path))
+        for path in paths[:MAX_AMBIGUOUS_FILES]:
+            first, lines = ambiguous[path][0], at_lines(edge.call.line for edge in ambiguous[path])
             message = f"'{first.call.name}' at {lines} may be {_any_of(first, symbol)}."
             yield BlindSpot(path, first.call.line, "ambiguous_caller", message)
-        if more := len(paths[MAX_DOUBTFUL:]):
+        if more := len(paths[MAX_AMBIGUOUS_FILES:]):
             message = f"{count(more, 'more file')} may call it; `recall map` lists the calls."
             yield BlindSpot(*here, "ambiguous_caller", message)
         if callers.unsearched:
@@ -202,8 +202,8 @@ class MappedRelations:
         if caller and caller.kind not in (*TYPES, DefinitionKind.MODULE, DefinitionKind.IMPL):
             return self._region(edge.file.symbol(caller.number), caller.definition)
         name = caller.qualified if caller else path.rpartition("/")[2]
-        start = max(1, line - LOOSE_LINES)
-        return Region(path, start, line + LOOSE_LINES, name, f"statement:{path}:{line}")
+        start = max(1, line - LINES_AROUND_CALL)
+        return Region(path, start, line + LINES_AROUND_CALL, name, f"statement:{path}:{line}")
 
 
 def _is_runnable(symbol: Symbol) -> bool:

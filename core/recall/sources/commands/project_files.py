@@ -8,8 +8,8 @@ from recall.project.decoding import TextFile
 from recall.project.reader import MIB, Reader
 from recall.text import paths
 
-MAX_MANIFEST = MIB
-_MAX_INCLUDED = 100
+MAX_MANIFEST_BYTES = MIB
+_MAX_INCLUDED_FILES = 100
 
 
 class ProjectFiles:
@@ -26,7 +26,9 @@ class ProjectFiles:
         if name not in self._listed:
             return None
         if name not in self._texts:
-            self._texts[name] = self.reader.text(self.reader.project.root / name, MAX_MANIFEST)
+            self._texts[name] = self.reader.text(
+                self.reader.project.root / name, MAX_MANIFEST_BYTES
+            )
         return self._texts[name]
 
     def named(self, *names: str) -> list[str]:
@@ -37,7 +39,7 @@ class ProjectFiles:
         """The files that an include names. One outside the repository is never listed."""
         wanted = posixpath.normpath(posixpath.join(folder, pattern))
         names = [n for n in self.files if fnmatchcase(n, wanted)] if "*" in wanted else [wanted]
-        return [file for name in names[:_MAX_INCLUDED] if (file := self.text(name))]
+        return [file for name in names[:_MAX_INCLUDED_FILES] if (file := self.text(name))]
 
 
 def folder_of(name: str) -> str:

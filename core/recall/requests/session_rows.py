@@ -116,7 +116,7 @@ class SessionRows:
             self.update(batch, interrupted(batch.calls))
         self._clean_up()
 
-    def settle(self, quota: Quota | None = None) -> None:
+    def update_size(self, quota: Quota | None = None) -> None:
         """Note the session's size. With a quota, refuse growth past it."""
         size = int(self.run(_SIZE).fetchone()[0])
         self.run("UPDATE sessions SET size = :size WHERE id = :id", size=size)
@@ -124,12 +124,12 @@ class SessionRows:
             return
         query = "SELECT sum(size) FROM sessions WHERE tenant = :tenant"
         of_tenant = self.run(query, tenant=self._tenant).fetchone()[0]
-        for holder, needed, most in (
+        for holder, needed, limit in (
             (f"session '{self.id}'", size, quota.session_bytes),
             (f"tenant '{self._tenant}'", of_tenant, quota.tenant_bytes),
         ):
-            if needed > most:
-                problem = f"the {holder} would need {needed:,} bytes, and its quota is {most:,}"
+            if needed > limit:
+                problem = f"the {holder} would need {needed:,} bytes, and its quota is {limit:,}"
                 raise QuotaExceeded(problem, hint="Delete turns or sessions, or raise the quota.")
 
     def _clean_up(self) -> None:

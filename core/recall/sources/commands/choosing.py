@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from recall.sources.commands import roles
 from recall.sources.commands.catalogue import CommandCatalogue
-from recall.sources.commands.effects import CheckEffect, Tracer
+from recall.sources.commands.effects import CheckEffect, EffectTracer
 from recall.sources.commands.manifest import CommandOrigin, Ecosystem, Manifest, Script
-from recall.sources.commands.roles import Role
-from recall.sources.commands.tree import folder_of, upward
+from recall.sources.commands.project_files import folder_of, upward
+from recall.sources.commands.roles import CheckRole
 from recall.text import paths
 
 _SUFFIXES = {
@@ -25,7 +25,7 @@ _SUFFIXES = {
 _LANGUAGES = {f".{s}": language for language, each in _SUFFIXES.items() for s in each.split()}
 _MAX_COMMAND_LENGTH = 300
 
-Choice = dict[Role, list[Script]]
+ScriptsByRole = dict[CheckRole, list[Script]]
 
 
 class _TaskPath(NamedTuple):
@@ -49,10 +49,10 @@ class _Option(NamedTuple):
     rank: tuple[int, ...]
 
 
-class Planner:
+class CommandChooser:
     def __init__(self, catalogue: CommandCatalogue) -> None:
         self._catalogue = catalogue
-        self._tracer = Tracer(catalogue)
+        self._tracer = EffectTracer(catalogue)
 
     def package_of(self, path: str) -> str:
         """The nearest package in the file's language; else the nearest of any; else the root."""
@@ -66,9 +66,9 @@ class Planner:
         )
         return next(own, packages[0] if packages else "")
 
-    def choose(self, files: Iterable[str]) -> Choice:
+    def choose(self, files: Iterable[str]) -> ScriptsByRole:
         """For each role, the best script for each of these files or folders."""
-        choice: Choice = {role: [] for role in Role}
+        choice: ScriptsByRole = {role: [] for role in CheckRole}
         targets = [self._target(path) for path in sorted(files)]
         # Files that are side by side have the same commands.
         alike = {(folder_of(t.path) if t.language else t.path, t.language): t for t in targets}
@@ -91,13 +91,13 @@ class Planner:
         )
         return _TaskPath(path, language, package, next(alone, ""))
 
-    def _for_target(self, target: _TaskPath) -> Iterator[tuple[Role, Script]]:
+    def _for_target(self, target: _TaskPath) -> Iterator[tuple[CheckRole, Script]]:
         # A file in no language, such as a manifest or a README, stands for its whole package.
         languages = [target.language] if target.language else self._languages(target.package)
         if not target.path:
             languages.insert(0, Ecosystem.ANY)
         chosen: list[_Option] = []
-        for role in Role:
+        for role in CheckRole:
             # The formatting is not worth a search of CI once a script for lint is declared.
             named = (
                 c
@@ -105,9 +105,11 @@ class Planner:
                 if each.script.origin is CommandOrigin.NAMED
                 for c in each.checks
             )
-            with_ci = role is not Role.FORMAT or all(c.role is not Role.LINT for c in named)
+            with_ci = role is not CheckRole.FORMAT or all(
+                c.role is not CheckRole.LINT for c in named
+            )
             earlier = (c for each in chosen for c in each.checks if c.role is role)
-            done = list(earlier) if role is Role.FORMAT else []
+            done = list(earlier) if role is CheckRole.FORMAT else []
             for language in languages or [Ecosystem.ANY]:
                 if any(check.language.fits(language) for check in done):
                     continue
@@ -116,7 +118,7 @@ class Planner:
                     done += (check for check in best.checks if check.role is role)
                     yield role, best.script
 
-    def _best(self, target: _TaskPath, role: Role, with_ci: bool) -> _Option | None:
+    def _best(self, target: _TaskPath, role: CheckRole, with_ci: bool) -> _Option | None:
         options: list[_Option] = []
         for folder in upward(target.path):
             options += self._options(self._catalogue.at(folder), target, role)
@@ -127,7 +129,7 @@ class Planner:
         return min(options, key=lambda option: option.rank, default=None)
 
     def _options(
-        self, manifests: Iterable[Manifest], target: _TaskPath, role: Role
+        self, manifests: Iterable[Manifest], target: _TaskPath, role: CheckRole
     ) -> Iterator[_Option]:
         for manifest in manifests:
             for script in manifest.scripts:

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from recall.text.phrases import one_line, printable
 from recall.text.sanitise import excerpt
-from recall.transcripts.actions import steps_of
 from recall.transcripts.entries import fields, string
 from recall.transcripts.model import (
     Message,
@@ -19,19 +18,27 @@ from recall.transcripts.model import (
     ToolResult,
 )
 from recall.transcripts.reading import Transcript
-from recall.transcripts.recap import (
+from recall.transcripts.resume.actions import steps_of
+from recall.transcripts.resume.call_tracker import (
+    MAX_TEXT_LENGTH,
+    CallTracker,
+    StartedCall,
+    clipped,
+)
+from recall.transcripts.resume.state import (
     CallNote,
     CallOutcome,
+    ConversationState,
     Ending,
     FileNote,
     MessageCause,
     PlanStep,
     Quotation,
-    Recap,
 )
-from recall.transcripts.tracking import MAX_TEXT_LENGTH, Begun, Tracker, held
 
-_FIRST_REQUESTS, _LAST_REQUESTS, _MAX_CORRECTIONS = 10, 150, 40
+_FIRST_REQUESTS, _LAST_REQUESTS = 10, 150
+_MAX_CORRECTIONS = 40
+"""Of the requests between the first and the last, only corrections are kept."""
 _MAX_STEPS = 50
 _SHORT_ANSWER = 160
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
@@ -41,48 +48,53 @@ _WRAPPING = re.compile(
 )
 _ANSWERS = re.compile(r"(?s)User has answered your questions?: (.*?)(?:\. You can now continue|$)")
 _TASK_CREATED = re.compile(r"Task #(\w+) created successfully: (.*)")
-_LISTING = ("TodoWrite", "update_plan", "TaskCreate", "TaskUpdate")
-_PLANNING = (*_LISTING, "ExitPlanMode")
+_TODO_TOOLS = ("TodoWrite", "update_plan", "TaskCreate", "TaskUpdate")
+_PLANNING_TOOLS = (*_TODO_TOOLS, "ExitPlanMode")
 
 
-def recap_of(transcript: Transcript) -> Recap:
-    talk, tracker = _Talk(), Tracker()
+def read_state(transcript: Transcript) -> ConversationState:
+    """Read a transcript to its end, in bounded memory."""
+    dialogue, tracker = _Dialogue(), CallTracker()
     started = ended = None
     for entry in transcript.entries(all_threads=True):
         if isinstance(entry, ReportedUsage):
             continue
         started, ended = started or entry.time, entry.time or ended
         if isinstance(entry, Message):
-            talk.message(entry)
+            dialogue.message(entry)
             if entry.speaker is Speaker.INJECTED:
                 tracker.notice(entry.text)
         elif isinstance(entry, ToolCall):
             tracker.directory = transcript.directory
-            tracker.call(replace(entry, arguments=None) if entry.name in _PLANNING else entry)
-            talk.call(entry)
+            tracker.call(replace(entry, arguments=None) if entry.name in _PLANNING_TOOLS else entry)
+            dialogue.call(entry)
         else:
-            talk.result(entry, tracker.result(entry))
-    cut_short = any(begun.line >= talk.reply_line for begun in tracker.waiting.values())
+            dialogue.result(entry, tracker.result(entry))
+    cut_short = any(
+        started_call.line >= dialogue.reply_line for started_call in tracker.waiting.values()
+    )
     calls = tracker.finish()
-    return Recap(
+    return ConversationState(
         format=transcript.format,
         directory=_line(transcript.directory),
-        started=started and _line(started, 40),
-        ended=ended and _line(ended, 40),
-        ending=Ending.IN_CALL if cut_short and talk.ending is Ending.AFTER_CALL else talk.ending,
-        error=_line(talk.error) if talk.ending is Ending.ERROR else "",
-        requests=tuple(map(_quoted, talk.requests())),
-        request_count=talk.request_count,
-        abandoned_requests=talk.abandoned,
-        replies=tuple(map(_quoted, talk.replies)),
-        summary=talk.summary and _quoted(talk.summary),
-        approved_plan=talk.approved_plan and _quoted(talk.approved_plan),
-        steps=tuple(PlanStep(_line(s.status, 20), _line(s.text)) for s in talk.steps.values()),
-        steps_line=talk.steps_line,
+        started=_line(started, 40) if started else None,
+        ended=_line(ended, 40) if ended else None,
+        ending=Ending.IN_CALL
+        if cut_short and dialogue.ending is Ending.AFTER_CALL
+        else dialogue.ending,
+        error=_line(dialogue.error) if dialogue.ending is Ending.ERROR else "",
+        requests=tuple(map(_quoted, dialogue.requests())),
+        request_count=dialogue.request_count,
+        abandoned_requests=dialogue.abandoned,
+        replies=tuple(map(_quoted, dialogue.replies)),
+        summary=_quoted(dialogue.summary) if dialogue.summary else None,
+        approved_plan=_quoted(dialogue.approved_plan) if dialogue.approved_plan else None,
+        steps=tuple(PlanStep(_line(s.status, 20), _line(s.text)) for s in dialogue.steps.values()),
+        steps_line=dialogue.steps_line,
         calls=tuple(
             _call(c)
             for c in calls
-            if c.outcome is not CallOutcome.SUCCEEDED or c.tool not in _PLANNING
+            if c.outcome is not CallOutcome.SUCCEEDED or c.tool not in _PLANNING_TOOLS
         ),
         call_counts=dict(tracker.counts),
         stray_results=tuple(replace(q, text=_output(q.text)) for q in tracker.stray),
@@ -95,7 +107,7 @@ def recap_of(transcript: Transcript) -> Recap:
     )
 
 
-class _Talk:
+class _Dialogue:
     """What was said and planned on the main thread."""
 
     def __init__(self) -> None:
@@ -117,23 +129,22 @@ class _Talk:
 
     def message(self, message: Message) -> None:
         if message.thread is not Thread.MAIN:
-            self.abandoned += message.thread is Thread.ABANDONED and (
-                message.speaker is Speaker.PERSON
-            )
+            if message.thread is Thread.ABANDONED and message.speaker is Speaker.PERSON:
+                self.abandoned += 1
         elif message.speaker is Speaker.PERSON:
-            occasion = self._stopped or self._question(message.text)
-            self._ask(Quotation(message.line, held(message.text), *occasion))
+            cause = self._stopped or self._question(message.text)
+            self._add_request(Quotation(message.line, clipped(message.text), *cause))
             self.ending, self._stopped = Ending.UNANSWERED, None
         elif message.speaker is Speaker.ASSISTANT:
-            self.replies.append(Quotation(message.line, held(message.text)))
+            self.replies.append(Quotation(message.line, clipped(message.text)))
             self.ending, self._stopped = Ending.REPLIED, None
         elif message.notice is Notice.SUMMARY:
-            self.summary = Quotation(message.line, held(message.text))
+            self.summary = Quotation(message.line, clipped(message.text))
         elif message.notice is Notice.INTERRUPTION:
             self.ending = Ending.INTERRUPTED
             self._stopped = self._stopped or (MessageCause.STOP, "")
         elif message.notice is Notice.ERROR:
-            self.ending, self.error = Ending.ERROR, held(message.text)
+            self.ending, self.error = Ending.ERROR, clipped(message.text)
 
     def call(self, call: ToolCall) -> None:
         if call.thread is not Thread.MAIN:
@@ -141,45 +152,53 @@ class _Talk:
         if call.reply != self._reply:
             self._reply, self.reply_line, self._stopped = call.reply, call.line, None
         self.ending, given = Ending.IN_CALL, fields(call.arguments)
-        if call.name in _LISTING:
+        if call.name in _TODO_TOOLS:
             self.steps_line = call.line
         if (steps := steps_of(call)) is not None:
             self.steps = {
-                f"#{index}": PlanStep(held(status), held(text))
+                f"#{index}": PlanStep(clipped(status), clipped(text))
                 for index, (status, text) in enumerate(steps[:_MAX_STEPS])
             }
         elif call.name == "TaskUpdate" and (key := string(given.get("taskId"))) in self.steps:
-            status = held(string(given.get("status"))) or self.steps[key].status
+            status = clipped(string(given.get("status"))) or self.steps[key].status
             self.steps[key] = replace(self.steps[key], status=status)
         elif call.name == "ExitPlanMode":
-            self._plan = held(string(given.get("plan")))
+            self._plan = clipped(string(given.get("plan")))
 
-    def result(self, result: ToolResult, begun: Begun | None) -> None:
-        if result.thread is not Thread.MAIN or not begun:
+    def result(self, result: ToolResult, started_call: StartedCall | None) -> None:
+        if result.thread is not Thread.MAIN or not started_call:
             return
         self.ending = Ending.AFTER_CALL
         if result.status is ResultStatus.DECLINED:
             self.ending = Ending.INTERRUPTED
-            self._stopped = MessageCause.REFUSAL, f"{begun.tool} {begun.action.subject}"
+            self._stopped = (
+                MessageCause.REFUSAL,
+                f"{started_call.tool} {started_call.action.subject}",
+            )
         elif result.status is not ResultStatus.SUCCEEDED:
             return
         elif result.name == "ExitPlanMode" and self._plan:
-            self.approved_plan = Quotation(begun.line, self._plan)
-        elif result.name == "AskUserQuestion" and (answers := _ANSWERS.match(held(result.text))):
-            self._ask(Quotation(result.line, answers[1], MessageCause.CHOICE))
+            self.approved_plan = Quotation(started_call.line, self._plan)
+        elif result.name == "AskUserQuestion" and (answers := _ANSWERS.match(clipped(result.text))):
+            self._add_request(Quotation(result.line, answers[1], MessageCause.CHOICE))
         elif result.name == "TaskCreate" and (task := _TASK_CREATED.match(result.text)):
-            self.steps[task[1]] = PlanStep("pending", held(task[2]))
+            self.steps[task[1]] = PlanStep("pending", clipped(task[2]))
             if len(self.steps) > _MAX_STEPS:
                 del self.steps[next(iter(self.steps))]
 
-    def _ask(self, request: Quotation) -> None:
+    def _add_request(self, request: Quotation) -> None:
         self.request_count += 1
-        (self._first if len(self._first) < _FIRST_REQUESTS else self._last).append(request)
-        if len(self._last) > _LAST_REQUESTS and (oldest := self._last.popleft()).corrects:
-            self._corrections.append(oldest)
+        if len(self._first) < _FIRST_REQUESTS:
+            self._first.append(request)
+        else:
+            self._last.append(request)
+        if len(self._last) > _LAST_REQUESTS:
+            oldest = self._last.popleft()
+            if oldest.corrects:
+                self._corrections.append(oldest)
 
     def _question(self, answer: str) -> tuple[MessageCause | None, str]:
-        """A "yes, do that" means nothing by itself."""
+        """The question that a short answer replies to: "yes, do that" says nothing alone."""
         if self.ending is not Ending.REPLIED or len(answer) > _SHORT_ANSWER:
             return None, ""
         last_line = self.replies[-1].text.rstrip().rpartition("\n")[2]
@@ -196,7 +215,7 @@ def _line(text: str, limit: int = 400) -> str:
 
 
 def _subject(text: str) -> str:
-    """Joined by a space, two commands would read as one."""
+    """A call's subject on one line, with its breaks marked so that two commands stay apart."""
     return one_line(" ⏎ ".join(filter(str.strip, _clean(text, 400).split("\n"))))
 
 

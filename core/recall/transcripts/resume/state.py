@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from recall.transcripts.model import Format, Skipped, Thread
+from recall.transcripts.model import Skipped, Thread, TranscriptFormat
 
 
 class CallOutcome(StrEnum):
@@ -38,15 +38,17 @@ class MessageCause(StrEnum):
 
 @dataclass(frozen=True)
 class Quotation:
+    """Text from the conversation, with its line in the transcript."""
+
     line: int
     text: str
-    occasion: MessageCause | None = None
+    cause: MessageCause | None = None
     about: str = ""
     """The question answered, or the call declined."""
 
     @property
     def corrects(self) -> bool:
-        return self.occasion in (MessageCause.STOP, MessageCause.REFUSAL)
+        return self.cause in (MessageCause.STOP, MessageCause.REFUSAL)
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class CallNote:
     thread: Thread = Thread.MAIN
     is_command: bool = False
     earlier_failures: int = 0
-    """Of the same tool with the same subject."""
+    """How often a call failed before, of the same tool with the same subject."""
 
 
 @dataclass(frozen=True)
@@ -79,10 +81,13 @@ class PlanStep:
     text: str
 
 
-class Recap(Struct, frozen=True, kw_only=True):
-    """Lists are oldest first, and hold only the newest of very many. The counts are complete."""
+class ConversationState(Struct, frozen=True, kw_only=True):
+    """Where a conversation stands at its end.
 
-    format: Format
+    Lists are oldest first, and hold only the newest of very many. The counts are complete.
+    """
+
+    format: TranscriptFormat
     directory: str
     started: str | None
     ended: str | None
