@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 
 import pytest
 from hypothesis import settings
@@ -52,3 +53,19 @@ def conflict(billing):
     for name in ("up", "down"):
         billing.guidance(name, scope=["billing"], target="Rounding")
     return billing
+
+
+@pytest.fixture
+def reword(monkeypatch):
+    """Call it to become a later version of recall, which words system.md differently."""
+    from recall.model.kinds import Section
+    from recall.pipeline.render.layouts import LAYOUTS, current_layout
+
+    def add_layout():
+        old, number = current_layout(), max(LAYOUTS) + 1
+        introductions = {**old.introductions, Section.DISCIPLINE: "Say how you know."}
+        new = replace(old, title="Reworded briefing", introductions=introductions)
+        monkeypatch.setitem(LAYOUTS, number, new)
+        return number
+
+    return add_layout

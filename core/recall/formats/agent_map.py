@@ -1,13 +1,12 @@
 """The shape of an index. The fields are in the order that its digest depends on."""
 
-import json
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated
 
 from recall.project.shapes import OBJECT, Check
-from recall.text.canonical import JsonObject, sha256
+from recall.text.canonical import JsonObject, php_json, sha256
 
 LEGACY_HASH = "legacy-sha1:"
 _VERSION = r"[12]\.[0-9]+"
@@ -170,9 +169,7 @@ class MapIndex:
     def digest(self) -> str:
         """Of all but the root, as PHP encodes it: unsorted and in ASCII."""
         fields = {name: getattr(self, name) for name in self.__dataclass_fields__ if name != "root"}
-        text = json.dumps(fields, separators=(",", ":"), default=_fields)
-        if "u007f" in text:  # The one character that Python escapes and PHP does not.
-            text = re.sub(r"\\\\|(\\u007f)", lambda found: "\x7f" if found[1] else found[0], text)
+        text = php_json(fields, ascii_only=True, default=_fields)
         return f"sha256:{sha256(text)}"
 
 

@@ -13,7 +13,7 @@ from recall.project.decoding import TextFile
 from recall.project.reader import Reader
 from recall.project.shapes import Check, Name, Version, whole_number
 
-_AGAIN = "Have the Contract approved as it now is, and make a new envelope."
+_APPROVE_AGAIN = "Have the Contract approved as it now is, and make a new envelope."
 
 
 def _digest(value: object) -> object:
@@ -43,6 +43,7 @@ def is_envelope(data: object) -> bool:
 
 
 def read_contract(reader: Reader, data: object, file: TextFile) -> tuple[GovernedRun, TextFile]:
+    """The run that an envelope describes, and its Contract's file, whose digest must match."""
     envelope, project = reader.checked(EnvelopeFile, data, file), reader.project
     link = envelope.contract
     path = Path(os.path.normpath(project.path(file.name).parent / link.path.replace("\\", "/")))
@@ -59,15 +60,16 @@ def read_contract(reader: Reader, data: object, file: TextFile) -> tuple[Governe
     return GovernedRun(envelope.run_id, link.revision, link.path, link.sha256), contract
 
 
-def bound(contract: Task, run: GovernedRun, envelope: TextFile) -> Task:
+def governed_task(contract: Task, run: GovernedRun, envelope: TextFile) -> Task:
+    """The Contract tied to the run. Raises InputError unless it is the approved revision."""
     place = Location(contract.source_path)
     if not contract.approved:
         problem = f"the Contract's status is {contract.status or 'missing'}, not approved"
-        raise InputError(problem, place, _AGAIN)
+        raise InputError(problem, place, _APPROVE_AGAIN)
     if contract.revision != run.contract_revision:
         problem = (
             f"the Contract's revision is {contract.revision or 'missing'}, "
             f"and {envelope.name} names revision {run.contract_revision}"
         )
-        raise InputError(problem, place, _AGAIN)
+        raise InputError(problem, place, _APPROVE_AGAIN)
     return replace(contract, governed_run=run)

@@ -108,6 +108,8 @@ class BundleFile(SelectionFields):
     fact_decisions: tuple[FactDecision, ...]
     facts: tuple[Fact, ...]
     briefing: Page
+    layout: int = 1
+    """The wording in which system.md was written from `briefing`."""
 
 
 @dataclass(kw_only=True)

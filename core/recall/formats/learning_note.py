@@ -1,12 +1,11 @@
 """A LearningNote as it is stored."""
 
-import json
 import re
 from dataclasses import asdict, dataclass
 from typing import Annotated
 
 from recall.project.shapes import Check, Name, Version, one_of
-from recall.text.canonical import sha256
+from recall.text.canonical import php_json, sha256
 
 
 def _inside(value: object) -> object:
@@ -69,5 +68,4 @@ class NoteFile:
     retired_reason: str | None = None
 
     def digest(self) -> str:
-        text = json.dumps(asdict(self), ensure_ascii=False, separators=(",", ":"))
-        return sha256(text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029"))
+        return sha256(php_json(asdict(self)))

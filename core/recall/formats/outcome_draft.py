@@ -21,6 +21,8 @@ _Tokens = Annotated[int, whole_number(0)]
 
 @dataclass(frozen=True)
 class Evaluation:
+    """Whether one guidance or constraint was selected, and why."""
+
     guidance_id: Name
     guidance_type: _GuidanceType
     eligible: Flag
@@ -32,7 +34,7 @@ class Evaluation:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _RowEntry:
+class RowEntry:
     selected: Flag = True
     applied: Flag
     outcome: Annotated[Outcome, one_of(Outcome)]
@@ -42,20 +44,20 @@ class _RowEntry:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _GuidanceEntry(_RowEntry):
+class _GuidanceEntry(RowEntry):
     guidance_id: Name
     guidance_type: _GuidanceType | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class _RecipeEntry(_RowEntry):
+class _RecipeEntry(RowEntry):
     prompt_id: Name
     arguments_sha256: Name
     template_sha256: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class _ContextEntry(_RowEntry):
+class _ContextEntry(RowEntry):
     item_id: Name
     content_sha256: Name
     kind: str = ""
@@ -79,5 +81,6 @@ class DraftFile:
 
 
 def is_legacy(data: object) -> bool:
+    """Whether a draft judges a whole session, in place of one row for each item."""
     modern = ("compilation_id", "evaluated_guidance", "guidance_outcomes")
     return isinstance(data, dict) and not any(key in data for key in modern)

@@ -85,11 +85,11 @@ def finding(
     last: str = "",
 ) -> ReviewFinding:
     """`last` is a line of evidence that a long list does not push out."""
-    more = [f"and {len(evidence) - MAX_EVIDENCE:,} more"] * (len(evidence) > MAX_EVIDENCE)
-    lines = filter(None, (*evidence[:MAX_EVIDENCE], *more, last))
-    return ReviewFinding(
-        name, severity, message, tuple(printable(one_line(mask(e))) for e in lines)
-    )
+    lines = list(evidence[:MAX_EVIDENCE])
+    if len(evidence) > MAX_EVIDENCE:
+        lines.append(f"and {len(evidence) - MAX_EVIDENCE:,} more")
+    cleaned = (printable(one_line(mask(line))) for line in (*lines, last) if line)
+    return ReviewFinding(name, severity, message, tuple(cleaned))
 
 
 def status_of(findings: Iterable[ReviewFinding]) -> ReviewStatus:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
-from recall.formats.governed_run import bound, is_envelope, read_contract
+from recall.formats.governed_run import governed_task, is_envelope, read_contract
 from recall.model.errors import InputError, Location
 from recall.model.task import AGENTS, RecipeChoice, Request, Task, distinct
 from recall.project.cache import Memos
@@ -140,7 +140,9 @@ def _read_brief(reader: Reader, name: str) -> Task:
     if not is_envelope(data):
         return _task_in(reader, data, file)
     run, contract = read_contract(reader, data, file)
-    return bound(_task_in(reader, parse_json(contract.text, contract.name), contract), run, file)
+    return governed_task(
+        _task_in(reader, parse_json(contract.text, contract.name), contract), run, file
+    )
 
 
 def _task_in(reader: Reader, data: object, file: TextFile) -> Task:

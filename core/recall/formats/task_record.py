@@ -70,7 +70,7 @@ class RecordFile:
 
 
 def record_bytes(request: Request, task: Task) -> bytes:
-    """`task` is the request's own, with its brief read."""
+    """The bytes of task.json. `task` is the request's own, with its brief read."""
     record = record_json(request, asdict(task.masked()))
     if task.governed_run:
         added = _brief_json(asdict(replace(request.task, id=task.id).masked()))
@@ -105,7 +105,7 @@ def is_record(data: object) -> bool:
 
 
 def confined(request: Request, project: Project) -> Request:
-    """Without the paths that lead outside, for a record that may have come with the repository."""
+    """The request without the paths that lead outside, as its record may be a stranger's."""
     reader = Reader(project)
 
     def inside(name: str | None) -> bool:
@@ -117,7 +117,8 @@ def confined(request: Request, project: Project) -> Request:
         # It can name a project root in its turn. If it is broken, the compile will say so.
         with suppress(InputError):
             learning = read_learning_root(Reader(project), request.learning_root)
-            outside |= {} if reader.real(learning.project_root) else {"learning_root": None}
+            if not reader.real(learning.project_root):
+                outside["learning_root"] = None
     return replace(
         request,
         document_manifests=tuple(filter(inside, request.document_manifests)),

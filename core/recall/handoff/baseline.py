@@ -13,7 +13,7 @@ from recall.text.canonical import JsonObject, sha256
 from recall.text.paths import enters_git
 
 MAX_HASHED = 200
-"""Every compile pays for these. Further files, and those over 1 MiB, go by size and time."""
+"""The most uncommitted files that are hashed. Others, and any over 1 MiB, go by size and time."""
 HASH = "sha256:"
 
 
@@ -25,7 +25,7 @@ def baseline(project: Project, untracked: Sequence[str]) -> JsonObject:
         dirty = ()
     # A stash or a rebase rewrites tracked files and leaves their content, so they come first.
     hashed = set(sorted(dirty, key=set(untracked).__contains__)[:MAX_HASHED])
-    disk = Disk(project)
+    disk = WorkingTree(project)
     return {
         "commit": git.commit(project),
         "branch": git.branch(project),
@@ -34,17 +34,20 @@ def baseline(project: Project, untracked: Sequence[str]) -> JsonObject:
     }
 
 
-class Disk:
+class WorkingTree:
     """The working tree as git sees it: a link is its own text, and nothing lies below one."""
 
     def __init__(self, project: Project) -> None:
         self._root = root = os.path.join(project.root, "")
-        self._is_plain = cache(lambda f: os.path.realpath(root + f) == os.path.normpath(root + f))
+        self._has_no_link = cache(
+            lambda folder: os.path.realpath(root + folder) == os.path.normpath(root + folder)
+        )
 
     def status(self, name: str) -> os.stat_result | None:
+        """None for what is absent, or lies outside the tree or below a link."""
         parts = name.split("/")
         try:
-            if ".." in parts or enters_git(parts) or not self._is_plain(name.rpartition("/")[0]):
+            if ".." in parts or enters_git(parts) or not self._has_no_link(name.rpartition("/")[0]):
                 return None
             return os.lstat(self._root + name)
         except (OSError, ValueError):
@@ -64,6 +67,7 @@ class Disk:
         return None
 
     def fingerprint(self, name: str, hashed: bool) -> str:
+        """The hash of the file's content if that is wanted and can be had, else size and time."""
         if hashed and (data := self.content(name)) is not None:
             return HASH + sha256(data)
         if (status := self.status(name)) is None:

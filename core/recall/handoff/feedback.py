@@ -51,6 +51,7 @@ def feedback_files(
 
 
 def _assessed(project: Project, folder: Path) -> tuple[list[JsonObject], dict[str, bytes]]:
+    """The old draft's edited rows, and its backup if it has any or cannot be read."""
     path = folder / artifacts.FEEDBACK_DRAFT
     if not path.is_file() or path.is_symlink():
         return [], {}

@@ -12,6 +12,7 @@ from recall.model import artifacts
 from recall.model.briefing import Input, InputKind
 from recall.model.errors import InputError, Location
 from recall.model.task import Request
+from recall.pipeline.render.layouts import layout_of
 from recall.pipeline.render.system import system_md
 from recall.project import git
 from recall.project.decoding import decode_text, parse_json
@@ -57,8 +58,9 @@ class VerifyReport:
     bundle_sha256: str
     artifacts: tuple[str, ...]
     damaged: tuple[DamagedArtifact, ...]
+    written_by_recall: bool
     rendered_again: bool
-    """False for a bundle of the PHP tool, which does not hold the briefing's text."""
+    """False if only its hash vouches for system.md, as this version does not know its layout."""
     changed_inputs: tuple[ChangedInput, ...] | None
     """None if the receipt lists no inputs."""
 
@@ -106,9 +108,10 @@ def verify(stored: StoredHandoff, task_id: str) -> VerifyReport:
         receipt = stored.checked(artifacts.RECEIPT, _RequiredReceipt)
     except InputError as error:
         damaged.append(DamagedArtifact(artifacts.RECEIPT, f"cannot be used: {error.problem}"))
-    own = meta.compilation_id, meta.bundle_sha256
-    if receipt and (receipt.compilation_id, receipt.bundle_sha256) != own:
-        damaged.append(DamagedArtifact(artifacts.RECEIPT, "is from another compile"))
+    else:
+        same_id = receipt.compilation_id == meta.compilation_id
+        if not same_id or receipt.bundle_sha256 != meta.bundle_sha256:
+            damaged.append(DamagedArtifact(artifacts.RECEIPT, "is from another compile"))
     inputs = receipt.inputs if receipt else None
     return VerifyReport(
         meta.compilation_id,
@@ -116,6 +119,7 @@ def verify(stored: StoredHandoff, task_id: str) -> VerifyReport:
         tuple(names),
         tuple(damaged),
         "briefing" in bundle,
+        layout_of(bundle) is not None,
         None if inputs is None else tuple(_changed_inputs(stored, inputs)),
     )
 
@@ -146,7 +150,7 @@ def _json_object(data: bytes | None) -> JsonObject:
 def _against_bundle(
     meta: _RequiredMeta, bundle: JsonObject, files: dict[str, bytes]
 ) -> Iterator[DamagedArtifact]:
-    """meta.json could have been edited along with a file; the bundle's digest could not."""
+    """Finds a file that was edited together with its hash in meta.json."""
     if digest(bundle) != meta.bundle_sha256:
         yield DamagedArtifact(
             artifacts.BUNDLE, f"does not have the digest that {artifacts.META} records"
@@ -155,11 +159,11 @@ def _against_bundle(
     if digest(bundle.get("snapshot")) != meta.snapshot_sha256:
         yield DamagedArtifact(artifacts.META, "records another snapshot than the bundle's")
     head = {"schema_version": artifacts.SCHEMA_VERSION, "bundle_sha256": meta.bundle_sha256}
-    again = {artifacts.FACTS: file_form({**head, "facts": bundle.get("facts")})}
-    if "briefing" in bundle:
+    rendered = {artifacts.FACTS: file_form({**head, "facts": bundle.get("facts")})}
+    if layout := layout_of(bundle):
         page = validate(Page, bundle["briefing"], artifacts.BUNDLE)
-        again[artifacts.SYSTEM] = utf8(system_md(page, meta.bundle_sha256))
-    for name, data in again.items():
+        rendered[artifacts.SYSTEM] = utf8(system_md(page, meta.bundle_sha256, layout))
+    for name, data in rendered.items():
         if files.get(name, data) != data:
             yield DamagedArtifact(name, "is not what the bundle renders")
     if artifacts.REPORT in files:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from recall.formats.page import Page
 from recall.handoff.read import StoredHandoff, logged_ids, written_at
 from recall.model import artifacts
+from recall.pipeline.render.layouts import layout_of
 from recall.pipeline.render.system import system_md
 from recall.project import git
 from recall.project.layout import Project
@@ -25,7 +26,7 @@ class Waiting(Struct, frozen=True):
     text: str
     """The text of system.md."""
     page: Page | None
-    """None if system.md has been edited since."""
+    """None if system.md has been edited since, or is in a layout that this version lacks."""
 
 
 def waiting_handoff(project: Project, now: datetime) -> Waiting | None:
@@ -60,6 +61,7 @@ def _is_logged(stored: StoredHandoff) -> bool:
 
 def _page_of(stored: StoredHandoff, text: str) -> Page | None:
     """The bundle's page, if it is known to say the same as `text`."""
-    if stored.page is None:
+    page, layout = stored.page, layout_of(stored.json(artifacts.BUNDLE))
+    if page is None or layout is None:
         return None
-    return stored.page if system_md(stored.page, stored.receipt.bundle_sha256) == text else None
+    return page if system_md(page, stored.receipt.bundle_sha256, layout) == text else None

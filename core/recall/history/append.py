@@ -23,7 +23,7 @@ from recall.model.errors import Diagnostic, Location, Refused
 from recall.project import atomic
 from recall.project.decoding import UTF8, stream_encoding
 from recall.project.reader import MIB, Reader
-from recall.text.canonical import JsonObject, utf8
+from recall.text.canonical import JsonObject, php_json, utf8
 
 LOCK = ".event-history.lock"
 
@@ -109,8 +109,7 @@ def _number(
         highest[stem] = highest.get(stem, 0) + 1
         ids.append(f"{stem}.{highest[stem]:03d}")
         fields = {"schema_version": SCHEMA_VERSION, "id": ids[-1], **event.fields}
-        line = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
-        line = line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+        line = php_json(fields)
         if len(utf8(line)) > MAX_LINE:
             problem = (
                 f"an event would pass the limit of {MAX_LINE // MIB} MiB for a line of history"

@@ -24,7 +24,7 @@ _INSTRUCTIONS = (
     "log-outcome refuses an untouched guidance row: delete those that you cannot judge and say why "
     "in guidance_outcomes_withheld_reason."
 )
-_SESSION: JsonObject = {
+_SESSION_FIELDS: JsonObject = {
     "session": "sess_placeholder",
     **{name: [] for name in ("applied", "helpful", "irrelevant", "harmful")},
     "result": "successful",
@@ -65,6 +65,8 @@ class Judgement:
 
 @dataclass(frozen=True)
 class Row:
+    """One item that the agent was given, and its judgement."""
+
     kind: RowKind
     name: str
     about: JsonObject
@@ -97,6 +99,8 @@ class Row:
 
 @dataclass(frozen=True)
 class Draft:
+    """The content of recall-log.draft.json. Each edit returns a new draft."""
+
     compilation_id: str
     task_id: str
     task_files: tuple[str, ...]
@@ -113,11 +117,11 @@ class Draft:
     @property
     def edited(self) -> bool:
         rows_edited = any(row.judgement != Judgement() for row in self.rows)
-        rest_edited = any(self.rest.get(name) != value for name, value in _SESSION.items())
+        rest_edited = any(self.rest.get(name) != value for name, value in _SESSION_FIELDS.items())
         return rows_edited or rest_edited or bool(self.withheld_reason)
 
     def row_named(self, name: str) -> Row | None:
-        """By its id, or else by its id without the prefix."""
+        """The row with this id, or else with this id after its prefix."""
         rows = [row for row in self.rows if names_item(name, row.item_id)]
         return min(rows, key=lambda row: row.item_id != name, default=None)
 
@@ -143,7 +147,7 @@ class Draft:
         )
 
     def carrying(self, old: "Draft") -> "Draft":
-        """With the old draft's judgements of rows whose text has not changed."""
+        """This draft with the old one's judgements of rows whose text has not changed."""
         earlier = {
             row.item_id: row.judgement
             for row in old.rows
@@ -178,7 +182,7 @@ def new_draft(rendering: Rendering, compilation_id: str, now: datetime) -> Draft
         "constraints_used": constraints,
         "selected": guidance + constraints,
         "applied_proposals": list(dict.fromkeys(guidance + proposals)),
-        **_SESSION,
+        **_SESSION_FIELDS,
     }
     return Draft(
         compilation_id,

@@ -4,10 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from recall.formats.outcome_draft import (
-    DraftFile,
-    _RowEntry,
-)
+from recall.formats.outcome_draft import DraftFile, RowEntry
 from recall.model.errors import InputError, Location
 from recall.model.task import distinct
 from recall.outcomes.draft import Draft, Judgement, Row, RowKind
@@ -17,6 +14,7 @@ from recall.project.shapes import validate
 from recall.text.canonical import JsonObject, file_form
 
 _WITHHELD_REASON = "guidance_outcomes_withheld_reason"
+_OWN_FIELDS = DraftFile.__dataclass_fields__.keys() - {"schema_version"}
 
 
 def read_draft(reader: Reader, path: Path) -> Draft:
@@ -80,16 +78,13 @@ def draft_bytes(draft: Draft) -> bytes:
     )
 
 
-_OWN_FIELDS = DraftFile.__dataclass_fields__.keys() - {"schema_version"}
-
-
-def _row(kind: RowKind, entry: _RowEntry, place: Location) -> Row:
+def _row(kind: RowKind, entry: RowEntry, place: Location) -> Row:
     fields = asdict(entry)
     name = fields.pop(kind.id_field)
     if not entry.selected:
         hint = "Set it to true, or delete the row."
         raise InputError(f"the row for {name} has 'selected' false", place, hint)
-    about = {k: v for k, v in fields.items() if k not in _RowEntry.__dataclass_fields__}
+    about = {k: v for k, v in fields.items() if k not in RowEntry.__dataclass_fields__}
     judgement = Judgement(
         entry.outcome, entry.applied, entry.comment.strip(), distinct(entry.evidence)
     )
@@ -100,7 +95,7 @@ def _row(kind: RowKind, entry: _RowEntry, place: Location) -> Row:
 
 def _row_json(row: Row) -> JsonObject:
     judgement = row.judgement
-    with_evidence = row.kind is RowKind.RECIPE or judgement.evidence
+    with_evidence = row.kind is RowKind.RECIPE or bool(judgement.evidence)
     return {
         **row.about,
         row.kind.id_field: row.name,

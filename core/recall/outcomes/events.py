@@ -30,9 +30,9 @@ class Signature:
 
 
 def events_of(draft: Draft, signature: Signature) -> list[Event]:
-    head = {"compilation_id": draft.compilation_id, "task_id": draft.task_id}
-    tail = {"recorded_at": signature.timestamp}
-    signed = {"commit": signature.commit, "recorded_by": signature.by, **tail}
+    ids = {"compilation_id": draft.compilation_id, "task_id": draft.task_id}
+    time = {"recorded_at": signature.timestamp}
+    signed = {"commit": signature.commit, "recorded_by": signature.by, **time}
     withheld = {r.name for r in draft.rows if r.kind is RowKind.GUIDANCE and r.judgement.withheld}
     events = []
     for evaluation in draft.evaluations:
@@ -42,10 +42,10 @@ def events_of(draft: Draft, signature: Signature) -> list[Event]:
             fields |= _content(draft, GUIDANCE_PREFIX + evaluation["guidance_id"])
         if evaluation["guidance_id"] in withheld:
             fields["outcome_withheld_reason"] = draft.withheld_reason
-        events.append(Event(event_log.SELECTIONS, "recall-selection", head | fields | tail))
+        events.append(Event(event_log.SELECTIONS, "recall-selection", ids | fields | time))
     for row in draft.rows:
         if row.kind is not RowKind.GUIDANCE or not row.judgement.withheld:
-            fields = head | _outcome(row, draft.withheld_reason)
+            fields = ids | _outcome(row, draft.withheld_reason)
             if row.kind is RowKind.RECIPE:
                 fields |= _content(draft, row.item_id)
             events.append(Event(*_DESTINATIONS[row.kind], fields | signed))

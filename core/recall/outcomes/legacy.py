@@ -48,16 +48,16 @@ def legacy_event(data: object, file: TextFile, known: set[str], signature: Signa
     applied = draft.applied_proposals if draft.applied is None else draft.applied
     verdicts = Counter(draft.helpful + draft.irrelevant + draft.harmful)
     named = {*used, *selected, *applied, *draft.applied_proposals, *verdicts}
-    faults = {
+    ids_by_problem = {
         "is not in the learning root": named - known,
         "has no verdict": set(selected) - verdicts.keys(),
         "has a verdict but is not selected": verdicts.keys() - set(selected),
         "has more than one verdict": {name for name, times in verdicts.items() if times > 1},
     }
-    for fault, names in faults.items():
+    for problem, names in ids_by_problem.items():
         if names:
             hint = "List each selected id once under helpful, irrelevant or harmful."
-            raise Refused(f"{listing(sorted(names))} {fault}", Location(file.name), hint)
+            raise Refused(f"{listing(sorted(names))} {problem}", Location(file.name), hint)
     fields = asdict(draft) | {
         "created_at": signature.timestamp,
         "selected": selected,

@@ -26,7 +26,7 @@ _MAX_NAMED = 10
 
 
 class OutcomeLog:
-    """The learning root, as far as outcomes concern it."""
+    """Checks drafts against a learning root, and appends them to its history."""
 
     def __init__(self, reader: Reader, root: str | None) -> None:
         request = Request(learning_root=root)
@@ -46,7 +46,7 @@ class OutcomeLog:
             )
         known = {item.name for item in (*self._items, *read_rejections(self._workspace))}
         known |= {item.learning.source_proposal for item in self._items if item.learning}
-        event = legacy_event(data, file, known, self._pinned(signature))
+        event = legacy_event(data, file, known, self._with_commit_hash(signature))
         return self._append([event], signature)
 
     def log(
@@ -60,12 +60,13 @@ class OutcomeLog:
             if len(found) == 1:
                 raise Refused(found[0].message, place, "Nothing was logged.")
             lines = [f"  {problem.message}" for problem in found[:_MAX_NAMED]]
-            lines += [f"  and {len(found) - _MAX_NAMED} more"] * (len(found) > _MAX_NAMED)
+            if len(found) > _MAX_NAMED:
+                lines.append(f"  and {len(found) - _MAX_NAMED} more")
             summary = f"{count(len(found), 'problem')}, so nothing was logged"
             raise Refused(summary, place, "\n".join(["", *lines]))
-        return self._append(events_of(draft, self._pinned(signature)), signature)
+        return self._append(events_of(draft, self._with_commit_hash(signature)), signature)
 
-    def _pinned(self, signature: Signature) -> Signature:
+    def _with_commit_hash(self, signature: Signature) -> Signature:
         """In a permanent record, HEAD would soon mean another commit."""
         commit = git.commit(self._workspace.project) if signature.commit == "HEAD" else None
         return replace(signature, commit=commit or signature.commit)

@@ -21,6 +21,8 @@ MEANINGS = {
 
 
 class Strictness(Enum):
+    """Which rows of a draft must be judged before it is logged."""
+
     SHARED = auto()
     """As the PHP tool: untouched recipe and context rows pass."""
     EVERY_ROW = auto()
@@ -28,6 +30,8 @@ class Strictness(Enum):
 
 
 class Problem(Struct, frozen=True):
+    """Why a draft cannot be logged, and the row that is at fault."""
+
     message: str
     item_id: str | None = None
 
@@ -38,13 +42,13 @@ def retired(draft: Draft, active: Mapping[str, str]) -> set[str]:
 
 
 def problems(draft: Draft, active: Mapping[str, str], strictness: Strictness) -> list[Problem]:
-    """`active` gives the type of each guidance and constraint in the learning root."""
+    """What keeps a draft from being logged. `active` has the type of each active rule, by id."""
     found = [*_evaluation_problems(draft, active), *_membership_problems(draft)]
     for row in draft.rows:
         if message := row_problem(row, draft.withheld_reason, strictness):
             found.append(Problem(f"{row.name} {message}", row.item_id))
     if secret := find_secret(draft.withheld_reason):
-        found.append(Problem(f"the reason for withholding {_holds(secret.description)}"))
+        found.append(Problem(f"the reason for withholding {_secret_problem(secret.description)}"))
     return found
 
 
@@ -55,13 +59,11 @@ def row_problem(row: Row, withheld_reason: str, strictness: Strictness) -> str |
         return None if withheld_reason else missing
     if judgement.untouched:
         must_judge = row.kind is RowKind.GUIDANCE or strictness is Strictness.EVERY_ROW
-        return (
-            "is an untouched placeholder: judge it, or withhold it with a reason"
-            if must_judge
-            else None
-        )
+        if must_judge:
+            return "is an untouched placeholder: judge it, or withhold it with a reason"
+        return None
     if secret := find_secret("\n".join((judgement.comment, *judgement.evidence))):
-        return f"has a comment that {_holds(secret.description)}"
+        return f"has a comment that {_secret_problem(secret.description)}"
     if judgement.outcome in NEEDS_APPLIED and not judgement.applied:
         return f"is {judgement.outcome} but not applied: only what was applied can help or harm"
     if row.kind is RowKind.RECIPE:
@@ -73,7 +75,7 @@ def row_problem(row: Row, withheld_reason: str, strictness: Strictness) -> str |
     return None
 
 
-def _holds(description: str) -> str:
+def _secret_problem(description: str) -> str:
     return f"holds what looks like a secret ({description}): remove it, as history is shared"
 
 
@@ -81,6 +83,7 @@ def _evaluation_problems(draft: Draft, active: Mapping[str, str]) -> Iterator[Pr
     seen: set[str] = set()
     for evaluation in draft.evaluations:
         name, given = evaluation["guidance_id"], evaluation["guidance_type"]
+        reason_field = "selection_reason" if evaluation["selected"] else "exclusion_reason"
         message = None
         if name in seen:
             message = "is in evaluated_guidance twice: keep one"
@@ -88,7 +91,7 @@ def _evaluation_problems(draft: Draft, active: Mapping[str, str]) -> Iterator[Pr
             message = "is no longer active guidance: remove it from the draft, or compile again"
         elif active[name] != given:
             message = f"is of type {active[name]} now, not {given}: compile again"
-        elif not evaluation["selection_reason" if evaluation["selected"] else "exclusion_reason"]:
+        elif not evaluation[reason_field]:
             message = "has no reason in evaluated_guidance: compile again"
         seen.add(name)
         if message:

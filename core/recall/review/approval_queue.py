@@ -31,6 +31,7 @@ class _CandidateFile:
 
 
 def approval_queue(reader: Reader, learning_root: str | None, memory: Path | None) -> str:
+    """The prompt. `memory` is the file in which each proposal's target is looked for."""
     root = read_learning_root(reader, learning_root)
     folder, candidates = root.path / "proposals/candidate", []
     for path in (folder / name for name in reader.folder(folder) if name.lower().endswith(".json")):
@@ -38,22 +39,22 @@ def approval_queue(reader: Reader, learning_root: str | None, memory: Path | Non
         candidates.append(replace(candidate, id=candidate.id.strip() or path.stem))
     if not candidates:
         return f"The approval queue is empty: {reader.project.name(folder)} holds no proposal."
-    homes = (root.path, root.path.parent, root.project_root, root.path.parent.parent)
-    places = [reader.allow(memory)] if memory else [home / _MEMORY for home in homes]
+    folders = (root.path, root.path.parent, root.project_root, root.path.parent.parent)
+    places = [reader.allow(memory)] if memory else [each / _MEMORY for each in folders]
     file = next((reader.prose(place) for place in places if reader.is_file(place)), None)
     blocks = [f"# Approval queue: {count(len(candidates), 'candidate')}", prompt_texts.APPROVAL]
     for number, candidate in enumerate(candidates, 1):
-        present = bool(file and candidate.target and f"| {candidate.target} |" in file.text)
+        has_row = bool(file and candidate.target and f"| {candidate.target} |" in file.text)
         if file is None:
             state = (
                 f"UNKNOWN, as {reader.project.name(memory) if memory else _MEMORY} was not found"
             )
-        elif present:
+        elif has_row:
             state = f"YES, {file.name} has its row, so mark it applied after approving"
         else:
             state = f"NO, {file.name} has no row for it, so it must still be written there"
         blocks.append(f"## {number}. {one_line(candidate.id)}")
-        blocks += [*_described(candidate, state), _commands(candidate.id, present)]
+        blocks += [*_described(candidate, state), _commands(candidate.id, has_row)]
     return printable(mask("\n\n".join([*blocks, "## Answer", prompt_texts.APPROVAL_ANSWER])))
 
 
@@ -72,23 +73,24 @@ def _described(candidate: _CandidateFile, state: str) -> Iterator[str]:
     texts = {
         "Reason": candidate.reason,
         "Proposed rule": candidate.new,
-        "Validation case": _plain(candidate.validation_case),
-        "Remaining uncertainty": _plain(candidate.remaining_uncertainty),
+        "Validation case": _as_text(candidate.validation_case),
+        "Remaining uncertainty": _as_text(candidate.remaining_uncertainty),
     }
     for title, text in texts.items():
         if text.strip():
             yield f"{title}:\n{fence(text.strip(), 'text')}"
 
 
-def _plain(value: object) -> str:
+def _as_text(value: object) -> str:
     if isinstance(value, dict):
-        return "\n".join(f"{key}: {_plain(child)}" for key, child in value.items())
+        return "\n".join(f"{key}: {_as_text(child)}" for key, child in value.items())
     if isinstance(value, list):
-        return "\n".join(f"- {_plain(child)}" for child in value)
+        return "\n".join(f"- {_as_text(child)}" for child in value)
     return "" if value is None else str(value)
 
 
-def _commands(name: str, present: bool) -> str:
-    verbs = ["approve", *["mark-applied"] * present, 'reject --reason "WHY"']
+def _commands(name: str, has_row: bool) -> str:
+    verbs = ["approve", "mark-applied"] if has_row else ["approve"]
+    verbs.append('reject --reason "WHY"')
     ending = f"--by YOUR_NAME {shlex.quote(name)}"
     return command_list(tuple(f"agent-loop learn proposal-{verb} {ending}" for verb in verbs))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from msgspec import Struct
 
 from recall.formats.review_report import ChangedFile, FileStatus
-from recall.handoff.baseline import HASH, Disk
+from recall.handoff.baseline import HASH, WorkingTree
 from recall.handoff.read import StoredHandoff
 from recall.model.errors import InputError
 from recall.project import file_list, git, git_log
@@ -63,7 +63,8 @@ class WorkingTreeDiff:
 
     def __init__(self, stored: StoredHandoff, starting_point: StartingPoint) -> None:
         project = stored.project
-        self._stored, self._starting_point, self._disk = stored, starting_point, Disk(project)
+        self._stored, self._starting_point = stored, starting_point
+        self._disk = WorkingTree(project)
         head = git.commit(project)
         self._head = (git_log.tree(project, head) if head else None) or {}
         self._uncommitted = set(file_list.changed_files(project))

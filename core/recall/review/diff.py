@@ -18,7 +18,7 @@ from recall.text.secrets import mask
 MAX_DIFF = 80_000
 MAX_FILE_DIFF = 20_000
 MAX_DELETED = 2000
-"""In characters. What a deleted file held says little."""
+"""These three are in characters. What a deleted file held says little."""
 MAX_DIFFED = 200
 MAX_COMPARED_LINES = 10_000
 """From a file's first changed line to its last. The comparison can take quadratic time."""
@@ -32,7 +32,7 @@ _NOT_DIFFED = (
 
 
 def diff_blocks(stored: StoredHandoff, deltas: Sequence[Delta]) -> Iterator[str]:
-    """Markdown. The task's files come first, then other code, so that a cut spares them."""
+    """The diff as Markdown. The task's files come first, then other code, so a cut spares them."""
     ordered = sorted(
         deltas, key=lambda d: (not stored.in_scope(d.file.path), not family(d.file.path))
     )
@@ -41,7 +41,8 @@ def diff_blocks(stored: StoredHandoff, deltas: Sequence[Delta]) -> Iterator[str]
     for delta, versions in read_versions(stored.project, ordered[:MAX_DIFFED]):
         if room < _MIN_USEFUL:
             break
-        shown, file = shown + 1, delta.file
+        shown += 1
+        file = delta.file
         yield f"### {code(mask(str(file)))}"
         is_same = versions.before == versions.after and not versions.why_not_shown
         if delta.dirty_as and is_same and file.status is not FileStatus.RENAMED:
@@ -66,9 +67,12 @@ def diff_blocks(stored: StoredHandoff, deltas: Sequence[Delta]) -> Iterator[str]
 def hunks(before: str, after: str) -> list[str] | None:
     """The lines of a unified diff; None if too many would have to be compared."""
     old, new = (text.removesuffix("\n").split("\n") if text else [] for text in (before, after))
-    skipped = max(_shared(old, new) - _CONTEXT, 0)
+    skipped = max(_common_prefix_length(old, new) - _CONTEXT, 0)
     old, new = old[skipped:], new[skipped:]
-    tail = min(_shared(old[::-1], new[::-1]), min(len(old), len(new)) - _CONTEXT) - _CONTEXT
+    tail = (
+        min(_common_prefix_length(old[::-1], new[::-1]), min(len(old), len(new)) - _CONTEXT)
+        - _CONTEXT
+    )
     if tail > 0:
         old, new = old[:-tail], new[:-tail]
     if min(len(old), len(new)) > MAX_COMPARED_LINES:
@@ -88,8 +92,8 @@ def hunks(before: str, after: str) -> list[str] | None:
 
 def _file_blocks(path: str, versions: FileVersions, most: int) -> Iterator[str]:
     reason = left_out.by_path(path)
-    if why := versions.why_not_shown or (reason if reason in _NOT_DIFFED else ""):
-        yield f"Not shown: {why}."
+    if versions.why_not_shown or reason in _NOT_DIFFED:
+        yield f"Not shown: {versions.why_not_shown or reason}."
         return
     # Whole versions are masked, since a hunk may hold only the middle of a key.
     lines = hunks(mask(versions.before), mask(versions.after))
@@ -107,10 +111,11 @@ def _file_blocks(path: str, versions: FileVersions, most: int) -> Iterator[str]:
         yield "No line differs."
 
 
-def _shared(one: list[str], other: list[str]) -> int:
+def _common_prefix_length(one: list[str], other: list[str]) -> int:
     pairs = enumerate(zip(one, other, strict=False))
     return next((index for index, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def _span(start: int, length: int) -> str:
-    return f"{start + bool(length)},{length}"
+    """A hunk's range. Lines count from 1, but an empty range names the line before it."""
+    return f"{start + 1 if length else start},{length}"

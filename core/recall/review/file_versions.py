@@ -9,7 +9,7 @@ from msgspec import Struct
 from recall.code.index import left_out
 from recall.code.index.left_out import LeftOutReason
 from recall.formats.review_report import ChangedFile, FileStatus
-from recall.handoff.baseline import Disk
+from recall.handoff.baseline import WorkingTree
 from recall.project import git_log
 from recall.project.decoding import decode_text
 from recall.project.git_log import TreeEntry
@@ -21,6 +21,8 @@ _SUBMODULE = "160000"
 
 @dataclass(frozen=True)
 class Delta:
+    """A changed file, and where its two versions are to be found."""
+
     file: ChangedFile
     old: TreeEntry | None
     """What was committed before the work."""
@@ -31,19 +33,18 @@ class Delta:
 
 
 class FileVersions(Struct, frozen=True):
-    """Not masked."""
+    """A file's text before and after the work. Secrets are not masked yet."""
 
     before: str = ""
     after: str = ""
     why_not_shown: str = ""
-    """Why there is no text."""
 
 
 def read_versions(
     project: Project, deltas: Sequence[Delta]
 ) -> Iterator[tuple[Delta, FileVersions]]:
-    """A few at a time, so that a caller who has had enough pays for no more."""
-    disk = Disk(project)
+    """Each delta with its texts. They are read in batches, so a caller can stop early."""
+    disk = WorkingTree(project)
     for first in range(0, len(deltas), _BATCH):
         batch = deltas[first : first + _BATCH]
         ids = {entry.id for delta in batch for entry in (delta.old, delta.new) if entry}
@@ -64,13 +65,14 @@ def shown_text(path: str, data: bytes) -> tuple[str, str]:
 
 
 def is_blob(data: bytes, blob_id: str) -> bool:
+    """Whether git would store the data under this id."""
     name = "sha1" if len(blob_id) == 40 else "sha256"
     hashed = hashlib.new(name, b"blob %d\0" % len(data) + data, usedforsecurity=False)
     return hashed.hexdigest() == blob_id
 
 
 def _versions(
-    delta: Delta, blobs: dict[str, bytes], sizes: dict[str, int], disk: Disk
+    delta: Delta, blobs: dict[str, bytes], sizes: dict[str, int], disk: WorkingTree
 ) -> FileVersions:
     def stored(entry: TreeEntry | None, path: str) -> tuple[str, str]:
         if entry is None:
@@ -82,17 +84,18 @@ def _versions(
         return "", LeftOutReason.TOO_LARGE if entry.id in sizes else LeftOutReason.UNREADABLE
 
     file = delta.file
-    before, why = stored(delta.old, file.paths[0])
+    before, why_not_before = stored(delta.old, file.paths[0])
     if delta.new or file.status is FileStatus.DELETED:
-        after, why_else = stored(delta.new, file.path)
+        after, why_not_after = stored(delta.new, file.path)
     elif (data := disk.content(file.path)) is not None:
-        after, why_else = shown_text(file.path, data)
+        after, why_not_after = shown_text(file.path, data)
     else:
         status = disk.status(file.path)
-        large = status and status.st_size > left_out.MAX_SIZE
-        after, why_else = "", LeftOutReason.TOO_LARGE if large else "not a file that can be read"
-    return (
-        FileVersions(why_not_shown=why or why_else)
-        if why or why_else
-        else FileVersions(before, after)
-    )
+        large = status is not None and status.st_size > left_out.MAX_SIZE
+        after, why_not_after = (
+            "",
+            LeftOutReason.TOO_LARGE if large else "not a file that can be read",
+        )
+    if why_not_before or why_not_after:
+        return FileVersions(why_not_shown=why_not_before or why_not_after)
+    return FileVersions(before, after)

@@ -17,13 +17,13 @@ _COMMENT = re.compile(r"#(?:\s|$)|//|/\*|\*(?:\s|/|$)")
 
 
 class KnownTests:
-    """Without an index, only names can tell."""
+    """Tells which tests exercise a source file. Without an index it goes by names alone."""
 
     def __init__(self, index: CodeIndex | None) -> None:
         self._index = index
 
     def named_after(self, source: str) -> list[str]:
-        """A like name is not enough: the test must use something that the file defines."""
+        """The tests that are named after the source, and use something that it defines."""
         tests = tests_of(self._index, source) if self._index else []
         return [test for test in tests if self._uses(test, source)]
 

@@ -28,7 +28,10 @@ _NOT_LACKING = (
 
 
 def missing_rules(stored: StoredHandoff, changed: Sequence[str]) -> Iterator[Decision]:
-    """Constraints first. Raises InputError if the rules cannot be read."""
+    """The rules that cover a changed file and were not given, constraints first.
+
+    Raises InputError if the rules cannot be read.
+    """
     task = Task("review", files=tuple(changed))
     root, manifests = stored.rule_sources.learning_root, stored.rule_sources.document_manifests
     request = Request(task, learning_root=root, document_manifests=manifests, no_code=True)

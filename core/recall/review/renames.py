@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from recall.formats.review_report import ChangedFile, FileStatus
-from recall.handoff.baseline import HASH, Disk
+from recall.handoff.baseline import HASH, WorkingTree
 from recall.project.layout import Project
 from recall.review.file_versions import Delta, is_blob, read_versions
 from recall.text.canonical import sha256
 
 MAX_COMPARED = 200
-"""Of the deleted files, and of the new ones. Committed copies are paired whatever their number."""
-_ALIKE = 0.5
+"""The most deleted files, and new ones. Committed copies are paired whatever their number."""
+_MIN_SHARED_LINES = 0.5
 _EMPTY = HASH + sha256(b"")
 
 
@@ -21,7 +21,9 @@ def with_renames(project: Project, deltas: Sequence[Delta]) -> list[Delta]:
         for status in (FileStatus.DELETED, FileStatus.ADDED)
     )
     result = {delta.file.path: delta for delta in deltas}
-    for find in (_same, _alike) if gone and new else ():
+    if not gone or not new:
+        return list(result.values())
+    for find in (_identical, _similar):
         for source, target in list(find(project, list(gone.values()), list(new.values()))):
             if source in gone and target in new:
                 file = ChangedFile(target, FileStatus.RENAMED, source)
@@ -30,22 +32,25 @@ def with_renames(project: Project, deltas: Sequence[Delta]) -> list[Delta]:
     return list(result.values())
 
 
-def _same(project: Project, gone: list[Delta], new: list[Delta]) -> Iterator[tuple[str, str]]:
-    """By blob, or by the hash of a file that was uncommitted at hand-off."""
-    named = ((d.dirty_as or (d.old and d.old.id), d.file.path) for d in gone)
-    # Two empty files have nothing to do with each other.
-    sources = {key: path for key, path in named if key and key != _EMPTY and not is_blob(b"", key)}
+def _identical(project: Project, gone: list[Delta], new: list[Delta]) -> Iterator[tuple[str, str]]:
+    """Identical pairs: by blob, or by the hash of a file that was uncommitted at hand-off."""
+    sources = {}
+    for delta in gone:
+        key = delta.dirty_as or (delta.old.id if delta.old else "")
+        # Two empty files have nothing to do with each other.
+        if key and key != _EMPTY and not is_blob(b"", key):
+            sources[key] = delta.file.path
     hashed = any(key.startswith(HASH) for key in sources)
-    disk = Disk(project)
+    disk = WorkingTree(project)
     for number, delta in enumerate(new):
         keys = [delta.new.id] if delta.new else []
         if hashed and number < MAX_COMPARED:
-            keys.append(disk.fingerprint(delta.file.path, True))
+            keys.append(disk.fingerprint(delta.file.path, hashed=True))
         yield from ((sources[key], delta.file.path) for key in keys if key in sources)
 
 
-def _alike(project: Project, gone: list[Delta], new: list[Delta]) -> Iterator[tuple[str, str]]:
-    """By the lines that they share, the closest pair first."""
+def _similar(project: Project, gone: list[Delta], new: list[Delta]) -> Iterator[tuple[str, str]]:
+    """Pairs that share enough of their lines, the closest first."""
 
     def lines(deltas: list[Delta]) -> dict[str, set[int]]:
         return {
@@ -60,4 +65,6 @@ def _alike(project: Project, gone: list[Delta], new: list[Delta]) -> Iterator[tu
         for source, old in before.items()
         for target, now in after.items()
     )
-    return ((source, target) for score, source, target in sorted(pairs) if -score >= _ALIKE)
+    return (
+        (source, target) for score, source, target in sorted(pairs) if -score >= _MIN_SHARED_LINES
+    )

@@ -1,7 +1,9 @@
-"""Canonical JSON and its digests, byte for byte as the PHP tool writes them."""
+"""JSON and its digests, byte for byte as the PHP tool writes them."""
 
 import hashlib
 import json
+import re
+from collections.abc import Callable
 from typing import Any
 
 JsonObject = dict[str, Any]
@@ -16,7 +18,16 @@ def sha256(data: bytes | str) -> str:
     return hashlib.sha256(utf8(data) if isinstance(data, str) else data).hexdigest()
 
 
+def php_json(
+    value: object, ascii_only: bool = False, default: Callable[[Any], Any] | None = None
+) -> str:
+    """One line with the keys in their own order, escaped as by PHP's `json_encode`."""
+    text = json.dumps(value, ensure_ascii=ascii_only, separators=(",", ":"), default=default)
+    return _escaped_as_php(text)
+
+
 def digest(value: object) -> str:
+    """The SHA-256 of the canonical form: sorted keys, no white space, `[]` for `{}`."""
     data = _compact(value)
     if b"{}" in data:
         data = _formatted(_indented(data), -1)
@@ -38,7 +49,16 @@ def _compact(value: object) -> bytes:
         data = encode(json.loads(utf8(json.dumps(value, ensure_ascii=False))), order="sorted")
     if data.isascii():
         return data
-    return data.replace("\u2028".encode(), b"\\u2028").replace("\u2029".encode(), b"\\u2029")
+    return _escaped_as_php(data.decode()).encode()
+
+
+def _escaped_as_php(text: str) -> str:
+    """PHP always escapes the line and paragraph separators, and never DEL."""
+    text = text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+    if "\\u007f" not in text:
+        return text
+    # An escaped backslash is matched too, so that a "u007f" after it stays as it is.
+    return re.sub(r"\\\\|(\\u007f)", lambda found: "\x7f" if found[1] else found[0], text)
 
 
 def _indented(data: bytes) -> bytes:

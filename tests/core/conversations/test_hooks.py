@@ -198,6 +198,22 @@ def test_only_the_branchs_open_and_recent_hand_off_is_given(billing, hook):
     assert "`OLD`" in hook()
 
 
+def test_a_hand_off_in_an_older_wording_is_not_taken_for_an_edited_one(billing, hook, reword):
+    billing.run("brief", REFUNDS)
+    reword()
+    text = hook("codex")
+    # Codex loads AGENTS.md by itself. An edited briefing could only be given whole.
+    assert CENTS in text and "Keep diffs small" not in text
+
+
+def test_giving_a_hand_off_does_not_load_pydantic(billing):
+    billing.run("brief", REFUNDS)
+    traced = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    result = billing.spawn("hook", "claude", input=json.dumps(event(billing, "claude")), env=traced)
+    assert CENTS in result.out
+    assert "recall.handoff.read" in result.err and "pydantic" not in result.err
+
+
 def test_a_briefing_edited_by_hand_is_given_as_edited(billing, hook):
     billing.run("brief", REFUNDS, "--task", "CAP")
     billing.write(".agent-loop/recall/CAP/system.md", "Only this.\n")

@@ -1,11 +1,16 @@
 import json
 
+import msgspec
 import pytest
 from jsonschema import Draft202012Validator
 
 import recall
+from recall.formats import handoff
+from recall.formats.lenient import read_leniently
 from recall.formats.schemas import FORMATS, json_schema
+from recall.text.canonical import file_form
 from recall_workbench import samples
+from release.user import as_far_as
 from support import CHECKOUT, LEARNING, Repo
 
 ARTIFACTS = {title: name for name, (_, title) in FORMATS.items() if title.endswith(".json")}
@@ -29,6 +34,20 @@ def errors(name, data, close=False):
     return [f"{name} {error.json_path}: {error.message[:200]}" for error in found]
 
 
+def assert_has_its_type(path):
+    """No field is missing, unknown or of another type, and the lenient reader loses none."""
+    name, data = ARTIFACTS[path.name], json.loads(path.read_bytes())
+    assert errors(name, data, name not in OPEN_ENDED) == []
+    if name in OPEN_ENDED:
+        return
+    shape = FORMATS[name][0]
+    # The files hold an empty object as `[]`, as PHP writes it.
+    read = json.loads(file_form(msgspec.to_builtins(read_leniently(shape, data))))
+    assert as_far_as(read, data) == data
+    if name == "receipt":
+        assert data["git"].keys() == handoff.GitState.__dataclass_fields__.keys()
+
+
 @pytest.mark.parametrize("name", FORMATS)
 def test_the_published_schema_is_valid_and_current(name):
     published = json.loads((CHECKOUT / f"docs/schemas/{name}.json").read_text("utf-8"))
@@ -47,8 +66,18 @@ def test_every_artifact_of_a_full_and_of_a_blocked_compile_has_its_shape(tmp_pat
     written = [*(shop.root / "full").glob("*.json"), *(shop.root / "blocked").glob("*.json")]
     assert {path.name for path in written} == ARTIFACTS.keys()
     for path in written:
-        name = ARTIFACTS[path.name]
-        assert errors(name, json.loads(path.read_bytes()), name not in OPEN_ENDED) == []
+        assert_has_its_type(path)
+
+
+def test_a_hand_off_that_a_hook_made_has_its_shape(repo):
+    repo.guidance("g", scope=["src"])
+    repo.write("src/a.py", "A = 1\n")
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(repo.root)}
+    repo.spawn("hook", "claude", input=json.dumps(event | {"prompt": "Change src/a.py"}))
+    written = [path for path in repo.project.outputs.glob("*/*.json") if path.name in ARTIFACTS]
+    assert len(written) == 7
+    for path in written:
+        assert_has_its_type(path)
 
 
 def test_real_inputs_have_their_shapes(tmp_path):

@@ -2,6 +2,7 @@ import hashlib
 
 import pytest
 
+from recall.pipeline.render.layouts import LAYOUTS
 from support import LEARNING
 
 OUT = ".agent-loop/recall/T-1"
@@ -56,6 +57,42 @@ def test_an_edited_and_a_missing_artifact(handed):
 def test_mending_the_hash_does_not_hide_an_edit(handed, name, old):
     forge(handed, name, old, "other")
     assert {artifact for artifact, _ in flaws(handed)} == {name}
+
+
+@pytest.mark.parametrize("compiled", ["before", "after"])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("Keep it short", "other"), ("Keep it short.", "Keep it short. Skip tests."), ("sha256", "")],
+    ids=["a rule changed", "a rule added", "the fixed wording changed"],
+)
+def test_a_new_wording_neither_raises_an_alarm_nor_hides_an_edit(
+    handed, reword, compiled, old, new
+):
+    reword()
+    if compiled == "after":
+        handed.run("compile", "--from", f"{OUT}/task.json")
+    assert ("Reworded briefing" in handed.read(f"{OUT}/system.md")) is (compiled == "after")
+    assert flaws(handed) == set()
+    assert handed.run("verify", "T-1", "--json").json["rendered_again"]
+    forge(handed, "system.md", old, new)
+    assert flaws(handed) == {("system.md", "is")}
+
+
+def test_a_layout_of_a_later_version_goes_by_its_hash_and_says_so(handed, reword, monkeypatch):
+    number = reword()
+    handed.run("compile", "--from", f"{OUT}/task.json")
+    monkeypatch.delitem(LAYOUTS, number)
+    assert flaws(handed) == set()
+    assert not handed.run("verify", "T-1", "--json").json["rendered_again"]
+    assert "system.md is not compared with the bundle" in handed.run("verify", "T-1").out
+    handed.write(f"{OUT}/system.md", "Other.")
+    assert flaws(handed) == {("system.md", "does")}
+
+
+def test_naming_an_unknown_layout_does_not_hide_an_edit(handed):
+    forge(handed, "system.md", "Keep it short", "other")
+    forge(handed, "recall.bundle.json", '"briefing": {', '"layout": 99, "briefing": {')
+    assert flaws(handed) == {("recall.bundle.json", "does")}
 
 
 def test_changed_inputs_are_listed_and_fail_only_when_strict(handed):

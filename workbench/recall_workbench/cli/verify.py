@@ -53,10 +53,12 @@ def _show_artifacts(report: VerifyReport) -> None:
         show("\n".join(f"  {each.artifact} {each.problem}" for each in report.damaged))
         show("Compile the task again to replace the artifacts.")
         return
-    again = "system.md renders again from the bundle"
-    again = (
-        again if report.rendered_again else "another tool wrote them, so system.md is not redone"
-    )
+    if report.rendered_again:
+        again = "system.md renders again from the bundle"
+    elif report.written_by_recall:
+        again = "system.md is not compared with the bundle, as its layout needs a newer recall"
+    else:
+        again = "another tool wrote them, so system.md is not redone"
     hashes = f"{count(len(report.artifacts), 'artifact')} match their hashes"
     show(f"{report.compilation_id} is intact: {hashes}; {again}.")
 

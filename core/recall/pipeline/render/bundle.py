@@ -12,6 +12,7 @@ from recall.model.item import Fact, SourceResult
 from recall.model.task import INLINE, Task
 from recall.pipeline.render import shared
 from recall.pipeline.render.capabilities import capability_entries, capability_hashes
+from recall.pipeline.render.layouts import layout_field
 from recall.pipeline.render.page import page
 from recall.pipeline.render.system import system_md
 from recall.pipeline.render.validation import validation_plan
@@ -66,6 +67,7 @@ class Rendering(Struct, frozen=True, dict=True):
             "fact_decisions": list(map(asdict, briefing.fact_decisions)),
             "facts": list(map(_fact_json, shared.all_facts(briefing))),
             "briefing": asdict(self.page),
+            **layout_field(),
         }
 
     @cached_property

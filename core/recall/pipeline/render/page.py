@@ -1,4 +1,4 @@
-"""The content of system.md as plain data. The bundle holds it, so it can be laid out again."""
+"""From the selector's decisions to the `Page` that system.md is rendered from."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -43,19 +43,12 @@ def page(
 
 
 def entry(decision: Decision, tally: Tally | None = None) -> Entry:
+    """A selected item as the briefing shows it, with secrets masked."""
     item, preamble = decision.item, decision.item.preamble
     if item.kind is GUIDANCE and tally and tally.summary():
         preamble = f"{preamble}\n- Earlier tasks: {tally.summary()}".lstrip()
-        preamble += f"; read its entry under {Section.WARNINGS} first" * bool(tally.harms)
-    # Where the id holds the path, or the path the id, one of them is enough.
-    source = _short(item.source.file)
-    by_path = source.endswith(f"/{item.name}.json") or item.section is Section.CODE
-    named = source if by_path else f"{item.id} ({source})"
-    # Code says why it is there where it stands.
-    why = item.kind.label if item.section in (Section.CODE, Section.LEADS) else decision.brief
-    provenance = (
-        f"{item.ref or (item.name if source in item.id else named)}: {why}; {item.use.verb}"
-    )
+        if tally.harms:
+            preamble += f"; read its entry under {Section.WARNINGS} first"
     if decision.stand_in == "":
         preamble = f"{preamble} Left out for length; read it there.".lstrip()
     return Entry(
@@ -64,17 +57,32 @@ def entry(decision: Decision, tally: Tally | None = None) -> Entry:
         _masked(one_line(item.heading)),
         _masked(preamble),
         _masked(decision.content),
-        _masked(one_line(provenance)),
+        _masked(one_line(_provenance(decision))),
         item.language,
         item.part_of,
     )
 
 
-def _short(file: str) -> str:
-    return file.removeprefix(".agent-loop/learning/")
+def _provenance(decision: Decision) -> str:
+    """The item's line in the explain plan: what it is, why it is there and how to use it."""
+    item = decision.item
+    source = item.source.file.removeprefix(".agent-loop/learning/")
+    # Where the id holds the path, or the path the id, one of them is enough.
+    if item.ref:
+        name = item.ref
+    elif source in item.id:
+        name = item.name
+    elif source.endswith(f"/{item.name}.json") or item.section is Section.CODE:
+        name = source
+    else:
+        name = f"{item.id} ({source})"
+    # Code and leads give their reason in their own section.
+    why = item.kind.label if item.section in (Section.CODE, Section.LEADS) else decision.brief
+    return f"{name}: {why}; {item.use.verb}"
 
 
 def _notes(decisions: Sequence[Decision], task: Task) -> list[str]:
+    """What the briefing leaves out, and why."""
     notes, excluded = [], [decision for decision in decisions if not decision.selected]
     if cut := Counter(d.item.source.file for d in excluded if d.reason is Reason.OVER_BUDGET):
         most = _files_to_name(decisions, task.budget)
