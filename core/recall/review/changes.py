@@ -31,15 +31,15 @@ class Changes(Struct, frozen=True):
 def find_changes(stored: StoredHandoff) -> Changes:
     project = stored.project
     if not project.is_git:
-        return Changes(None, ("This is no git repository, so no diff dirty_as reviewed.",))
+        return Changes(None, ("This is no git repository, so no diff was reviewed.",))
     if (starting_point := find_starting_point(stored)) is None:
         return Changes(
-            None, ("No receipt says when the hand-off was, so no diff dirty_as reviewed.",)
+            None, ("No receipt says when the hand-off was, so no diff was reviewed.",)
         )
     try:
         diff = WorkingTreeDiff(stored, starting_point)
     except InputError:
-        return Changes(None, ("git cannot read this repository, so no diff dirty_as reviewed.",))
+        return Changes(None, ("git cannot read this repository, so no diff was reviewed.",))
     commits, notes = commits_since(project, starting_point), list(starting_point.notes)
     deltas = list(diff.deltas(commits))
     only_pulled = commits.pulled and not any(map(stored.in_scope, commits.arrived_files))

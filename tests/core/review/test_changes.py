@@ -224,7 +224,13 @@ def test_a_receipt_of_the_php_tool_goes_by_time(job, repo):
 
 @pytest.mark.parametrize(
     ("removed", "note"),
-    [(".git", "no git repository"), (f".agent-loop/recall/T/{RECEIPT}", "No receipt")],
+    [
+        (".git", "This is no git repository, so no diff was reviewed."),
+        (
+            f".agent-loop/recall/T/{RECEIPT}",
+            "No receipt says when the hand-off was, so no diff was reviewed.",
+        ),
+    ],
 )
 def test_with_nothing_to_compare_it_says_so(job, repo, removed, note):
     job.hand_off()
