@@ -8,9 +8,9 @@ from functools import partial
 from recall.model.errors import InputError, Location, RecallError
 from recall.model.item import Item, SourceResult
 from recall.model.kinds import FOLLOW, PROJECT_SKILL, Authority, Kind, Section
+from recall.model.scope import triggers
 from recall.model.task import Task
 from recall.project.shapes import Name, validate
-from recall.sources.scopes import triggers
 from recall.sources.sections import shorter_forms
 from recall.sources.workspace import Source, Workspace
 
@@ -71,13 +71,13 @@ def _read(name: str, source: OwnSource, workspace: Workspace) -> Iterator[Source
         raise SourceError(f"the source '{name}' failed: {error!r}") from error
     items: dict[str, Item] = {}
     for each in given:
-        item = _item(name, _sound(name, each))
+        item = _item(name, _validated(name, each))
         if items.setdefault(item.id, item) is not item:
             raise SourceError(f"the source '{name}' gave the id '{each.id}' twice")
     yield SourceResult(f"source.{name}", tuple(items.values()))
 
 
-def _sound(name: str, given: object) -> Contribution:
+def _validated(name: str, given: object) -> Contribution:
     if not isinstance(given, Contribution):
         raise SourceError(f"the source '{name}' gave a {type(given).__name__}, not a Contribution")
     try:

@@ -4,14 +4,14 @@ It grows with each prompt until someone judges, logs or recompiles it. From then
 theirs, and the conversation goes on in a new one.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from recall.conversations.kept_decisions import kept_bytes, parse_kept
+from recall.conversations.kept_decisions import Kept, kept_bytes, parse_kept
 from recall.formats.task_record import record_bytes
 from recall.handoff.baseline import baseline
 from recall.handoff.folder import hide_from_git
@@ -19,7 +19,7 @@ from recall.handoff.read import StoredHandoff, logged_ids
 from recall.handoff.waiting import INJECTED_BY
 from recall.handoff.write import new_compilation_id, receipt_json
 from recall.model import artifacts
-from recall.model.briefing import Briefing, Decision
+from recall.model.briefing import Briefing
 from recall.model.errors import InputError
 from recall.model.task import Request, Task, distinct
 from recall.outcomes.draft import new_draft
@@ -53,23 +53,24 @@ def record_injection(
             receipt = StoredHandoff(reader, folder).receipt
             compilation_id = receipt.compilation_id
             files = _sealed_files(reader, folder)
-            still_ours = _seal(name, files) == seal and compilation_id not in logged_ids(
-                reader, None
-            )
-            if still_ours and (kept := parse_kept(files[KEPT])):
-                grown = _joined(*kept, replace(briefing, task=task))
+            untouched = _seal(name, files) == seal
+            still_ours = untouched and compilation_id not in logged_ids(reader, None)
+            kept = parse_kept(files[KEPT]) if still_ours else None
+            if kept:
+                grown = _joined(kept, replace(briefing, task=task))
                 return _write(folder, grown, compilation_id, lambda: receipt.git, now)
     untracked = reader.file_list().untracked
     folder = _new_folder(reader, task.id)
     state = git.run_in_background(lambda: baseline(project, untracked))
     with atomic.output_folder(folder):
-        first = _joined(Task(folder.name), (), replace(briefing, task=task))
+        first = _joined(Kept(Task(folder.name)), replace(briefing, task=task))
         return _write(folder, first, new_compilation_id(folder.name, now), state, now)
 
 
-def _joined(before: Task, earlier: Sequence[Decision], briefing: Briefing) -> Briefing:
-    """A text that was given again after an edit takes the place of its earlier version."""
-    given = {decision.item.id: decision for decision in (*earlier, *briefing.selected())}
+def _joined(kept: Kept, briefing: Briefing) -> Briefing:
+    """Add a briefing to what was kept. An item that is given again replaces its earlier self."""
+    before = kept.task
+    given = {decision.item.id: decision for decision in (*kept.decisions, *briefing.selected())}
     named = {*given, *(decision.item.whole_id for decision in given.values())}
     prompts = distinct([*before.description.split("\n\n"), briefing.task.description])
     task = replace(
@@ -78,13 +79,19 @@ def _joined(before: Task, earlier: Sequence[Decision], briefing: Briefing) -> Br
         description="\n\n".join(prompts),
         files=distinct([*before.files, *briefing.task.files]),
     )
-    facts = [task_fact(task), *(d.item.fact for d in given.values() if d.item.fact)]
+    # A kept item stays with the fact that it had when it was given.
+    renewed = {decision.item.whole_id for decision in briefing.selected()}
+    kept_facts = {name: fact for name, fact in kept.item_facts.items() if name not in renewed}
+    item_facts = {**briefing.item_facts, **kept_facts}
+    given_ids = (decision.item.whole_id for decision in given.values())
+    facts = [task_fact(task), *(item_facts[name] for name in given_ids if name in item_facts)]
     by_id = {fact.id: fact for fact in facts}
     return replace(
         briefing,
         task=task,
         decisions=(*given.values(), *(d for d in briefing.excluded() if d.item.id not in named)),
         facts=tuple(by_id[name] for name in sorted(by_id)),
+        item_facts=item_facts,
     )
 
 
@@ -101,7 +108,7 @@ def _write(
         artifacts.TASK: record_bytes(Request(task), task),
         artifacts.META: file_form(rendering.meta(compilation_id)),
         artifacts.DRAFT: draft_bytes(new_draft(rendering, compilation_id, now)),
-        KEPT: kept_bytes(task, briefing.selected()),
+        KEPT: kept_bytes(briefing),
     }
     receipt = receipt_json(git_state(), rendering, compilation_id, now)
     files[artifacts.RECEIPT] = file_form(receipt | {INJECTED_BY: task.agent})
@@ -129,4 +136,5 @@ def _sealed_files(reader: Reader, folder: Path) -> dict[str, bytes]:
 
 
 def _seal(task_id: str, files: dict[str, bytes]) -> str:
+    """The task id and a hash, by which the next call sees if anyone has touched the folder."""
     return f"{task_id} {sha256(b''.join(files[name] for name in _SEALED))}"

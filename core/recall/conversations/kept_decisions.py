@@ -1,72 +1,216 @@
-"""Decisions to and from JSON, so that a later process can add to a hand-off without a compile."""
+"""Decisions to and from injected.json, so that a later process can add to a hand-off."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import fields, is_dataclass, replace
-from enum import Enum
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import assert_never
 
-from msgspec import Struct, structs
+import msgspec
+from msgspec import Struct
 
-from recall.model import briefing, errors, item, kinds, scope
-from recall.model.artifacts import SCHEMA_VERSION
-from recall.model.briefing import Decision
+from recall.conversations import kept_format as stored
+from recall.model import kinds, scope
+from recall.model.briefing import Briefing, Decision
+from recall.model.errors import Location
+from recall.model.facts import Fact
+from recall.model.item import Enforcement, Item
 from recall.model.task import Task
 from recall.text.canonical import utf8
 from recall.text.secrets import mask_all
 
-_TYPES: dict[str, Any] = {
-    name: each
-    for module in (briefing, errors, item, kinds, scope)
-    for name, each in vars(module).items()
-    if isinstance(each, type) and (is_dataclass(each) or issubclass(each, Enum | Struct))
+_SHARED_KINDS = {
+    (kind.label, kind.report_name): kind
+    for kind in vars(kinds).values()
+    if isinstance(kind, kinds.Kind)
 }
-_KINDS = {each: each for each in vars(kinds).values() if isinstance(each, kinds.Kind)}
-"""These are compared by identity."""
-_STORED = {"preamble": "lead"}
-"""The name under which a field is stored, where that differs."""
-_CURRENT = {stored: name for name, stored in _STORED.items()}
+"""These come back as they are defined today, with all their properties."""
 
 
-def kept_bytes(task: Task, decisions: Iterable[Decision]) -> bytes:
-    bare = [replace(d, item=replace(d.item, shorter=(), parts=(), fault=None)) for d in decisions]
-    kept = {"schema_version": SCHEMA_VERSION, "task": _plain(task), "decisions": _plain(bare)}
-    return utf8(json.dumps(mask_all(kept), ensure_ascii=False))
+class Kept(Struct, frozen=True):
+    """What a conversation has been given so far."""
+
+    task: Task
+    decisions: tuple[Decision, ...] = ()
+    item_facts: Mapping[str, Fact] = {}
 
 
-def parse_kept(data: bytes) -> tuple[Task, tuple[Decision, ...]] | None:
-    """For bytes that are known to be ours. None if another version of recall wrote them."""
+def kept_bytes(briefing: Briefing) -> bytes:
+    """The briefing's task and selected items, with secrets masked."""
+    file = stored.KeptFile(
+        schema_version=stored.VERSION,
+        task_id=briefing.task.id,
+        description=briefing.task.description,
+        files=briefing.task.files,
+        decisions=tuple(_store_decision(d, briefing.fact_of(d.item)) for d in briefing.selected()),
+    )
+    return utf8(json.dumps(mask_all(msgspec.to_builtins(file)), ensure_ascii=False))
+
+
+def parse_kept(data: bytes) -> Kept | None:
+    """Read bytes that recall is known to have written. None if a later version wrote them."""
     try:
-        kept = json.loads(data)
-        if kept["schema_version"] == SCHEMA_VERSION:
-            return _value(kept["task"]), _value(kept["decisions"])
-    except (LookupError, TypeError, ValueError):
-        pass
-    return None
+        plain = json.loads(data)
+        if plain["schema_version"] == "1.0":
+            plain = stored.from_v1(plain)
+        if plain["schema_version"] != stored.VERSION:
+            return None
+        file = msgspec.convert(plain, stored.KeptFile)
+        decisions = tuple(map(_load_decision, file.decisions))
+        facts = {
+            decision.item.whole_id: msgspec.convert(each.fact, Fact)
+            for decision, each in zip(decisions, file.decisions, strict=True)
+            if each.fact
+        }
+    except (LookupError, TypeError, ValueError, msgspec.ValidationError):
+        return None
+    return Kept(Task(file.task_id, file.description, files=file.files), decisions, facts)
 
 
-def _plain(value: Any) -> Any:
-    """What is neither a scalar nor a list becomes an object with one key, its type."""
-    if isinstance(value, Enum):
-        return {type(value).__name__: value.name}
-    if is_dataclass(value):
-        members = {_STORED.get(f.name, f.name): getattr(value, f.name) for f in fields(value)}
-        return {type(value).__name__: _plain(members)["dict"]}
-    if isinstance(value, Struct):
-        return {type(value).__name__: _plain(structs.asdict(value))["dict"]}
-    if isinstance(value, dict):
-        return {"dict": {key: _plain(child) for key, child in value.items()}}
-    return list(map(_plain, value)) if isinstance(value, list | tuple) else value
+def _store_decision(decision: Decision, fact: Fact | None) -> stored.Decision:
+    return stored.Decision(
+        item=_store_item(decision.item),
+        fact=asdict(fact) if fact else None,
+        reason=decision.reason,
+        brief=decision.brief,
+        why=decision.why,
+        how=decision.how,
+        remedy=decision.remedy,
+        applies=decision.applies,
+        files=decision.files,
+        nearness=decision.nearness,
+        pinned=decision.pinned,
+        short_form=decision.short_form,
+    )
 
 
-def _value(plain: Any) -> Any:
-    if not isinstance(plain, dict):
-        return tuple(map(_value, plain)) if isinstance(plain, list) else plain
-    ((name, inner),) = plain.items()
-    if isinstance(inner, str):
-        return _TYPES[name][inner]
-    members = {key: _value(child) for key, child in inner.items()}
-    if name == "dict":
-        return members
-    value = _TYPES[name](**{_CURRENT.get(key, key): child for key, child in members.items()})
-    return _KINDS.get(value, value) if isinstance(value, kinds.Kind) else value
+def _load_decision(decision: stored.Decision) -> Decision:
+    return Decision(
+        item=_load_item(decision.item),
+        reason=decision.reason,
+        brief=decision.brief,
+        why=decision.why,
+        how=decision.how,
+        remedy=decision.remedy,
+        applies=decision.applies,
+        files=decision.files,
+        nearness=decision.nearness,
+        pinned=decision.pinned,
+        short_form=decision.short_form,
+    )
+
+
+def _store_item(item: Item) -> stored.Item:
+    kind, authority, use, check = item.kind, item.authority, item.use, item.enforcement
+    return stored.Item(
+        kind=stored.Kind(kind.label, kind.report_name, kind.budget_rule, kind.share, kind.judged),
+        file=item.source.file,
+        line=item.source.line,
+        scope=tuple(map(_store_trigger, item.scope)),
+        authority=stored.Authority(authority.name, authority.rank, authority.phrase),
+        use=stored.IntendedUse(use.name, use.verb, use.phrase),
+        enforcement=stored.Enforcement(check.engine, check.rule) if check else None,
+        id=item.id,
+        title=item.title,
+        ref=item.ref,
+        state=item.state,
+        provenance=item.provenance,
+        section=item.section,
+        heading=item.heading,
+        preamble=item.preamble,
+        content=item.content,
+        language=item.language,
+        part_of=item.part_of,
+        pattern_key=item.pattern_key,
+        guidance_type=item.guidance_type,
+        made_from=item.made_from,
+        commands=item.commands,
+    )
+
+
+def _load_item(item: stored.Item) -> Item:
+    authority, use, check = item.authority, item.use, item.enforcement
+    return Item(
+        kind=_load_kind(item.kind),
+        source=Location(item.file, item.line),
+        scope=tuple(map(_load_trigger, item.scope)),
+        authority=kinds.Authority(authority.name, authority.rank, authority.phrase),
+        use=kinds.IntendedUse(use.name, use.verb, use.phrase),
+        enforcement=Enforcement(check.engine, check.rule) if check else None,
+        id=item.id,
+        title=item.title,
+        ref=item.ref,
+        state=item.state,
+        provenance=item.provenance,
+        section=item.section,
+        heading=item.heading,
+        preamble=item.preamble,
+        content=item.content,
+        language=item.language,
+        part_of=item.part_of,
+        pattern_key=item.pattern_key,
+        guidance_type=item.guidance_type,
+        made_from=item.made_from,
+        commands=item.commands,
+    )
+
+
+def _load_kind(kind: stored.Kind) -> kinds.Kind:
+    return _SHARED_KINDS.get((kind.label, kind.report_name)) or kinds.Kind(
+        kind.label, kind.report_name, kind.budget_rule, share=kind.share, judged=kind.judged
+    )
+
+
+def _store_trigger(trigger: scope.Trigger) -> stored.Trigger:  # noqa: C901
+    folder = trigger.folder
+    match trigger:
+        case scope.Always(because):
+            return stored.Always(because, folder=folder)
+        case scope.Chosen(what):
+            return stored.Chosen(what, folder=folder)
+        case scope.Related(brief, why, how, nearness):
+            return stored.Related(brief, why, how, nearness, folder=folder)
+        case scope.Paths(entries, base, one_way):
+            return stored.Paths(entries, base, one_way, folder=folder)
+        case scope.Patterns(patterns):
+            globs = tuple(stored.Pattern(p.written, p.readings, p.negated) for p in patterns)
+            return stored.Patterns(globs, folder=folder)
+        case scope.Tags(tags):
+            return stored.Tags(tags, folder=folder)
+        case scope.Topic(name, description, alias):
+            return stored.Topic(name, description, alias, folder=folder)
+        case scope.Mention(name):
+            return stored.Mention(name, folder=folder)
+        case scope.Cites(text):
+            return stored.Cites(text, folder=folder)
+        case scope.Follows(item_id):
+            return stored.Follows(item_id, folder=folder)
+        case _:
+            assert_never(trigger)
+
+
+def _load_trigger(trigger: stored.Trigger) -> scope.Trigger:  # noqa: C901
+    folder = trigger.folder
+    match trigger:
+        case stored.Always(because):
+            return scope.Always(because, folder=folder)
+        case stored.Chosen(what):
+            return scope.Chosen(what, folder=folder)
+        case stored.Related(brief, why, how, nearness):
+            return scope.Related(brief, why, how, nearness, folder=folder)
+        case stored.Paths(entries, base, one_way):
+            return scope.Paths(entries, base, one_way, folder=folder)
+        case stored.Patterns(patterns):
+            globs = tuple(scope.Pattern(p.written, p.readings, p.negated) for p in patterns)
+            return scope.Patterns(globs, folder=folder)
+        case stored.Tags(tags):
+            return scope.Tags(tags, folder=folder)
+        case stored.Topic(name, description, alias):
+            return scope.Topic(name, description, alias, folder=folder)
+        case stored.Mention(name):
+            return scope.Mention(name, folder=folder)
+        case stored.Cites(text):
+            return scope.Cites(text, folder=folder)
+        case stored.Follows(item_id):
+            return scope.Follows(item_id, folder=folder)
+        case _:
+            assert_never(trigger)

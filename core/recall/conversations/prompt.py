@@ -16,7 +16,7 @@ from recall.conversations.small_talk import is_searchable, telling_words
 from recall.formats.page import EMPTY_PAGE, Entry
 from recall.model.briefing import Briefing, Decision, Reason
 from recall.model.errors import Blocked, Diagnostic, InputError, WriteError
-from recall.model.kinds import CONSTRAINT, GUIDANCE, Section
+from recall.model.kinds import Section
 from recall.model.task import Request, Task
 from recall.pipeline.compiler import compile_in
 from recall.pipeline.index_wait import IndexWait, wait_for_index
@@ -107,20 +107,20 @@ def _only_new(briefing: Briefing, host: Host, conversation: Conversation) -> tup
     nearness = {each.id: decisions[each.id].nearness for each in entries}
     part = addendum(replace(EMPTY_PAGE, entries=tuple(entries)), _BODY_CAP, nearness)
     for each in part.entries:
-        conversation.add(each, whole=decisions[each.id].stand_in is None)
+        conversation.add(each, whole=decisions[each.id].short_form is None)
     for each in part.left_out:
         why = f"a hook may add no more than {HOOK_CAP:,} bytes"
         decisions[each.id] = _not_given(decisions[each.id], Reason.OVER_BUDGET, "no room", why)
     cut = [d for d in decisions.values() if d.reason in (Reason.OVER_BUDGET, Reason.DROPPED)]
-    rules = [d.item.source.file for d in cut if d.item.section not in (Section.CODE, Section.LEADS)]
+    rules = [d.item.source.file for d in cut if not d.item.is_code]
     body = f"{part.text}\n\n{files_note(rules, _NOTE_CAP)}".rstrip() if part.text else ""
     return replace(briefing, decisions=tuple(decisions.values())), body
 
 
 def _within_cap(decision: Decision, briefing: Briefing) -> tuple[Decision, Entry]:
     """An item that could never fit is given in a shorter form, or as a pointer."""
-    for stand_in in (decision.stand_in, *decision.item.shorter, ""):
-        form = replace(decision, stand_in=stand_in)
+    for short_form in (decision.short_form, *decision.item.shorter, ""):
+        form = replace(decision, short_form=short_form)
         shown = entry(form, briefing.tallies.get(decision.item.id))
         if json_size(shown.text + shown.lead) < _BODY_CAP - 1000:
             break
@@ -143,7 +143,7 @@ def _why_agent_has(
 
 
 def _not_given(decision: Decision, reason: Reason, brief: str, why: str) -> Decision:
-    if decision.item.kind in (GUIDANCE, CONSTRAINT):
+    if decision.item.kind.evaluated:
         # The shared history knows only these.
         reason = Reason.DROPPED if reason is Reason.OVER_BUDGET else Reason.CANONICAL_HOME_LOADED
     return replace(decision, reason=reason, brief=brief, why=f"{decision.why}, but {why}")

@@ -59,9 +59,9 @@ def _loaded_by(project: Project, host: Host, page: Page) -> set[str]:
     workspace = Workspace.open(Reader(project), Request(Task(page.task_id, files=page.files)))
     files = [item for provider in instructions.read(workspace) for item in provider.items]
     items = [(file, each) for file in files for each in (file, *file.parts)]
-    texts = {each.twin_key for file, each in items if host.agent in file.loaded_by} - {""}
+    texts = {each.duplicate_key for file, each in items if host.agent in file.loaded_by} - {""}
     return {
         each.id
         for file, each in items
-        if {file.twin_key, each.twin_key} & texts or host.lists_skill(file.source.file)
+        if {file.duplicate_key, each.duplicate_key} & texts or host.lists_skill(file.source.file)
     }

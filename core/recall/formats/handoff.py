@@ -10,8 +10,8 @@ from typing import Any, Literal
 from recall.formats.agent_map import MapFingerprint
 from recall.formats.outcome_draft import Evaluation
 from recall.formats.page import Page
-from recall.model.briefing import FactDecision, Input
-from recall.model.item import Fact
+from recall.model.briefing import Input
+from recall.model.facts import Fact, FactDecision
 from recall.model.kinds import State
 from recall.model.task import RecipeChoice
 from recall.model.verification import ChecklistEntry, OmittedProbe, Probe, ProbeAnswer

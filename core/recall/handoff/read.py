@@ -16,11 +16,11 @@ from recall.formats.task_record import confined, read_record
 from recall.history.summaries import logged_compilations
 from recall.model import artifacts
 from recall.model.errors import InputError
+from recall.model.scope import Paths
 from recall.model.task import Request, Task, distinct
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.project.shapes import Shape, validate
-from recall.text import paths
 from recall.text.canonical import JsonObject
 
 _LINE_RANGE = re.compile(r":\d+(?:-\d+)?$")
@@ -130,12 +130,7 @@ class StoredHandoff:
         return distinct([*self.task_files, *map(self._from_root, others)])
 
     def in_scope(self, path: str) -> bool:
-        return any(
-            paths.holds(entry, path)
-            or paths.matches(entry, path)
-            or paths.matches(f"{entry}/**", path)
-            for entry in map(paths.normal, self.scope)
-        )
+        return Paths(self.scope).covers(path)
 
     @cached_property
     def uses(self) -> dict[str, set[str]]:

@@ -111,7 +111,7 @@ def read_inventory(reader: Reader, request: Request) -> RuleInventory:
     catalogue.imports = {r.path: catalogue.imports.get(r.path, []) for r in catalogue.rules}
     diagnostics = [
         diagnostic
-        for folder, of_folder in catalogue.faults.items()
+        for folder, of_folder in catalogue.diagnostics.items()
         if _is_ours(folder)
         for diagnostic in of_folder
     ]

@@ -18,8 +18,6 @@ from recall.model.kinds import (
     GUIDANCE_PREFIX,
     RECIPE,
     RECIPE_PREFIX,
-    REJECTION,
-    RETIRED,
 )
 from recall.model.task import Request, Task
 from recall.pipeline.compiler import read_sources
@@ -135,11 +133,11 @@ def _rules(workspace: Workspace) -> Iterator[tuple[str, _CurrentRule]]:
     items = [item for result in read_sources(workspace) for item in result.items]
     # History knows these by the id that they had as guidance. An active one, below, wins.
     for item in items:
-        if item.kind in (REJECTION, RETIRED):
+        if item.kind.closed_as:
             rule = _CurrentRule(item.kind.label, item.title, item.source, listed=False)
             yield GUIDANCE_PREFIX + item.name, rule
     for whole in items:
-        if whole.kind.judged or whole.kind in (GUIDANCE, CONSTRAINT):
+        if whole.kind.is_rule:
             for item in (whole, *whole.parts):
                 tokens = estimate_tokens(item.preamble) + estimate_tokens(item.content)
                 rule = _CurrentRule(

@@ -1,13 +1,14 @@
 """The result of a compile: every candidate, each with its decision."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from recall.model.errors import Diagnostic
 from recall.model.evidence import Tally
-from recall.model.item import Fact, Item, SourceResult
+from recall.model.facts import Fact, FactDecision
+from recall.model.item import Item, SourceResult
 from recall.model.kinds import Kind
 from recall.model.task import DEFAULT_BUDGET, Task
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class Reason(StrEnum):
+    """Why an item is in the briefing (the first group) or out of it (the second)."""
+
     GLOBAL = "global"
     SCOPE_OVERLAP = "scope_overlap"
     TAG_OVERLAP = "tag_overlap"
@@ -51,6 +54,8 @@ _SELECTING = frozenset(
 
 @dataclass(frozen=True)
 class Decision:
+    """Whether one item is in the briefing, and why."""
+
     item: Item
     reason: Reason
     brief: str
@@ -65,7 +70,7 @@ class Decision:
     """The task files that matched."""
     nearness: int = 0
     pinned: bool = False
-    stand_in: str | None = None
+    short_form: str | None = None
     """The shorter form that replaced the content."""
 
     @property
@@ -74,15 +79,14 @@ class Decision:
 
     @property
     def content(self) -> str:
-        return self.item.content if self.stand_in is None else self.stand_in
+        return self.item.content if self.short_form is None else self.short_form
 
 
-@dataclass(frozen=True)
-class FactDecision:
-    conflict_key: str
-    selected_id: str
-    superseded_ids: tuple[str, ...]
-    reason: str
+def covering(precedent: Item, decisions: Iterable[Decision]) -> str | None:
+    """The name of the first selected guidance that is about the precedent's pattern."""
+    guidance = (d.item for d in decisions if d.selected and d.item.kind.evaluated)
+    names = [item.name for item in guidance if item.pattern_key == precedent.pattern_key]
+    return min(names, default=None)
 
 
 class InputKind(StrEnum):
@@ -99,6 +103,8 @@ class InputKind(StrEnum):
 
 @dataclass(frozen=True)
 class Input:
+    """Something that a compile read, so that a change to it can be noticed."""
+
     path: str
     kind: InputKind
     fingerprint: str
@@ -107,11 +113,13 @@ class Input:
 
 @dataclass(frozen=True)
 class Briefing:
+    """A task, and the decision on every candidate for it."""
+
     task: Task
     decisions: tuple[Decision, ...]
     facts: tuple[Fact, ...] = ()
     fact_decisions: tuple[FactDecision, ...] = ()
-    providers: tuple[SourceResult, ...] = ()
+    source_results: tuple[SourceResult, ...] = ()
     tallies: Mapping[str, Tally] = field(default_factory=dict)
     """By item id."""
     new_files: tuple[str, ...] = ()
@@ -119,9 +127,11 @@ class Briefing:
     diagnostics: tuple[Diagnostic, ...] = ()
     inputs: tuple[Input, ...] = ()
     derived_files: tuple[str, ...] = ()
-    """Those that the targets add to the scope."""
+    """The files that the targets add to the scope."""
     verification: "Verification | None" = None
     """For a task with exactly one target."""
+    item_facts: Mapping[str, Fact] = field(default_factory=dict)
+    """By item id, whether or not the item is selected."""
 
     @property
     def budget(self) -> int:
@@ -132,6 +142,10 @@ class Briefing:
 
     def excluded(self) -> Iterator[Decision]:
         return (decision for decision in self.decisions if not decision.selected)
+
+    def fact_of(self, item: Item) -> Fact | None:
+        """The entry that the item's source made for facts.json, if it made one."""
+        return self.item_facts.get(item.whole_id)
 
     def tally(self, item_id: str) -> Tally:
         return self.tallies.get(item_id) or Tally()

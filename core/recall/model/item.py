@@ -1,5 +1,6 @@
 """The one type of candidate for a briefing."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -7,55 +8,35 @@ from functools import cached_property
 from msgspec import Struct
 
 from recall.model.errors import Location, RecallError
-from recall.model.kinds import Authority, Kind, Section, State, Use
-from recall.model.scope import Trigger
-from recall.text.canonical import JsonObject, sha256
+from recall.model.facts import Fact
+from recall.model.kinds import Authority, Contender, IntendedUse, Kind, Section, State
+from recall.model.scope import Follows, Trigger, scope_covers
+from recall.text.canonical import sha256
 from recall.text.tokens import estimate_tokens
 
 
 class GuidanceType(StrEnum):
+    """The sorts of guidance that the outcome history tells apart."""
+
     MEMORY = "memory"
     SKILL = "skill"
     CONSTRAINT = "constraint"
 
 
-@dataclass(frozen=True)
-class Fact:
-    """An entry of facts.json."""
-
-    id: str
-    type: str
-    authority: str
-    source_ref: str
-    scope: tuple[str, ...]
-    payload: JsonObject
-    conflict_key: str | None = None
-    priority: int = 0
-    lifecycle: str = "active"
-
-
-CAPABILITIES_FACT = "project_capabilities"
-"""The type of the fact that lists a project's declared tools and commands."""
-
-
-class Home(Struct, frozen=True):
+class FileVersion(Struct, frozen=True):
     """A file, at one exact version, whose text holds guidance."""
 
-    type: str
+    role: str
+    """What the file serves as, such as "memory" or "skill"."""
     file: str
     sha256: str
 
 
-class Learning(Struct, frozen=True):
-    """What the learning root says of a proposal or constraint, beyond its text."""
+class Enforcement(Struct, frozen=True):
+    """The tool that checks a hard constraint, and its name for the rule."""
 
-    type: GuidanceType = GuidanceType.SKILL
-    target: str = ""
-    pattern_key: str = ""
-    applied_to: Home | None = None
-    engine: str = ""
-    rule_identifier: str = ""
-    source_proposal: str = ""
+    engine: str
+    rule: str
 
 
 @dataclass(frozen=True)
@@ -69,6 +50,8 @@ class Inactive:
 
 @dataclass(frozen=True, kw_only=True)
 class Item:
+    """A candidate for the briefing: its text, when it applies, and how it bears on others."""
+
     id: str
     """`prefix:name`, stable across edits elsewhere."""
     kind: Kind
@@ -79,7 +62,7 @@ class Item:
     scope: tuple[Trigger, ...]
     """The item applies if any trigger holds; the first that does explains it."""
     authority: Authority
-    use: Use
+    use: IntendedUse
     state: State = State.VERIFIED
     provenance: str = ""
     """Who approved it, or how it was reached."""
@@ -102,26 +85,61 @@ class Item:
     """For a section, the id of its file."""
 
     inactive: Inactive | None = None
-    fault: RecallError | None = None
+    error: RecallError | None = None
     """Raised if the item is selected."""
     undroppable: str = ""
     """Why a task may not drop it."""
-    twin_key: str = ""
+    duplicate_key: str = ""
     """Of the items that share a key, one is enough."""
     loaded_by: tuple[str, ...] = ()
     """The agents that read it by themselves when they start."""
+    contender: Contender | None = None
+    """Set if it competes with other items for a conflict key."""
+    rules_on: str = ""
+    """The thing that it gives the rule for. Two selected rules on one thing block the compile."""
+    pattern_key: str = ""
+    """The recurring problem that it is about."""
+    text_of: FileVersion | None = None
+    """The file whose text it gives."""
+    written_into: FileVersion | None = None
+    """The file that already holds its text, so that the file can take its place."""
+
+    guidance_type: GuidanceType | None = None
+    """Set for the kinds that are evaluated."""
+    made_from: str = ""
+    """The name of the guidance that it replaced, whose outcomes also count for it."""
     commands: tuple[str, ...] = ()
-    fact: Fact | None = None
-    home: Home | None = None
-    learning: Learning | None = None
+    """The commands that check it."""
+    enforcement: Enforcement | None = None
+    """Set for a hard constraint."""
 
     @property
     def name(self) -> str:
+        """The id without its prefix."""
         return self.id.partition(":")[2]
 
     @property
     def whole_id(self) -> str:
+        """The id of a section's file, and any other item's own."""
         return self.part_of or self.id
+
+    @property
+    def is_code(self) -> bool:
+        """Whether it shows code or points to some."""
+        return self.section in (Section.CODE, Section.LEADS)
+
+    @property
+    def follows(self) -> str | None:
+        """For a warning, the id of the item that it goes with."""
+        first = self.scope[0] if self.scope else None
+        return first.item_id if isinstance(first, Follows) else None
+
+    def covers(self, path: str) -> bool:
+        """Whether its scope covers a file, given from the repository root. Reads nothing.
+
+        This is about the scope alone: an inactive item covers its files too.
+        """
+        return scope_covers(self.scope, path)
 
     @cached_property
     def content_sha256(self) -> str:
@@ -133,12 +151,12 @@ class Item:
         return estimate_tokens(self.preamble) + estimate_tokens(self.content)
 
     def __getstate__(self) -> dict[str, object]:
-        """Every compile needs these of every item, so they go into the cache with it."""
+        """Every compile needs each item's hash and size, so the cache keeps them with it."""
         return vars(self) | {"content_sha256": self.content_sha256, "tokens": self.tokens}
 
 
 def names_item(name: str, item_id: str) -> bool:
-    """People may leave an id's prefix off."""
+    """Whether a typed name means this id. People may leave the prefix off."""
     return name in (item_id, item_id.partition(":")[2])
 
 
@@ -152,3 +170,7 @@ class SourceResult(Struct, frozen=True):
     """Named in the bundle even if none of its items is selected."""
     required: bool = False
     """Its digest covers every item, selected or not."""
+    item_facts: Mapping[str, Fact] = {}
+    """By item id, what facts.json says of an item, where the shared format prescribes it."""
+    facts: tuple[Fact, ...] = ()
+    """The entries of facts.json that hold whichever items are selected."""

@@ -1,7 +1,7 @@
 """The vocabulary that describes an item. A source may define more of each."""
 
-from dataclasses import dataclass
-from enum import Enum, StrEnum, auto
+from dataclasses import KW_ONLY, dataclass
+from enum import StrEnum
 
 from msgspec import Struct
 
@@ -39,18 +39,20 @@ class Section(StrEnum):
     PROBES = "Repository-Knowledge Verification"
 
 
-class Claim(Enum):
-    """What an item can ask of the budget."""
+class BudgetRule(StrEnum):
+    """When the budget may cut an item."""
 
-    MANDATORY = auto()
-    UNLESS_CAPPED = auto()
+    MANDATORY = "mandatory"
+    UNLESS_CAPPED = "unless_capped"
     """Only an explicit budget trims it."""
-    OPTIONAL = auto()
-    LEFTOVER = auto()
+    OPTIONAL = "optional"
+    LEFTOVER = "leftover"
     """It gets only room that nothing of higher authority could use."""
 
 
 class State(StrEnum):
+    """How sure recall is that an item holds."""
+
     VERIFIED = "verified"
     INFERRED = "inferred"
     UNKNOWN = "unknown"
@@ -58,33 +60,68 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class Kind:
+    """What all items of one sort have in common. Test its properties, not which kind it is."""
+
     label: str
     """One short word for people."""
     report_name: str
     """The `kind` in selection-report.json."""
-    claim: Claim = Claim.OPTIONAL
+    budget_rule: BudgetRule = BudgetRule.OPTIONAL
+    _: KW_ONLY
     share: float = 0
     """The part of the free budget that is offered to it first. A section's kinds with one
     share have it together."""
     judged: bool = False
     """Whether it gets a `context_outcomes` row."""
+    evaluated: bool = False
+    """Whether the history records each decision on it, in or out, and requires an outcome."""
+    closed_as: str = ""
+    """For a proposal that was turned down, how: "rejected" or "retired"."""
+    yields_to_guidance: bool = False
+    """Whether selected guidance on the same pattern takes its place."""
+    suggests_file: bool = False
+    """Whether it only suggests its source file, which is not in the task's scope."""
+    preferred_copy: bool = False
+    """Whether its text is the one to keep, whole, where other files repeat it."""
+
+    @property
+    def is_rule(self) -> bool:
+        """Whether it advises the agent, so that an outcome can say if it helped."""
+        return self.judged or self.evaluated
 
     def __reduce__(self) -> str:
-        """Kinds are told apart by identity, so the cache refers to one by its name below."""
+        """The cache refers to a kind by its name below, so that it is not copied for each item."""
         return self.label.upper()
 
 
 class Authority(Struct, frozen=True):
+    """Who stands behind an item. The budget keeps the higher rank first."""
+
     name: str
     rank: int
     phrase: str
 
 
-class Use(Struct, frozen=True):
+class IntendedUse(Struct, frozen=True):
+    """What the agent is to do with an item."""
+
     name: str
     verb: str
     """As system.md puts it, in a word or two."""
     phrase: str
+
+
+class Contender(Struct, frozen=True):
+    """An entry for a conflict key. Of those that share a key, only the strongest holds."""
+
+    key: str
+    name: str
+    priority: int
+    authority: str
+    rank: int
+    """The rank of the authority, which decides at equal priority."""
+    origin: str
+    """Where it is declared. Equals are listed in this order."""
 
 
 FILE_PREFIX = "code:"
@@ -94,15 +131,17 @@ GUIDANCE_PREFIX = "guidance:"
 """With the learning root's id, it makes the item id of guidance or a constraint."""
 RECIPE_PREFIX = "operating-prompt:"
 
-GUIDANCE = Kind("guidance", "guidance_decision", Claim.MANDATORY)
-CONSTRAINT = Kind("constraint", "guidance_decision", Claim.MANDATORY)
-REJECTION = Kind("rejection", "rejected_proposal", Claim.UNLESS_CAPPED)
-RETIRED = Kind("retired", "retired_proposal")
-RECIPE = Kind("recipe", "operating_prompt", Claim.MANDATORY)
-LEAD = Kind("lead", "search_candidate", share=0.05)
-PRECEDENT = Kind("precedent", "learning_precedent", Claim.UNLESS_CAPPED)
-FEEDBACK = Kind("feedback", "peer_feedback", Claim.UNLESS_CAPPED)
-WARNING = Kind("warning", "outcome_warning", Claim.MANDATORY)
+GUIDANCE = Kind("guidance", "guidance_decision", BudgetRule.MANDATORY, evaluated=True)
+CONSTRAINT = Kind("constraint", "guidance_decision", BudgetRule.MANDATORY, evaluated=True)
+REJECTION = Kind("rejection", "rejected_proposal", BudgetRule.UNLESS_CAPPED, closed_as="rejected")
+RETIRED = Kind("retired", "retired_proposal", closed_as="retired")
+RECIPE = Kind("recipe", "operating_prompt", BudgetRule.MANDATORY)
+LEAD = Kind("lead", "search_candidate", share=0.05, suggests_file=True)
+PRECEDENT = Kind(
+    "precedent", "learning_precedent", BudgetRule.UNLESS_CAPPED, yields_to_guidance=True
+)
+FEEDBACK = Kind("feedback", "peer_feedback", BudgetRule.UNLESS_CAPPED)
+WARNING = Kind("warning", "outcome_warning", BudgetRule.MANDATORY)
 
 APPROVED_BRIEF = Authority("approved_session_brief", 800, "an approved task brief")
 TASK_INPUT = Authority("task_input", 700, "the task")
@@ -111,26 +150,9 @@ APPROVED_LEARNING = Authority("approved_learning", 400, "reviewed learning")
 PROJECT_SKILL = Authority("project_skill", 300, "a skill of the project")
 REPOSITORY_MEMORY = Authority("repository_memory", 200, "the repository's memory")
 
-RANKS = {
-    "hard_constraint": 900,
-    "kanban_board": 600,
-    "learning_precedent": 250,
-    "derived_navigation": 100,
-    **{
-        authority.name: authority.rank
-        for authority in (
-            APPROVED_BRIEF,
-            TASK_INPUT,
-            PROJECT_ADR,
-            APPROVED_LEARNING,
-            PROJECT_SKILL,
-            REPOSITORY_MEMORY,
-        )
-    },
-}
-"""Precedence among facts, fixed by the shared format. Any other authority ranks 0."""
-
-FOLLOW = Use(
+FOLLOW = IntendedUse(
     "project_instruction", "follow", "Follow it; it gives no permission to edit more files"
 )
-RESPECT = Use("architecture_constraint", "stay within", "Stay within this decision, or say why not")
+RESPECT = IntendedUse(
+    "architecture_constraint", "stay within", "Stay within this decision, or say why not"
+)

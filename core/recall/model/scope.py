@@ -1,6 +1,15 @@
-"""When an item applies. Sources state triggers; only the selector tests them."""
+"""When an item applies: the triggers that sources state, and which paths each one covers.
+
+The selector matches triggers against a whole task, and words the result.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+
+from recall.model.task import distinct
+from recall.text import paths
 
 
 class _Trigger(Struct, frozen=True, kw_only=True):
@@ -9,6 +18,8 @@ class _Trigger(Struct, frozen=True, kw_only=True):
 
 
 class Always(_Trigger, frozen=True):
+    """The item applies to every task."""
+
     because: str
     """A clause about this item, such as `its scope is "/"`."""
 
@@ -37,8 +48,25 @@ class Paths(_Trigger, frozen=True):
     one_way: bool = False
     """A task folder does not reach the entries below it."""
 
+    def readings(self, entry: str) -> tuple[str, ...]:
+        """What an entry may mean, from the repository root."""
+        scope = paths.normal(entry)
+        return (scope, paths.join(self.base, scope)) if self.base else (scope,)
+
+    def covering(self, path: str) -> Iterator[tuple[str, str]]:
+        """Each entry that names the path or a folder above it, with the reading that does."""
+        for entry in self.entries:
+            for reading in self.readings(entry):
+                if paths.covers(reading, path):
+                    yield entry, reading
+
+    def covers(self, path: str) -> bool:
+        return any(self.covering(path))
+
 
 class Pattern(Struct, frozen=True):
+    """One glob of an instruction file."""
+
     written: str
     readings: tuple[str, ...]
     """Root-relative globs. The pattern matches when one of them does."""
@@ -46,10 +74,24 @@ class Pattern(Struct, frozen=True):
 
 
 class Patterns(_Trigger, frozen=True):
+    """The globs of an instruction file. A negated one removes a path, wherever it stands."""
+
     patterns: tuple[Pattern, ...]
+
+    def first_match(self, path: str, negated: bool = False) -> Pattern | None:
+        """The first pattern that matches, of the plain ones or of the negated ones."""
+        for pattern in self.patterns:
+            if pattern.negated == negated and any(paths.matches(r, path) for r in pattern.readings):
+                return pattern
+        return None
+
+    def covers(self, path: str) -> bool:
+        return self.first_match(path) is not None and self.first_match(path, negated=True) is None
 
 
 class Tags(_Trigger, frozen=True):
+    """The task has one of these tags."""
+
     tags: tuple[str, ...]
 
 
@@ -73,6 +115,13 @@ class Cites(_Trigger, frozen=True):
 
     text: str
 
+    def covers(self, path: str) -> bool:
+        """Whether the text names this very path, and not a longer one that contains it."""
+        if not path or path not in self.text:
+            return False
+        whole_path = rf"(?<![\w-])(?<!\w/){re.escape(path)}(?![\w-]|\.\w)"
+        return re.search(whole_path, self.text) is not None
+
 
 class Follows(_Trigger, frozen=True):
     """This item is selected, or a constraint that was made from it."""
@@ -81,3 +130,29 @@ class Follows(_Trigger, frozen=True):
 
 
 Trigger = Always | Chosen | Related | Paths | Patterns | Tags | Topic | Mention | Cites | Follows
+
+
+def scope_covers(scope: Iterable[Trigger], path: str) -> bool:
+    """Whether a trigger holds for this file, whatever the task's words and tags."""
+    path = paths.normal(path)
+    for trigger in scope:
+        if not paths.holds(trigger.folder, path):
+            continue
+        if isinstance(trigger, Always):
+            return True
+        if isinstance(trigger, Paths | Patterns | Cites) and trigger.covers(path):
+            return True
+    return False
+
+
+def triggers(
+    scope: tuple[str, ...], tags: tuple[str, ...], owner: str, base: str, one_way: bool = False
+) -> tuple[Trigger, ...]:
+    """The triggers for a list of paths and a list of tags. `owner` is named in the explanation."""
+    if not scope:
+        return (Always(f"{owner} names no scope"),)
+    for entry in scope:
+        if paths.normal(entry) in ("", "*", "**", "**/*"):
+            return (Always(f'the scope of {owner} is "{entry}"'),)
+    by_path = Paths(distinct(scope), base, one_way)
+    return (by_path, Tags(distinct(tags))) if distinct(tags) else (by_path,)

@@ -8,7 +8,8 @@ from enum import StrEnum
 from recall.model.artifacts import SCHEMA_VERSION
 from recall.model.briefing import Decision
 from recall.model.evidence import Outcome
-from recall.model.item import Fact, names_item
+from recall.model.facts import Fact
+from recall.model.item import names_item
 from recall.model.kinds import CONSTRAINT, GUIDANCE, GUIDANCE_PREFIX, RECIPE, RECIPE_PREFIX
 from recall.model.task import distinct
 from recall.pipeline.render.bundle import Rendering
@@ -161,12 +162,12 @@ class Draft:
 def new_draft(rendering: Rendering, compilation_id: str, now: datetime) -> Draft:
     briefing = rendering.briefing
     rows = [
-        Row(RowKind.GUIDANCE, d.item.name, {"guidance_type": d.item.learning.type.value})
+        Row(RowKind.GUIDANCE, d.item.name, {"guidance_type": d.item.guidance_type.value})
         for d in evaluated(briefing)
-        if d.selected and d.item.learning
+        if d.selected and d.item.guidance_type
     ]
     rows += (
-        _recipe_row(d.item.name, d.item.fact) for d in briefing.selected(RECIPE) if d.item.fact
+        _recipe_row(d.item.name, briefing.item_facts[d.item.id]) for d in briefing.selected(RECIPE)
     )
     rows += (_context_row(d) for d in briefing.selected() if d.item.kind.judged)
     shown = {decision.item.id: decision for decision in briefing.selected()}

@@ -34,7 +34,9 @@ class OutcomeLog:
         self._workspace = Workspace(reader, request, request.task, Settings(), learning_root)
         self._items = read_active(self._workspace)
         self.history = learning_root.history
-        self.active = {item.name: item.learning.type.value for item in self._items if item.learning}
+        self.active = {
+            item.name: item.guidance_type.value for item in self._items if item.guidance_type
+        }
         """The type of each active guidance and constraint."""
 
     def log_file(self, path: Path, signature: Signature) -> list[str]:
@@ -45,7 +47,7 @@ class OutcomeLog:
                 parse_draft(data, file), signature, Strictness.SHARED, Location(file.name)
             )
         known = {item.name for item in (*self._items, *read_rejections(self._workspace))}
-        known |= {item.learning.source_proposal for item in self._items if item.learning}
+        known |= {item.made_from for item in self._items}
         event = legacy_event(data, file, known, self._with_commit_hash(signature))
         return self._append([event], signature)
 

@@ -7,19 +7,17 @@ from dataclasses import replace
 
 from recall.model.briefing import Briefing, Decision, Reason
 from recall.model.errors import Blocked, Diagnostic
-from recall.model.item import Fact, Item, SourceResult
-from recall.model.kinds import CONSTRAINT
+from recall.model.item import Item, SourceResult
 from recall.model.scope import Tags
 from recall.model.task import Request, Task
+from recall.pipeline.render import shared
 from recall.pipeline.render.page import entry, page
-from recall.pipeline.render.shared import task_fact
 from recall.pipeline.render.system import entry_weight, page_weight
 from recall.pipeline.selection.budget import TokenCounter
 from recall.pipeline.selection.overrides import stale_drops
+from recall.pipeline.selection.prepared_task import PreparedTask
 from recall.pipeline.selection.selector import select
-from recall.pipeline.selection.subject import Subject
 from recall.project.reader import Reader
-from recall.sources.code import source as code
 from recall.sources.registry import SOURCES
 from recall.sources.workspace import Workspace
 from recall.text import paths
@@ -32,67 +30,63 @@ _MASKED = "a secret in a command of {} is masked, so the command will not run as
 
 
 def compile_briefing(reader: Reader, request: Request) -> Briefing:
-    """Raises InputError or Blocked. Either way the reader then knows what was read."""
+    """Compile a request. Even if that raises InputError or Blocked, the reader knows its inputs."""
     return compile_in(Workspace.open(reader, request))
 
 
 def compile_in(workspace: Workspace) -> Briefing:
+    """Read the sources of an opened workspace, and decide on every item."""
     reader, root, task = workspace.reader, workspace.project.root, workspace.task
-    providers = read_sources(workspace)
+    results = read_sources(workspace)
     new_files = tuple(name for name in task.files if not reader.exists(root / name))
     derived = workspace.code.derived_files
-    scales = TokenCounter(
+    counter = TokenCounter(
         lambda decision: entry_weight(entry(decision)),
         lambda decisions: page_weight(page(task, decisions, workspace.tallies, new_files, derived)),
     )
-    items = [item for provider in providers for item in provider.items]
+    items = [item for result in results for item in result.items]
     stale = stale_drops(task, items) if workspace.request.stale_drops_ok else []
-    subject = subject_of(workspace)
-    standing = replace(subject.task, drops=tuple(name for name in task.drops if name not in stale))
-    selection = select(items, replace(subject, task=standing), task_fact(task), scales)
-    notices = [*reader.diagnostics, *_notices(selection.decisions), *_near_tags(task, items)]
-    notices += _near_files(new_files, reader)
-    notices += (Diagnostic("stale_drop", f"the task drops {name}, which is gone") for name in stale)
+    prepared = _prepared_task(workspace)
+    standing = replace(prepared.task, drops=tuple(name for name in task.drops if name not in stale))
+    selection = select(
+        items, replace(prepared, task=standing), shared.task_fact(task).contender, counter
+    )
+    found = [*reader.diagnostics, *_item_diagnostics(selection.decisions), *_near_tags(task, items)]
+    found += _near_files(new_files, reader)
+    found += (Diagnostic("stale_drop", f"the task drops {name}, which is gone") for name in stale)
     if any(MASK in command for command in task.validation):
-        notices.append(Diagnostic("masked_command", _MASKED.format("the task")))
-    diagnostics = tuple(dict.fromkeys(notices))
+        found.append(Diagnostic("masked_command", _MASKED.format("the task")))
+    diagnostics = tuple(dict.fromkeys(found))
     if workspace.request.strict and diagnostics:
         problem = f"--strict is set, and the compile has {count(len(diagnostics), 'diagnostic')}"
         raise Blocked(problem, diagnostics[0].location, "\n".join(["", *map(str, diagnostics)]))
-    return Briefing(
+    briefing = Briefing(
         task,
         selection.decisions,
-        _with_code_facts(selection.facts, workspace),
-        selection.fact_decisions,
-        providers,
-        workspace.tallies,
-        new_files,
-        diagnostics,
-        reader.inputs,
-        derived,
-        workspace.code.verification,
+        source_results=results,
+        tallies=workspace.tallies,
+        new_files=new_files,
+        diagnostics=diagnostics,
+        inputs=reader.inputs,
+        derived_files=derived,
+        verification=workspace.code.verification,
     )
-
-
-def _with_code_facts(facts: tuple[Fact, ...], workspace: Workspace) -> tuple[Fact, ...]:
-    """They describe the map and the targets, whichever of their items are shown."""
-    by_id = {fact.id: fact for fact in (*code.facts(workspace), *facts)}
-    return tuple(by_id[name] for name in sorted(by_id))
+    return shared.with_facts(briefing, selection.settlements)
 
 
 def read_sources(workspace: Workspace) -> tuple[SourceResult, ...]:
     sources = (*SOURCES, *workspace.more_sources)
-    return tuple(provider for source in sources for provider in source(workspace))
+    return tuple(result for source in sources for result in source(workspace))
 
 
-def subject_of(workspace: Workspace) -> Subject:
+def _prepared_task(workspace: Workspace) -> PreparedTask:
     reader, members = workspace.reader, {}
     for name in workspace.task.files:
         if reader.is_folder(workspace.project.root / name):
             folder = paths.normal(name)
             inside = [path for path in reader.file_list() if paths.holds(folder, path)]
             members[name] = tuple(inside[:MAX_FOLDER_MEMBERS])
-    return Subject(replace(workspace.task, files=workspace.files), members)
+    return PreparedTask(replace(workspace.task, files=workspace.files), members)
 
 
 def _near_files(new_files: Sequence[str], reader: Reader) -> Iterator[Diagnostic]:
@@ -119,10 +113,10 @@ def _near_tags(task: Task, items: list[Item]) -> Iterator[Diagnostic]:
             yield Diagnostic("near_miss_tag", f"no item has the tag '{tag}'", hint=hint)
 
 
-def _notices(decisions: tuple[Decision, ...]) -> Iterator[Diagnostic]:
+def _item_diagnostics(decisions: tuple[Decision, ...]) -> Iterator[Diagnostic]:
     for decision in decisions:
         item = decision.item
-        if item.kind is CONSTRAINT and decision.reason is Reason.INACTIVE:
+        if item.enforcement and decision.reason is Reason.INACTIVE:
             message = f"the constraint {item.name} covers this task, but {decision.why}"
             yield Diagnostic("inactive_constraint", message, item.source, "Activate or remove it.")
         if decision.selected and any(map(find_secret, item.commands)):

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from recall.handoff.read import StoredHandoff
 from recall.model.briefing import Decision, Reason
 from recall.model.item import Item
-from recall.model.kinds import CONSTRAINT, GUIDANCE, GUIDANCE_PREFIX, Section
+from recall.model.kinds import GUIDANCE_PREFIX, Section
 from recall.model.task import Request, Task
+from recall.pipeline.selection.prepared_task import PreparedTask
 from recall.pipeline.selection.scope import match
-from recall.pipeline.selection.subject import Subject
 from recall.project.reader import Reader
 from recall.sources import documents
 from recall.sources.decisions import source as decisions
@@ -39,26 +39,25 @@ def missing_rules(stored: StoredHandoff, changed: Sequence[str]) -> Iterator[Dec
     items = [item for read in _RULE_SOURCES for each in read(workspace) for item in each.items]
     names = _given_ids(stored)
     given = {item.id: item for item in items if not names.isdisjoint(_ids_of(item))}
-    texts = {item.twin_key for item in given.values()} - {""}
-    homes = {item.home for item in given.values() if item.home}
-    subject, rewritten = Subject(task), set(changed)
-    for item in sorted(filter(_is_rule, items), key=lambda item: item.kind is not CONSTRAINT):
-        in_a_given_file = item.learning and item.learning.applied_to in homes
+    texts = {item.duplicate_key for item in given.values()} - {""}
+    homes = {item.text_of for item in given.values() if item.text_of}
+    subject, rewritten = PreparedTask(task), set(changed)
+    for item in sorted(filter(_is_rule, items), key=lambda item: item.enforcement is None):
+        in_a_given_file = item.written_into in homes
         if (
             item.id in given
-            or item.twin_key in texts
+            or item.duplicate_key in texts
             or in_a_given_file
             or item.source.file in rewritten
         ):
             continue
         if (decision := match(item, subject)).reason is Reason.SCOPE_OVERLAP:
-            texts |= {item.twin_key} - {""}
+            texts |= {item.duplicate_key} - {""}
             yield decision
 
 
 def _is_rule(item: Item) -> bool:
-    binds = item.kind in (GUIDANCE, CONSTRAINT) or item.kind.judged
-    return binds and item.section is not Section.SKILLS and item.inactive is None
+    return item.kind.is_rule and item.section is not Section.SKILLS and item.inactive is None
 
 
 def _ids_of(item: Item) -> list[str]:

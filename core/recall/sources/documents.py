@@ -7,27 +7,27 @@ from pathlib import Path
 
 from recall.formats.task_context import DocumentEntry, DocumentManifest
 from recall.model.errors import InputError, Location
-from recall.model.item import Fact, Home, Item, SourceResult
+from recall.model.facts import RANKS, Fact
+from recall.model.item import FileVersion, Item, SourceResult
 from recall.model.kinds import (
     FOLLOW,
     PROJECT_ADR,
     PROJECT_SKILL,
-    RANKS,
     RESPECT,
     Authority,
-    Claim,
+    BudgetRule,
     Kind,
     Section,
 )
+from recall.model.scope import triggers
 from recall.model.task import distinct
 from recall.project.decoding import TextFile
-from recall.sources.scopes import triggers
 from recall.sources.sections import shorter_forms
 from recall.sources.workspace import Workspace
 from recall.text.canonical import JsonObject, sha256
 from recall.text.secrets import mask
 
-DOCUMENT = Kind("document", "project_document", Claim.UNLESS_CAPPED, judged=True)
+DOCUMENT = Kind("document", "project_document", BudgetRule.UNLESS_CAPPED, judged=True)
 _TYPES = {"adr": ("ADR", PROJECT_ADR, RESPECT), "skill": ("Skill", PROJECT_SKILL, FOLLOW)}
 
 
@@ -41,13 +41,20 @@ def read(workspace: Workspace) -> Iterator[SourceResult]:
                 problem = f"the document id '{entry.id}' is already used in {seen[entry.id]}"
                 raise InputError(problem, Location(file.name), "Change one.")
             seen[entry.id] = file.name
-        items = (_item(workspace, entry, path) for entry in sorted(entries, key=lambda e: e.id))
+        found = [_document(workspace, entry, path) for entry in sorted(entries, key=lambda e: e.id)]
         yield SourceResult(
-            f"project-documents.{file.sha256[:16]}", tuple(items), (file.name,), listed=True
+            f"project-documents.{file.sha256[:16]}",
+            tuple(item for item, _ in found),
+            (file.name,),
+            listed=True,
+            item_facts={item.id: fact for item, fact in found if fact},
         )
 
 
-def _item(workspace: Workspace, entry: DocumentEntry, manifest: Path) -> Item:
+def _document(
+    workspace: Workspace, entry: DocumentEntry, manifest: Path
+) -> tuple[Item, Fact | None]:
+    """The item and its fact. One whose file cannot be read has an error, and no fact."""
     path = Path(os.path.normpath(manifest.parent / entry.source.replace("\\", "/")))
     label, authority, use = _TYPES[entry.type]
     if entry.authority not in (None, authority.name):
@@ -69,22 +76,32 @@ def _item(workspace: Workspace, entry: DocumentEntry, manifest: Path) -> Item:
     try:
         file = workspace.reader.prose(path)
     except InputError as error:
-        return replace(item, fault=error)
+        return replace(item, error=error), None
     if file is None:
         problem = f"the source of '{entry.id}', {entry.source}, does not exist"
         hint = "Give it relative to the manifest."
-        return replace(item, fault=InputError(problem, Location(listed_in), hint))
+        return replace(item, error=InputError(problem, Location(listed_in), hint)), None
     payload = _payload(workspace, entry, file, path)
     scope = distinct(entry.scope)
-    fact = Fact(f"document.{entry.id}", entry.type, authority.name, entry.source, scope, payload)
-    home = payload.get("canonical_source_ref")
-    return replace(
+    fact = Fact(
+        f"document.{entry.id}",
+        entry.type,
+        authority.name,
+        entry.source,
+        scope,
+        payload,
+        entry.conflict_key,
+        entry.priority,
+    )
+    in_project = payload.get("canonical_source_ref")
+    item = replace(
         item,
         content=payload["content"],
         shorter=shorter_forms(file.text, item.source),
-        fact=replace(fact, conflict_key=entry.conflict_key, priority=entry.priority),
-        home=Home(entry.type, home, file.sha256) if home else None,
+        contender=fact.contender,
+        text_of=FileVersion(entry.type, in_project, file.sha256) if in_project else None,
     )
+    return item, fact
 
 
 def _payload(workspace: Workspace, entry: DocumentEntry, file: TextFile, path: Path) -> JsonObject:

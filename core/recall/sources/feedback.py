@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from recall.model.errors import Diagnostic, InputError, Location, TooLarge
-from recall.model.item import Fact, Item, SourceResult
-from recall.model.kinds import FEEDBACK, Authority, Section, State, Use
+from recall.model.facts import Fact
+from recall.model.item import Item, SourceResult
+from recall.model.kinds import FEEDBACK, Authority, IntendedUse, Section, State
 from recall.model.scope import Chosen
 from recall.project.decoding import TextFile, parse_json
 from recall.project.reader import Reader
@@ -18,7 +19,7 @@ MAX_CLAIMS = 999
 _ANONYMOUS = "external-agent"
 _TEXT_KEYS = ("claim", "text", "message")
 _AUTHORITY = Authority("untrusted_peer", 0, "another agent, unchecked")
-_USE = Use(
+_USE = IntendedUse(
     "verify_before_acting", "verify first", "Check it in the repository before you act on it"
 )
 
@@ -37,8 +38,12 @@ def read(workspace: Workspace) -> Iterator[SourceResult]:
     if len(remarks) > MAX_CLAIMS:
         problem = f"has {len(remarks):,} claims, and the limit is {MAX_CLAIMS}"
         raise TooLarge(problem, Location(file.name), "Keep those that matter.")
-    items = (_item(f"{n:03}", remark, file.name) for n, remark in enumerate(remarks, 1))
-    yield SourceResult("peer-feedback", tuple(items), (file.name,))
+    items, facts = [], {}
+    for number, remark in enumerate(remarks, 1):
+        item = _item(f"{number:03}", remark, file.name)
+        items.append(item)
+        facts[item.id] = _fact(item, remark)
+    yield SourceResult("peer-feedback", tuple(items), (file.name,), item_facts=facts)
 
 
 def _remarks(reader: Reader, file: TextFile) -> list[_Remark]:
@@ -49,8 +54,8 @@ def _remarks(reader: Reader, file: TextFile) -> list[_Remark]:
         except InputError as error:
             if file.name.lower().endswith(".json"):
                 message = f"{error.problem}, so it is read as plain text"
-                notice = Diagnostic("feedback_as_text", message, error.location, error.hint)
-                reader.diagnostics.append(notice)
+                diagnostic = Diagnostic("feedback_as_text", message, error.location, error.hint)
+                reader.diagnostics.append(diagnostic)
     entries = re.split(r"\n\s*\n", text) if data is None else _entries(data)
     remarks = list(filter(None, map(_remark, entries)))
     if data and entries and not remarks:
@@ -90,5 +95,9 @@ def _item(number: str, remark: _Remark, file: str) -> Item:
         section=Section.FEEDBACK,
         heading=f"{name} (source: {source})",
         content="\n".join(f"> {line}".rstrip() for line in mask(remark.claim).splitlines()),
-        fact=Fact(name, FEEDBACK.report_name, _AUTHORITY.name, file, (), remark._asdict()),
     )
+
+
+def _fact(item: Item, remark: _Remark) -> Fact:
+    name, file = f"feedback.{item.name}", item.source.file
+    return Fact(name, FEEDBACK.report_name, _AUTHORITY.name, file, (), remark._asdict())

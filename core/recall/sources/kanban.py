@@ -4,17 +4,20 @@ from collections.abc import Iterator
 
 from recall.formats.task_context import KanbanFile
 from recall.model.errors import InputError, Location
-from recall.model.item import Fact, Item, SourceResult
-from recall.model.kinds import RANKS, Authority, Claim, Kind, Section, Use
+from recall.model.facts import RANKS, Fact
+from recall.model.item import Item, SourceResult
+from recall.model.kinds import Authority, BudgetRule, IntendedUse, Kind, Section
 from recall.model.scope import Chosen
 from recall.sources.workspace import Workspace
 from recall.text.markdown import code
 from recall.text.phrases import one_line
 from recall.text.secrets import mask
 
-CARD = Kind("card", "kanban", Claim.UNLESS_CAPPED)
+CARD = Kind("card", "kanban", BudgetRule.UNLESS_CAPPED)
 _AUTHORITY = Authority("kanban_board", RANKS["kanban_board"], "the task's board")
-_USE = Use("coordination_context", "context only", "It says where the work stands, not what to do")
+_USE = IntendedUse(
+    "coordination_context", "context only", "It says where the work stands, not what to do"
+)
 _SHOWN = ("title", "lane", "status", "priority", "next_action")
 
 
@@ -35,6 +38,7 @@ def read(workspace: Workspace) -> Iterator[SourceResult]:
     )
     board, payload = context.source, {"source_revision": context.source.revision, "card": card}
     fact_id, key = f"kanban.{task.id}", f"kanban:{task.id}"
+    fact = Fact(fact_id, "kanban", _AUTHORITY.name, board.path, task.files, payload, key)
     item = Item(
         id=key,
         kind=CARD,
@@ -47,6 +51,8 @@ def read(workspace: Workspace) -> Iterator[SourceResult]:
         section=Section.COORDINATION,
         preamble=f"From {code(board.path)}, revision {code(board.revision)}:",
         content="\n".join(lines),
-        fact=Fact(fact_id, "kanban", _AUTHORITY.name, board.path, task.files, payload, key),
+        contender=fact.contender,
     )
-    yield SourceResult("kanban-context", (item,), (file.name,), listed=True)
+    yield SourceResult(
+        "kanban-context", (item,), (file.name,), listed=True, item_facts={item.id: fact}
+    )

@@ -18,12 +18,15 @@ _MAX_SECTIONS = 300
 """What follows them is one more section, so that no file can swamp the selector."""
 _OUTLINE_HEADINGS = 12
 _ONLY_IMPORTS = re.compile(r"(?:@\S++\s*+)++")
-_TWIN_SECTION = 200
+_MIN_DUPLICATE_LENGTH = 200
 """Characters, below which a repeated section is left where its file has it."""
 
 
 def with_sections(item: Item, lines: Sequence[int] = ()) -> Item:
-    """`lines` gives the file's line for each line of the content, where the two differ."""
+    """The item with its sections as parts, or with shorter forms if it has no headings.
+
+    `lines` gives the file's line for each line of the content, where the two differ.
+    """
     # What a line of imports brings in is an item of its own.
     found = [p for p in _split(item.content, 1, 2) if not _ONLY_IMPORTS.fullmatch(p.text)]
     if rest := found[_MAX_SECTIONS:]:
@@ -47,7 +50,7 @@ def with_sections(item: Item, lines: Sequence[int] = ()) -> Item:
                 part_of=item.id,
                 source=source,
                 content=passage.text,
-                twin_key=_section_key(item, passage.text),
+                duplicate_key=_section_key(item, passage.text),
                 shorter=shorter_forms(passage.text, source),
             )
         )
@@ -55,19 +58,20 @@ def with_sections(item: Item, lines: Sequence[int] = ()) -> Item:
 
 
 def text_key(text: str) -> str:
-    """The `twin_key` of a text. Blank lines and trailing spaces make no difference."""
+    """The `duplicate_key` of a text. Blank lines and trailing spaces make no difference."""
     return sha256("\n".join(line.rstrip() for line in text.split("\n") if line.strip()).strip())
 
 
 def _section_key(item: Item, text: str) -> str:
     """The same words in another folder's file, or under a pattern, are another rule."""
     always = next((trigger for trigger in item.scope if isinstance(trigger, Always)), None)
-    worth_it = not item.fact and len(text) >= _TWIN_SECTION
-    return f"{always.folder}#{text_key(text)}" if always and worth_it else ""
+    if always is None or item.kind.preferred_copy or len(text) < _MIN_DUPLICATE_LENGTH:
+        return ""
+    return f"{always.folder}#{text_key(text)}"
 
 
 def shorter_forms(text: str, source: Location) -> tuple[str, ...]:
-    """Its headings with a pointer, then the first heading with a pointer."""
+    """What can replace a text: its headings and a pointer, then one heading and the pointer."""
     pointer = f"[left out for length; read {source}]"
     marks = [line for line, fenced in fenced_lines(text) if not fenced and heading(line)]
     forms = ("\n".join([*marks[:most], pointer]) for most in (_OUTLINE_HEADINGS, 1))

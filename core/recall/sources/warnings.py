@@ -6,7 +6,7 @@ from recall.history.tallies import history_file
 from recall.model.errors import Location
 from recall.model.evidence import Harm
 from recall.model.item import Item, SourceResult
-from recall.model.kinds import GUIDANCE_PREFIX, WARNING, Authority, Section, Use
+from recall.model.kinds import GUIDANCE_PREFIX, WARNING, Authority, IntendedUse, Section
 from recall.model.scope import Follows
 from recall.sources.workspace import Workspace
 from recall.text.markdown import code
@@ -14,7 +14,9 @@ from recall.text.phrases import count, one_line
 
 NEWEST = 3
 _AUTHORITY = Authority("outcome_history", 0, "the outcome history")
-_USE = Use("warning_not_instruction", "heed", "Take care with that item; this does not cancel it")
+_USE = IntendedUse(
+    "warning_not_instruction", "heed", "Take care with that item; this does not cancel it"
+)
 
 
 def read(workspace: Workspace) -> Iterator[SourceResult]:

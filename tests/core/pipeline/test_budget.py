@@ -134,7 +134,7 @@ def test_one_long_file_leaves_room_for_the_others_and_ends_with_a_pointer(repo):
             for item_id, d in decisions.items()
             if item_id.startswith(f"rule:.claude/rules/{name}")
         ]
-        whole = [d.selected and d.stand_in is None for d in own]
+        whole = [d.selected and d.short_form is None for d in own]
         assert whole[:2] == [True, True]
-        assert own[whole.index(False)].stand_in is not None
+        assert own[whole.index(False)].short_form is not None
         assert not whole[-1]

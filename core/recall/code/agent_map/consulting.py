@@ -11,7 +11,7 @@ from recall.code.agent_map.relations import AgentMapRelations
 from recall.code.targets.context import EditContext
 from recall.code.targets.planning import plan
 from recall.model.errors import Diagnostic, Location
-from recall.model.item import Fact
+from recall.model.facts import Fact
 from recall.model.task import Request, Task
 from recall.project.reader import Reader
 from recall.text.canonical import JsonObject

@@ -9,7 +9,7 @@ from recall.code.agent_map.search_database import NO_SNAPSHOT, SearchDatabase
 from recall.code.index.database import DAMAGE
 from recall.formats.agent_map import MapFile
 from recall.model.errors import InputError
-from recall.model.item import Fact
+from recall.model.facts import Fact
 from recall.project.reader import Reader
 from recall.text import paths
 from recall.text.canonical import JsonObject, utf8

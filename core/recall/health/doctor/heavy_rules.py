@@ -20,7 +20,7 @@ def check(inventory: RuleInventory) -> Iterator[Finding]:
     yield from _cut_short(inventory)
     budget = inventory.workspace.task.budget or DEFAULT_BUDGET
     always = {
-        item.twin_key: item
+        item.duplicate_key: item
         for item in reversed(inventory.items)
         if item.authority is PROJECT_INSTRUCTION
         and not item.inactive

@@ -13,7 +13,7 @@ from recall.text import paths
 def check(inventory: RuleInventory) -> Iterator[Finding]:
     known = {document.real for document, _ in inventory.texts}
     known |= {rule.path for rule in inventory.catalogue.rules}
-    for folder in inventory.catalogue.faults:
+    for folder in inventory.catalogue.diagnostics:
         for convention in CONVENTIONS:
             if (convention.suffixes or convention.skills) and (convention.nested or not folder):
                 top = paths.join(folder, convention.place)

@@ -7,7 +7,6 @@ from recall.health.finding import Finding, Severity
 from recall.health.inventory import RuleInventory
 from recall.model.errors import Diagnostic, InputError, Location
 from recall.model.item import Item
-from recall.model.kinds import CONSTRAINT, GUIDANCE
 from recall.model.scope import Paths
 from recall.project.decoding import line_of
 from recall.sources.documents import DOCUMENT
@@ -17,13 +16,13 @@ from recall.text.phrases import listing
 
 def check(inventory: RuleInventory) -> Iterator[Finding]:
     for item in inventory.items:
-        if item.fault:
-            message = f"{item.fault.problem}; this stops every compile that selects it"
-            place = item.fault.location or item.source
+        if item.error:
+            message = f"{item.error.problem}; this stops every compile that selects it"
+            place = item.error.location or item.source
             yield Finding(
-                Severity.ERROR, Diagnostic("would_block", message, place, item.fault.hint)
+                Severity.ERROR, Diagnostic("would_block", message, place, item.error.hint)
             )
-        elif item.kind in (GUIDANCE, CONSTRAINT, DOCUMENT) and not item.inactive:
+        elif (item.kind.evaluated or item.kind is DOCUMENT) and not item.inactive:
             yield from _gone(inventory, item)
 
 
@@ -35,7 +34,7 @@ def _gone(inventory: RuleInventory, item: Item) -> Iterator[Finding]:
                 message = f"the scope of {item.name} names {listing(gone)}, where there is no file"
                 hint = "Correct the scope, or retire the rule."
                 yield _warning("gone_scope", message, _place(inventory, item, "scope"), hint)
-    applied_to = item.learning.applied_to if item.learning else None
+    applied_to = item.written_into
     if applied_to and applied_to.file:
         path = paths.resolve(inventory.workspace.scope_base, applied_to.file)
         if path and _is_gone(inventory, path, ""):
@@ -45,7 +44,7 @@ def _gone(inventory: RuleInventory, item: Item) -> Iterator[Finding]:
 
 
 def _is_gone(inventory: RuleInventory, entry: str, base: str) -> bool:
-    readings = {paths.normal(entry), paths.join(base, paths.normal(entry))}
+    readings = set(Paths((entry,), base).readings(entry))
     if any(map(inventory.exists, readings)):
         return False
     return unmatched(inventory, (*readings, *(f"{reading}/**" for reading in readings)))
@@ -57,7 +56,7 @@ def _place(inventory: RuleInventory, item: Item, key: str) -> Location:
         file = workspace.reader.text(workspace.project.path(item.source.file))
     except InputError:
         file = None
-    has_key = file and item.kind is not DOCUMENT
+    has_key = file and item.kind.evaluated
     return Location(item.source.file, line_of(file.text, (key,)) if file and has_key else None)
 
 

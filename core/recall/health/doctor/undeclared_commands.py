@@ -10,7 +10,6 @@ from recall.health.finding import Finding, Severity
 from recall.health.inventory import RuleInventory
 from recall.model.errors import Diagnostic, InputError, Location
 from recall.model.item import Item
-from recall.model.kinds import CONSTRAINT, GUIDANCE
 from recall.project.reader import Reader
 from recall.sources.commands.calls import ScriptCall, call_of
 from recall.sources.commands.catalogue import CommandCatalogue
@@ -48,7 +47,7 @@ def check(inventory: RuleInventory) -> Iterator[Finding]:
             for diagnostic in declared.undeclared(step, Location(name, line), text):
                 yield Finding(Severity.WARNING, diagnostic)
     for item in inventory.items:
-        if item.kind in (GUIDANCE, CONSTRAINT) and not item.inactive:
+        if item.kind.evaluated and not item.inactive:
             yield from _in_validation(reader, declared, item)
 
 

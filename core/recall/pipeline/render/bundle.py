@@ -8,7 +8,8 @@ from msgspec import Struct
 from recall.formats.page import Page
 from recall.model import artifacts
 from recall.model.briefing import Briefing, Decision
-from recall.model.item import Fact, SourceResult
+from recall.model.facts import Fact
+from recall.model.item import SourceResult
 from recall.model.task import INLINE, Task
 from recall.pipeline.render import shared
 from recall.pipeline.render.capabilities import capability_entries, capability_hashes
@@ -24,7 +25,7 @@ _VERSION = {"schema_version": artifacts.SCHEMA_VERSION}
 
 
 class Rendering(Struct, frozen=True, dict=True):
-    """Each part is made when it is first asked for, so a preview pays only for what it shows."""
+    """A briefing's artifacts. Each is made on first use, so a preview pays for what it shows."""
 
     briefing: Briefing
 
@@ -61,7 +62,7 @@ class Rendering(Struct, frozen=True, dict=True):
             "snapshot": {
                 **_VERSION,
                 "task_digest": digest(task),
-                "providers": _providers(briefing),
+                "providers": _providers_json(briefing),
             },
             "outcome_stats": shared.outcome_stats(briefing),
             "fact_decisions": list(map(asdict, briefing.fact_decisions)),
@@ -159,6 +160,7 @@ class Rendering(Struct, frozen=True, dict=True):
 
 
 def blocked_meta(task: Task, compilation_id: str, reason: str) -> JsonObject:
+    """The meta.json of a compile that was blocked."""
     empty = (
         "selected_guidance",
         "selected_constraints",
@@ -197,34 +199,34 @@ def _fact_json(fact: Fact) -> JsonObject:
     return asdict(fact) | {"payload": mask_all(fact.payload)}
 
 
-def _providers(briefing: Briefing) -> list[JsonObject]:
+def _providers_json(briefing: Briefing) -> list[JsonObject]:
     task = briefing.task
     origin = () if task.source_path == INLINE else (task.source_path,)
     own = SourceResult("task-context", (), origin, listed=True, required=True)
     entries = {own.id: _provider_json(own, shared.task_fact(task).payload)}
     selected = {decision.item.id for decision in briefing.selected()}
-    for provider in briefing.providers:
+    for result in briefing.source_results:
         hashes = {
             each.id: each.content_sha256
-            for item in provider.items
+            for item in result.items
             for each in (item, *item.parts)
-            if provider.required or each.id in selected
+            if result.required or each.id in selected
         }
-        if provider.listed or hashes:
-            hashes |= capability_hashes(provider)
-            if provider.id == "agent-map":
+        if result.listed or hashes:
+            hashes |= capability_hashes(result)
+            if result.id == "agent-map":
                 hashes |= {
                     f.id: digest(f.payload) for f in briefing.facts if f.id.startswith("map.")
                 }
-            entries.setdefault(provider.id, _provider_json(provider, hashes))
+            entries.setdefault(result.id, _provider_json(result, hashes))
     return [entries[name] for name in sorted(entries)]
 
 
-def _provider_json(provider: SourceResult, content: object) -> JsonObject:
+def _provider_json(result: SourceResult, content: object) -> JsonObject:
     manifest = {
-        "id": provider.id,
+        "id": result.id,
         "contract_version": artifacts.SCHEMA_VERSION,
-        "source_paths": provider.source_paths,
-        "required": provider.required,
+        "source_paths": result.source_paths,
+        "required": result.required,
     }
     return {"manifest": manifest, "source_digest": digest(content)}

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from recall.model.briefing import Briefing
-from recall.model.item import CAPABILITIES_FACT, Fact, SourceResult
+from recall.model.facts import CAPABILITIES_FACT, Fact
+from recall.model.item import SourceResult
 from recall.pipeline.render.shared import explain_json
 from recall.text.canonical import JsonObject, digest
 
@@ -20,7 +21,7 @@ _USES = {
 def capability_entries(briefing: Briefing) -> Iterator[JsonObject]:
     """Entries for `context_explain`."""
     for decision in briefing.decisions:
-        fact = decision.item.fact
+        fact = briefing.fact_of(decision.item)
         if fact is None or fact.type != CAPABILITIES_FACT or fact not in briefing.facts:
             continue
         whole = explain_json(briefing, decision)
@@ -42,9 +43,9 @@ def capability_entries(briefing: Briefing) -> Iterator[JsonObject]:
             }
 
 
-def capability_hashes(provider: SourceResult) -> dict[str, str]:
-    """The item's text is only a summary, and the provider's digest must follow the whole fact."""
-    facts = (item.fact for item in provider.items if item.fact)
+def capability_hashes(result: SourceResult) -> dict[str, str]:
+    """Hash the facts that items only summarise, since a source's digest must follow them whole."""
+    facts = result.item_facts.values()
     return {fact.id: digest(fact.payload) for fact in facts if fact.type in _SUMMARISED}
 
 

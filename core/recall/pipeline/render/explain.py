@@ -38,7 +38,8 @@ class Explanation(Struct, frozen=True):
 
     def fields(self, selected: bool) -> list[tuple[str, str]]:
         rows = [("WHAT", self.what), ("WHY" if selected else "WHY NOT", self.why)]
-        rows += [("TO GET IT", self.remedy)] * bool(self.remedy)
+        if self.remedy:
+            rows.append(("TO GET IT", self.remedy))
         rows += [("HOW", self.how), ("AUTHORITY", self.authority)]
         return [*rows, ("USE", self.use), ("STATE", self.state)]
 
@@ -50,9 +51,11 @@ def explain(decision: Decision, tally: Tally) -> Explanation:
     )
     state = state_of(decision)
     basis = _BASES[state].format(file=item.source.file, base=item.source.file.rpartition("/")[2])
-    record = f"; earlier tasks: {summary}" if (summary := tally.summary()) else ""
+    summary = tally.summary()
+    record = f"; earlier tasks: {summary}" if summary else ""
+    what = f"{item.title}, at {item.ref}" if item.ref else item.title
     return Explanation(
-        what=f"{item.title}{', at ' * bool(item.ref)}{item.ref} ({item.id})",
+        what=f"{what} ({item.id})",
         why=decision.why,
         how=decision.how,
         authority=f"{origin}; {item.source}",
@@ -67,8 +70,8 @@ def state_of(decision: Decision) -> State:
 
 
 def tokens_of(decision: Decision) -> int:
-    """What the item's text comes to, in or out."""
-    if decision.stand_in is None:
+    """The size of the item's text, or of its shorter form, whether or not it is selected."""
+    if decision.short_form is None:
         return decision.item.tokens
     return estimate_tokens(decision.item.preamble) + estimate_tokens(decision.content)
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from recall.formats.page import Entry, Page
 from recall.model.briefing import Decision, Reason
 from recall.model.evidence import Tally
-from recall.model.kinds import CONSTRAINT, GUIDANCE, Claim, Section
+from recall.model.kinds import BudgetRule, Section
 from recall.model.task import Task
 from recall.text.markdown import code
 from recall.text.phrases import count, listing, one_line
@@ -45,11 +45,11 @@ def page(
 def entry(decision: Decision, tally: Tally | None = None) -> Entry:
     """A selected item as the briefing shows it, with secrets masked."""
     item, preamble = decision.item, decision.item.preamble
-    if item.kind is GUIDANCE and tally and tally.summary():
+    if item.kind.evaluated and not item.enforcement and tally and tally.summary():
         preamble = f"{preamble}\n- Earlier tasks: {tally.summary()}".lstrip()
         if tally.harms:
             preamble += f"; read its entry under {Section.WARNINGS} first"
-    if decision.stand_in == "":
+    if decision.short_form == "":
         preamble = f"{preamble} Left out for length; read it there.".lstrip()
     return Entry(
         item.id,
@@ -94,7 +94,7 @@ def _notes(decisions: Sequence[Decision], task: Task) -> list[str]:
     notes += (
         f"The constraint {code(d.item.name)} covers this task, but {one_line(d.why)}."
         for d in excluded
-        if d.item.kind is CONSTRAINT and d.reason is Reason.INACTIVE
+        if d.item.enforcement and d.reason is Reason.INACTIVE
     )
     notes += (
         f"The precedent {code(d.item.name)} is not repeated: {Reason.COVERED}."
@@ -117,5 +117,7 @@ def _files_to_name(decisions: Sequence[Decision], cap: int | None) -> int:
     if cap is None:
         return _MAX_FILES_NAMED
     # The barest briefing has one size whatever the cap, so a block can say which cap would do.
-    bare = all(d.pinned or d.item.kind.claim is Claim.MANDATORY for d in decisions if d.selected)
+    bare = all(
+        d.pinned or d.item.kind.budget_rule is BudgetRule.MANDATORY for d in decisions if d.selected
+    )
     return 1 if bare else min(_MAX_FILES_NAMED, max(1, cap // 400))

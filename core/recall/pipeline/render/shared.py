@@ -1,24 +1,24 @@
 """A briefing in the shapes that recall shares with the PHP tool."""
 
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 
-from recall.model.briefing import Briefing, Decision, Reason
+from recall.model.briefing import Briefing, Decision, Reason, covering
 from recall.model.errors import Diagnostic
 from recall.model.evidence import Outcome
-from recall.model.item import Fact
+from recall.model.facts import Fact, FactDecision
+from recall.model.item import Enforcement, Item
 from recall.model.kinds import (
     CONSTRAINT,
     GUIDANCE,
     GUIDANCE_PREFIX,
     PRECEDENT,
     REJECTION,
-    RETIRED,
     TASK_INPUT,
-    WARNING,
 )
-from recall.model.precedents import covering
 from recall.model.task import Task
 from recall.pipeline.render.explain import explain, state_of, tokens_of
+from recall.pipeline.selection.precedence import Settlement
 from recall.text.canonical import JsonObject
 
 _EXCLUDED_USES = {
@@ -46,12 +46,13 @@ def task_json(task: Task) -> JsonObject:
 
 
 def task_fact(task: Task) -> Fact:
+    """The task itself as an entry of facts.json."""
     payload = {
         "task_id": task.id,
         "goal": task.description,
         "scope": task.scopes,
         "acceptance_criteria": task.acceptance_criteria,
-        "governed_run": task.governed_run and asdict(task.governed_run),
+        "governed_run": asdict(task.governed_run) if task.governed_run else None,
         **_task_fields(task),
     }
     authority = "approved_task_input" if task.approved else TASK_INPUT.name
@@ -82,9 +83,46 @@ def _task_fields(task: Task) -> JsonObject:
     }
 
 
+def with_facts(briefing: Briefing, settlements: Sequence[Settlement]) -> Briefing:
+    """Add the facts that survive the selection, and the account of each conflict key."""
+    results = briefing.source_results
+    item_facts = {name: fact for result in results for name, fact in result.item_facts.items()}
+    of_items = [task_fact(briefing.task)]
+    for decision in briefing.decisions:
+        fact = item_facts.get(decision.item.whole_id)
+        if fact and _keeps_its_fact(decision):
+            of_items.append(fact)
+    losers = {name for settlement in settlements for name in settlement.losers}
+    by_id = {fact.id: fact for result in results for fact in result.facts}
+    by_id |= {fact.id: fact for fact in of_items if fact.id not in losers}
+    return replace(
+        briefing,
+        facts=tuple(by_id[name] for name in sorted(by_id)),
+        fact_decisions=tuple(
+            FactDecision(s.key, s.winner, s.losers, s.reason) for s in settlements
+        ),
+        item_facts=item_facts,
+    )
+
+
+def _keeps_its_fact(decision: Decision) -> bool:
+    """An item that is left out only to shorten system.md is still a fact."""
+    spared = decision.reason in (Reason.OVER_BUDGET, Reason.SUPERSEDED, Reason.COVERED)
+    return decision.selected or spared or _is_unrendered_precedent(decision)
+
+
+def _is_unrendered_precedent(decision: Decision) -> bool:
+    return decision.item.kind is PRECEDENT and decision.reason is Reason.INACTIVE
+
+
+def _is_unknown_to_format(briefing: Briefing, item: Item) -> bool:
+    """Whether the shared format has no place for the item, among its facts or its guidance."""
+    is_learned = item.kind.evaluated or item.kind.closed_as or item.follows
+    return not is_learned and briefing.fact_of(item) is None
+
+
 def all_facts(briefing: Briefing) -> list[Fact]:
     """The shared format's facts, and one for each other thing that the repository gave."""
-    learned = (GUIDANCE, CONSTRAINT, REJECTION, RETIRED, WARNING)
     ours = (
         Fact(
             item.id,
@@ -100,33 +138,46 @@ def all_facts(briefing: Briefing) -> list[Fact]:
             },
         )
         for decision in briefing.selected()
-        if (item := decision.item).fact is None and item.kind not in learned
+        if _is_unknown_to_format(briefing, item := decision.item)
     )
     return sorted([*briefing.facts, *ours], key=lambda fact: fact.id)
 
 
 def evaluated(briefing: Briefing) -> list[Decision]:
     """The decisions on guidance and constraints, by id."""
-    decisions = (d for d in briefing.decisions if d.item.kind in (GUIDANCE, CONSTRAINT))
+    decisions = (d for d in briefing.decisions if d.item.kind.evaluated)
     return sorted(decisions, key=lambda decision: decision.item.id)
 
 
 def evaluation(decision: Decision) -> JsonObject:
-    item, about = decision.item, decision.item.learning
-    assert about is not None
-    is_constraint = item.kind is CONSTRAINT
+    """An entry of `evaluated_guidance`."""
+    item = decision.item
+    assert item.guidance_type is not None
+    is_constraint = item.enforcement is not None
     ruled_out = decision.reason in (Reason.NO_SCOPE_OVERLAP, Reason.INACTIVE)
     by_scope = is_constraint and decision.reason is not Reason.EXPLICIT
     reason = "constraint_scope" if by_scope and decision.selected else decision.reason.value
     return {
         "guidance_id": item.name,
-        "guidance_type": about.type.value,
+        "guidance_type": item.guidance_type.value,
         "eligible": not ruled_out,
         "selected": decision.selected,
         "selection_reason": reason if decision.selected else None,
         "exclusion_reason": None if decision.selected else reason,
         "task_files": decision.files,
-        **({"source_proposal": about.source_proposal} if is_constraint else {}),
+        **({"source_proposal": item.made_from} if is_constraint else {}),
+    }
+
+
+def selected_constraints(briefing: Briefing) -> list[tuple[Item, Enforcement]]:
+    return [(d.item, d.item.enforcement) for d in briefing.selected() if d.item.enforcement]
+
+
+def constraint_json(item: Item, enforcement: Enforcement) -> JsonObject:
+    return {
+        "engine": enforcement.engine,
+        "rule_identifier": enforcement.rule,
+        "source_proposal": item.made_from,
     }
 
 
@@ -135,14 +186,8 @@ def selection_json(briefing: Briefing) -> JsonObject:
     return {
         "selected_guidance": [decision.item.name for decision in briefing.selected(GUIDANCE)],
         "selected_constraints": [
-            {
-                "id": decision.item.name,
-                "engine": about.engine,
-                "rule_identifier": about.rule_identifier,
-                "source_proposal": about.source_proposal,
-            }
-            for decision in briefing.selected(CONSTRAINT)
-            if (about := decision.item.learning)
+            {"id": item.name, **constraint_json(item, enforcement)}
+            for item, enforcement in selected_constraints(briefing)
         ],
         # The budget trims system.md; the list of what matched stays whole.
         "selected_rejections": [
@@ -174,35 +219,36 @@ def outcome_stats(briefing: Briefing) -> JsonObject:
 
 
 def _counted(briefing: Briefing) -> list[str]:
+    """The names whose outcomes are reported: selected guidance, and what it was made from."""
     items = [decision.item for decision in evaluated(briefing) if decision.selected]
-    proposals = {item.learning.source_proposal for item in items if item.learning}
+    proposals = {item.made_from for item in items}
     return sorted({item.name for item in items} | proposals - {""})
 
 
 def explain_json(briefing: Briefing, decision: Decision) -> JsonObject:
+    """An entry of `context_explain`."""
     item = decision.item
     explanation = explain(decision, briefing.tally(item.id))
-    is_guidance = item.kind in (GUIDANCE, CONSTRAINT)
+    fact = briefing.fact_of(item)
+    use = item.use.name if decision.selected else _EXCLUDED_USES.get(item.kind, "not_in_briefing")
     return {
         "id": item.id,
         "kind": item.kind.report_name,
         "title": item.title,
         "tokens": tokens_of(decision),
         "selected": decision.selected,
-        "what": item.name if is_guidance else item.ref or item.title,
+        "what": item.name if item.kind.evaluated else item.ref or item.title,
         "why": explanation.why,
         "how": explanation.how,
         "authority": item.authority.name,
         "authority_detail": explanation.authority,
-        "use": item.use.name
-        if decision.selected
-        else _EXCLUDED_USES.get(item.kind, "not_in_briefing"),
+        "use": use,
         "use_detail": explanation.use,
         "state": state_of(decision).value,
         "state_detail": explanation.state,
-        "source_ref": item.fact.source_ref if item.fact else item.source.file,
+        "source_ref": fact.source_ref if fact else item.source.file,
         "line": item.source.line,
-        "evidence_ids": [item.fact.id] if item.fact else [],
+        "evidence_ids": [fact.id] if fact else [],
         **({} if decision.selected else {"why_not": _why_not(briefing, decision)}),
         **({"remedy": decision.remedy} if decision.remedy else {}),
     }
@@ -212,8 +258,9 @@ def _why_not(briefing: Briefing, decision: Decision) -> str:
     item = decision.item
     if decision.reason is Reason.COVERED:
         return f"{Reason.COVERED}:{covering(item, briefing.decisions)}"
-    if item.kind is PRECEDENT and item.fact and decision.reason is Reason.INACTIVE:
-        return str(item.fact.payload["omission_reason"])
+    fact = briefing.fact_of(item)
+    if fact and _is_unrendered_precedent(decision):
+        return str(fact.payload["omission_reason"])
     return decision.reason.value
 
 

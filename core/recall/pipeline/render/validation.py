@@ -3,18 +3,17 @@
 from collections.abc import Iterable, Iterator
 
 from recall.model.briefing import Briefing, Reason
-from recall.model.item import Item, Learning
-from recall.model.kinds import CONSTRAINT, GUIDANCE, Section
+from recall.model.item import Enforcement, Item
+from recall.model.kinds import GUIDANCE, Section
 from recall.model.task import distinct
+from recall.pipeline.render.shared import selected_constraints
 from recall.text.markdown import code, command_list
 from recall.text.phrases import one_line
 from recall.text.secrets import mask
 
 
 def validation_plan(briefing: Briefing) -> str:
-    constraints = [
-        (d.item, d.item.learning) for d in briefing.selected(CONSTRAINT) if d.item.learning
-    ]
+    constraints = selected_constraints(briefing)
     required = list(_required(briefing.task.validation, constraints))
     blocks = ["# Validation Plan", "## Required Validation"]
     blocks += required or ["Neither the task nor a constraint requires a command."]
@@ -22,7 +21,7 @@ def validation_plan(briefing: Briefing) -> str:
         if item.commands:
             blocks += [f"## Guidance: {one_line(item.name)}", command_list(item.commands)]
     if constraints:
-        blocks += ["## Provenance", _codes(about.source_proposal for _, about in constraints)]
+        blocks += ["## Provenance", _codes(item.made_from for item, _ in constraints)]
     if briefing.verification:
         from recall.pipeline.render.verification import contract_blocks
 
@@ -31,21 +30,26 @@ def validation_plan(briefing: Briefing) -> str:
     return mask("\n\n".join(blocks) + "\n")
 
 
-def _required(own: tuple[str, ...], constraints: list[tuple[Item, Learning]]) -> Iterator[str]:
+def _required(own: tuple[str, ...], constraints: list[tuple[Item, Enforcement]]) -> Iterator[str]:
     if own:
         yield from ("### Task Validation", command_list(own))
-    for engine in sorted({about.engine for _, about in constraints}):
-        group = [(item, about) for item, about in constraints if about.engine == engine]
+    for engine in sorted({enforcement.engine for _, enforcement in constraints}):
+        group = [
+            (item, enforcement) for item, enforcement in constraints if enforcement.engine == engine
+        ]
         yield f"### {engine}"
         yield command_list(distinct(command for item, _ in group for command in item.commands))
         yield "Rules that these enforce:"
-        yield _codes(about.rule_identifier for _, about in group)
+        yield _codes(enforcement.rule for _, enforcement in group)
 
 
 def _candidates(briefing: Briefing) -> Iterator[str]:
     """The budget trims system.md only, so a package that it cut is still listed here."""
+    # The one item of this section with a fact describes the project, and lists no commands.
     packages = [
-        d for d in briefing.decisions if d.item.section is Section.COMMANDS and not d.item.fact
+        d
+        for d in briefing.decisions
+        if d.item.section is Section.COMMANDS and not briefing.fact_of(d.item)
     ]
     shown = [d.item for d in packages if d.selected or d.reason is Reason.OVER_BUDGET]
     if shown:

@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 from recall.model import artifacts
 from recall.model.briefing import Briefing
-from recall.model.kinds import CONSTRAINT
 from recall.model.verification import ChecklistEntry, Verification
+from recall.pipeline.render.shared import constraint_json, selected_constraints
 from recall.text.canonical import JsonObject, sha256
 from recall.text.markdown import code
 from recall.text.phrases import one_line
@@ -66,11 +66,11 @@ def contract_blocks(briefing: Briefing, verification: Verification) -> list[str]
         f"- [ ] {entry.id} ({entry.verifier}): {one_line(entry.statement)}"
         for entry in _checklist(briefing, verification)
     )
-    gates = (
-        f"- [ ] {code(gate['kind'])}" + (f": {code(command)}" if command else "")
-        for gate in _gates(briefing, verification)
-        for command in [gate["provenance"].get("command")]
-    )
+    gates = []
+    for gate in _gates(briefing, verification):
+        line = f"- [ ] {code(gate['kind'])}"
+        command = gate["provenance"].get("command")
+        gates.append(f"{line}: {code(command)}" if command else line)
     return [
         "## Declared Verification Contract",
         "\n".join(checks),
@@ -95,18 +95,12 @@ def _checklist(briefing: Briefing, verification: Verification) -> list[Checklist
         ChecklistEntry(
             f"check:constraint:{sha256(item.name)[:12]}",
             f"The commands of the constraint {code(item.name)} show that "
-            f"{code(about.rule_identifier)} holds.",
+            f"{code(enforcement.rule)} holds.",
             "command_result",
             (item.name,),
-            {
-                "engine": about.engine,
-                "rule_identifier": about.rule_identifier,
-                "source_proposal": about.source_proposal,
-                "validation_commands": item.commands,
-            },
+            {**constraint_json(item, enforcement), "validation_commands": item.commands},
         )
-        for decision in briefing.selected(CONSTRAINT)
-        if (about := (item := decision.item).learning)
+        for item, enforcement in selected_constraints(briefing)
     )
     return sorted([*verification.checklist, *constraints], key=lambda entry: entry.id)
 

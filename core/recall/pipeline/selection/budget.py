@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from recall.model.briefing import Decision, Reason
 from recall.model.errors import Blocked
-from recall.model.kinds import WARNING, Claim, Section
+from recall.model.item import Item
+from recall.model.kinds import BudgetRule, Section
 from recall.model.task import DEFAULT_BUDGET
 from recall.text.phrases import listing
 
@@ -30,15 +31,17 @@ class TokenCounter(Struct, frozen=True):
 def fit(
     decisions: list[Decision],
     cap: int | None,
-    scales: TokenCounter,
+    counter: TokenCounter,
     after_cuts: Callable[[list[Decision]], list[Decision]] = list,
 ) -> list[Decision]:
-    """`cap` is an explicit budget. Without one, mandatory items may pass the default.
+    """Shorten or cut the least important items until the briefing fits.
+
+    `cap` is an explicit budget. Without one, mandatory items may pass the default.
 
     `after_cuts` takes out what was there only for the sake of an item that is cut.
     """
     budget = cap or DEFAULT_BUDGET
-    if scales.whole(decisions) <= budget:
+    if counter.whole(decisions) <= budget:
         return decisions
     optional = sorted(
         (index for index, d in enumerate(decisions) if d.selected and not _mandatory(d, cap)),
@@ -48,32 +51,34 @@ def fit(
             index,
         ),
     )
-    forms = {index: _forms(decisions[index], scales) for index in optional}
+    forms = {index: _forms(decisions[index], counter) for index in optional}
 
     def outcome(kept: dict[int, Decision]) -> list[Decision]:
         cut = {i: _cut(decisions[i], forms[i][0][0], budget) for i in optional if i not in kept}
         return after_cuts([kept.get(i) or cut.get(i) or d for i, d in enumerate(decisions)])
 
     bare = outcome({})
-    floor = scales.whole(bare)
+    floor = counter.whole(bare)
     if cap and floor > cap:
-        raise _too_small(bare, floor, cap, scales)
+        raise _too_small(bare, floor, cap, counter)
 
     def fullest(indexes: list[int], settled: dict[int, Decision]) -> dict[int, Decision]:
         """Item weights are rough and the whole is exact, so search for the most room that fits."""
-        offered, taken = {i: forms[i] for i in indexes}, sum(map(scales.item, settled.values()))
+        offered, taken = {i: forms[i] for i in indexes}, sum(map(counter.item, settled.values()))
         best, low, high = settled, 0, 2 * (budget - floor)
         while high - low > 8:
             room = (low + high) // 2
             attempt = settled | _fill(offered, room, taken)
-            if scales.whole(outcome(attempt)) <= budget:
+            if counter.whole(outcome(attempt)) <= budget:
                 best, low = attempt, room
             else:
                 high = room
         return best
 
     ranks = {index: decisions[index].item.authority.rank for index in optional}
-    last = {index for index in optional if decisions[index].item.kind.claim is Claim.LEFTOVER}
+    last = {
+        index for index in optional if decisions[index].item.kind.budget_rule is BudgetRule.LEFTOVER
+    }
     kept = fullest([index for index in optional if index not in last], {})
     if last:
         # What outranks them stays as it is, and they compete with the rest.
@@ -85,23 +90,25 @@ def fit(
 
 
 def _mandatory(decision: Decision, cap: int | None) -> bool:
-    claim = decision.item.kind.claim
-    return decision.pinned or claim is Claim.MANDATORY or (claim is Claim.UNLESS_CAPPED and not cap)
+    rule = decision.item.kind.budget_rule
+    if decision.pinned or rule is BudgetRule.MANDATORY:
+        return True
+    return rule is BudgetRule.UNLESS_CAPPED and not cap
 
 
-def _forms(decision: Decision, scales: TokenCounter) -> list[tuple[int, Decision]]:
+def _forms(decision: Decision, counter: TokenCounter) -> list[tuple[int, Decision]]:
     """The item whole, then each shorter form, with its weight."""
     shrunk = (
         replace(
             decision,
-            stand_in=text,
+            short_form=text,
             brief=f"shortened; {decision.brief}",
             why=f"{decision.why}; the budget has room for a pointer only",
             remedy="Pin it or raise the budget to get it whole.",
         )
         for text in decision.item.shorter
     )
-    return [(scales.item(form), form) for form in (decision, *shrunk)]
+    return [(counter.item(form), form) for form in (decision, *shrunk)]
 
 
 def _fill(
@@ -143,7 +150,8 @@ def _fill(
     for each in (room * _FOR_ONE_FILE, room):
         take(forms, room * (1 - _FOR_SHORTER_FORMS) - spent.total(), each)
     for index, form in list(kept.items()):
-        (whole, original), shortened = forms[index][0], form.stand_in is not None
+        whole, original = forms[index][0]
+        shortened = form.short_form is not None
         more = whole - next(weight for weight, each in forms[index] if each is form)
         if shortened and more <= room * (1 - _FOR_SHORTER_FORMS) - spent.total():
             kept[index] = original
@@ -166,9 +174,12 @@ def _cut(decision: Decision, weight: int, budget: int) -> Decision:
     )
 
 
-def _too_small(decisions: list[Decision], needed: int, cap: int, scales: TokenCounter) -> Blocked:
-    names = ((d, "the warning on " * (d.item.kind is WARNING) + d.item.name) for d in decisions)
-    weights = sorted(((scales.item(d), name) for d, name in names if d.selected), reverse=True)
+def _too_small(decisions: list[Decision], needed: int, cap: int, counter: TokenCounter) -> Blocked:
+    def name_of(item: Item) -> str:
+        return f"the warning on {item.name}" if item.follows else item.name
+
+    selected = (decision for decision in decisions if decision.selected)
+    weights = sorted(((counter.item(d), name_of(d.item)) for d in selected), reverse=True)
     frame = max(needed - sum(weight for weight, _ in weights), 0)
     sizes = [f"the task and the fixed text ({frame:,})"]
     sizes += (f"{name} ({weight:,})" for weight, name in weights)

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from recall.model.briefing import Decision
 from recall.model.errors import Blocked, RecallError
 from recall.model.item import Item
-from recall.model.kinds import GUIDANCE, REJECTION, RETIRED
 from recall.text.phrases import listing
 
 _MAX_NAMED = 5
@@ -13,46 +12,38 @@ _MAX_NAMED = 5
 
 def require_sound(decisions: Sequence[Decision]) -> None:
     """Raise one error that names every cause, so that they can be mended in one go."""
-    faults = [d.item.fault for d in decisions if d.selected and d.item.fault]
-    faults += _contradictions(decisions)
-    for fault in faults:
-        if len(faults) == 1 or not isinstance(fault, Blocked):
-            raise type(fault)(fault.problem, fault.location, fault.hint)
-    if faults:
-        first, *others = faults
-        also = [f"Also: {fault}" for fault in others[:_MAX_NAMED]]
-        also += [f"And {len(others) - _MAX_NAMED} more."] * (len(others) > _MAX_NAMED)
+    errors = [d.item.error for d in decisions if d.selected and d.item.error]
+    errors += _contradictions(decisions)
+    for error in errors:
+        if len(errors) == 1 or not isinstance(error, Blocked):
+            raise type(error)(error.problem, error.location, error.hint)
+    if errors:
+        first, *others = errors
+        also = [f"Also: {error}" for error in others[:_MAX_NAMED]]
+        if len(others) > _MAX_NAMED:
+            also.append(f"And {len(others) - _MAX_NAMED} more.")
         raise Blocked(first.problem, first.location, "\n".join([first.hint, *also]))
 
 
-def _target(item: Item) -> str:
-    """Many rules may be written into one Markdown file, so that is no clash."""
-    target = item.learning.target if item.learning else ""
-    return "" if target.lower().endswith(".md") else target
-
-
 def _contradictions(decisions: Sequence[Decision]) -> Iterator[RecallError]:
-    claims: dict[str, list[Item]] = {}
+    rules: dict[str, list[Item]] = {}
     for decision in decisions:
-        if decision.selected and decision.item.kind is GUIDANCE and _target(decision.item):
-            claims.setdefault(_target(decision.item), []).append(decision.item)
-    for target, items in claims.items():
+        item = decision.item
+        if item.rules_on and decision.selected and not item.kind.closed_as:
+            rules.setdefault(item.rules_on, []).append(item)
+    for target, items in rules.items():
         if len(items) > 1:
             names = listing([item.name for item in items], len(items))
             hint = f"Retire one, narrow a scope, or drop one. See also {items[1].source}."
             yield Blocked(f'{names} give different guidance on "{target}"', items[0].source, hint)
-    for closed in (d.item for d in decisions if d.applies and d.item.kind in (REJECTION, RETIRED)):
-        for item in claims.get(_target(closed), ()):
-            if not _same_pattern(item, closed):
-                fate = "rejected" if closed.kind is REJECTION else "retired"
-                problem = (
-                    f'{item.name} is about "{_target(item)}", for which {closed.name} was {fate}'
-                )
-                hint = f"Settle which holds, or drop {item.name}. See also {closed.source}."
-                yield Blocked(problem, item.source, hint)
-
-
-def _same_pattern(item: Item, other: Item) -> bool:
-    """A proposal that was rejected as a duplicate of this one does not contradict it."""
-    keys = {each.learning.pattern_key for each in (item, other) if each.learning}
-    return len(keys) == 1 and keys != {""}
+    for closed in (d.item for d in decisions if d.applies and d.item.kind.closed_as):
+        for item in rules.get(closed.rules_on, ()):
+            # A proposal that was rejected as a duplicate of this one does not contradict it.
+            if item.pattern_key and item.pattern_key == closed.pattern_key:
+                continue
+            problem = (
+                f'{item.name} is about "{item.rules_on}", '
+                f"for which {closed.name} was {closed.kind.closed_as}"
+            )
+            hint = f"Settle which holds, or drop {item.name}. See also {closed.source}."
+            yield Blocked(problem, item.source, hint)

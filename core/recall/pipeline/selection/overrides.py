@@ -1,4 +1,4 @@
-"""Pins and drops: the person's word over the selector's."""
+"""Pins and drops, by which a task overrides the selector."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -14,6 +14,8 @@ from recall.text.phrases import did_you_mean, listing
 
 
 class Overrides(Struct, frozen=True):
+    """The ids of the items that the task pins and drops."""
+
     pins: frozenset[str]
     drops: frozenset[str]
 
@@ -33,6 +35,7 @@ class Overrides(Struct, frozen=True):
 
 
 def resolve_overrides(task: Task, items: Iterable[Item]) -> Overrides:
+    """Look up the names that the task pins and drops. Raises InputError for a bad one."""
     if not task.pins and not task.drops:
         return Overrides(frozenset(), frozenset())
     known = {each.id: each for item in items for each in (item, *item.parts)}
@@ -47,12 +50,13 @@ def resolve_overrides(task: Task, items: Iterable[Item]) -> Overrides:
 
 
 def stale_drops(task: Task, items: Sequence[Item]) -> list[str]:
+    """The task's drops that name no item."""
     ids = [each.id for item in items for each in (item, *item.parts)] if task.drops else []
     return [name for name in task.drops if not any(names_item(name, each) for each in ids)]
 
 
 def find_item(name: str, known: dict[str, Item]) -> Item:
-    """By its id, or by the id without its prefix."""
+    """Find an item by its id, or by the id without its prefix."""
     if name in known:
         return known[name]
     for item_id in (GUIDANCE_PREFIX + name, *sorted(i for i in known if names_item(name, i))):

@@ -3,29 +3,28 @@
 from dataclasses import replace
 
 from recall.model.briefing import Decision, Reason
-from recall.model.kinds import CONSTRAINT, GUIDANCE, LEAD
 from recall.model.task import Task
+from recall.pipeline.selection.prepared_task import PreparedTask
 from recall.pipeline.selection.scope import files_matched
-from recall.pipeline.selection.subject import Subject
 from recall.text.markdown import code
 from recall.text.phrases import listing
 
 
 def with_pointers(decisions: list[Decision]) -> list[Decision]:
-    leads = tuple(d.item.source.file for d in decisions if d.item.kind is LEAD and d.selected)
+    """Add to each lead the files of the rules that cover it and are not in the briefing."""
+    leads = tuple(d.item.source.file for d in decisions if d.item.kind.suggests_file and d.selected)
     if not leads:
         return decisions
-    subject = Subject(Task(files=leads))
+    prepared = PreparedTask(Task(files=leads))
     covering: dict[str, dict[str, None]] = {}
     for item in (d.item for d in decisions if d.reason is Reason.NO_SCOPE_OVERLAP):
-        is_rule = item.kind.judged or item.kind in (GUIDANCE, CONSTRAINT)
-        if is_rule and item.inactive is None:
-            for name in files_matched(item, subject):
+        if item.kind.is_rule and item.inactive is None:
+            for name in files_matched(item, prepared):
                 covering.setdefault(name, {})[item.source.file] = None
 
     def pointed(decision: Decision) -> Decision:
         item = decision.item
-        rules = list(covering.get(item.source.file, ())) if item.kind is LEAD else []
+        rules = list(covering.get(item.source.file, ())) if item.kind.suggests_file else []
         if not rules:
             return decision
         advice = f". Before you edit it, read {listing(list(map(code, rules)))}"

@@ -1,6 +1,5 @@
 """Does an item apply to the task? Each answer names the very thing that matched, or did not."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import assert_never
 
@@ -24,7 +23,7 @@ from recall.model.scope import (
     Trigger,
 )
 from recall.pipeline.selection import topic
-from recall.pipeline.selection.subject import Subject
+from recall.pipeline.selection.prepared_task import PreparedTask
 from recall.text import paths
 from recall.text.phrases import listing, one_line
 
@@ -54,11 +53,12 @@ class _Miss(Struct, frozen=True):
     remedy: str
 
 
-def match(item: Item, subject: Subject) -> Decision:
+def match(item: Item, prepared: PreparedTask) -> Decision:
+    """Decide on an item by its scope alone."""
     misses: list[_Miss] = []
     hits: list[_ScopeMatch] = []
     for trigger in item.scope:
-        found = _test(trigger, subject, item.content)
+        found = _test(trigger, prepared, item.content)
         if isinstance(found, _Miss):
             misses.append(found)
         else:
@@ -92,21 +92,21 @@ def match(item: Item, subject: Subject) -> Decision:
     )
 
 
-def files_matched(item: Item, subject: Subject) -> tuple[str, ...]:
-    """As `match` finds them, without wording the misses of scopes that lie elsewhere."""
+def files_matched(item: Item, prepared: PreparedTask) -> tuple[str, ...]:
+    """The task files that `match` finds. Quicker, as it words no miss for a scope elsewhere."""
     for trigger in item.scope:
         if not isinstance(trigger, Paths) or not all(
-            subject.is_apart_from(_readings(trigger, entry)) for entry in trigger.entries
+            prepared.is_apart_from(trigger.readings(entry)) for entry in trigger.entries
         ):
-            return match(item, subject).files
+            return match(item, prepared).files
     return ()
 
 
-def _test(trigger: Trigger, subject: Subject, body: str) -> _ScopeMatch | _Miss:  # noqa: C901
-    files = subject.within(trigger.folder)
+def _test(trigger: Trigger, prepared: PreparedTask, body: str) -> _ScopeMatch | _Miss:  # noqa: C901
+    files = prepared.within(trigger.folder)
     if trigger.folder and not files:
         folder = f"{trigger.folder}/"
-        why = f"it covers {folder}, {_holds_none(subject)}"
+        why = f"it covers {folder}, {_no_file_clause(prepared)}"
         return _Miss(
             f"{folder}: no task file",
             why,
@@ -122,17 +122,17 @@ def _test(trigger: Trigger, subject: Subject, body: str) -> _ScopeMatch | _Miss:
         case Related(brief, why, how, nearness):
             return _ScopeMatch(Reason.RELATED, brief, why, how, nearness=nearness)
         case Paths():
-            return _paths(trigger, subject)
+            return _paths(trigger, prepared)
         case Patterns():
-            return _patterns(trigger, subject, files)
+            return _patterns(trigger, prepared, files)
         case Tags(tags):
-            return _tags(tags, subject)
+            return _tags(tags, prepared)
         case Topic():
-            return _topic(trigger, subject, body)
+            return _topic(trigger, prepared, body)
         case Mention(name):
-            return _mention(name, subject)
-        case Cites(text):
-            return _cites(text, subject)
+            return _mention(name, prepared)
+        case Cites():
+            return _cites(trigger, prepared)
         case Follows(item_id):
             name = item_id.removeprefix(GUIDANCE_PREFIX)
             why = f"it warns about {name}, which is not selected"
@@ -141,10 +141,10 @@ def _test(trigger: Trigger, subject: Subject, body: str) -> _ScopeMatch | _Miss:
             assert_never(trigger)
 
 
-def _holds_none(subject: Subject) -> str:
-    if not subject.files:
+def _no_file_clause(prepared: PreparedTask) -> str:
+    if not prepared.files:
         return "and the task has no files"
-    return f"which does not hold {subject.named_files}"
+    return f"which does not hold {prepared.named_files}"
 
 
 def _always(trigger: Always, files: dict[str, str]) -> _ScopeMatch:
@@ -163,14 +163,14 @@ def _always(trigger: Always, files: dict[str, str]) -> _ScopeMatch:
     return _ScopeMatch(Reason.SCOPE_OVERLAP, folder, why, f"folder match on {folder}", names)
 
 
-def _paths(trigger: Paths, subject: Subject) -> _ScopeMatch | _Miss:
+def _paths(trigger: Paths, prepared: PreparedTask) -> _ScopeMatch | _Miss:
     hits: dict[str, str] = {}
     for entry in trigger.entries:
-        readings = _readings(trigger, entry)
-        if subject.is_apart_from(readings):
+        readings = trigger.readings(entry)
+        if prepared.is_apart_from(readings):
             continue
-        for name, path in subject.files.items():
-            members = subject.members.get(name, ())
+        for name, path in prepared.files.items():
+            members = prepared.members.get(name, ())
             if any(_overlap(reading, path, members, trigger.one_way) for reading in readings):
                 hits.setdefault(name, entry)
     entries = listing(trigger.entries)
@@ -179,13 +179,13 @@ def _paths(trigger: Paths, subject: Subject) -> _ScopeMatch | _Miss:
         remedy = f"add a file in {listing(trigger.entries, last='or')}"
         return _Miss(
             f"{entries}: no task file",
-            f"its scope is {entries}, {_holds_none(subject)}",
+            f"its scope is {entries}, {_no_file_clause(prepared)}",
             how,
             remedy,
         )
     entry = next(iter(hits.values()))
     names = [name for name in hits if hits[name] == entry]
-    scope, path = paths.normal(entry), subject.files[names[0]]
+    scope, path = paths.normal(entry), prepared.files[names[0]]
     if scope == path:
         why, how = f"its scope names the task file {names[0]}", "exact path match"
     elif paths.holds(path, scope):
@@ -199,12 +199,8 @@ def _paths(trigger: Paths, subject: Subject) -> _ScopeMatch | _Miss:
     return _ScopeMatch(Reason.SCOPE_OVERLAP, entry, why, f"{how} on {entry}", tuple(hits), nearness)
 
 
-def _readings(trigger: Paths, entry: str) -> tuple[str, ...]:
-    scope = paths.normal(entry)
-    return (scope, paths.join(trigger.base, scope)) if trigger.base else (scope,)
-
-
 def _overlap(scope: str, path: str, members: tuple[str, ...], one_way: bool) -> bool:
+    """Whether the scope covers a task file or, for a task folder, something in it."""
     if paths.covers(scope, path):
         return True
     if one_way:
@@ -213,15 +209,17 @@ def _overlap(scope: str, path: str, members: tuple[str, ...], one_way: bool) -> 
     return paths.holds(path, scope) or any(paths.covers(scope, member) for member in inside)
 
 
-def _patterns(trigger: Patterns, subject: Subject, files: dict[str, str]) -> _ScopeMatch | _Miss:
+def _patterns(
+    trigger: Patterns, prepared: PreparedTask, files: dict[str, str]
+) -> _ScopeMatch | _Miss:
     wanted = [pattern for pattern in trigger.patterns if not pattern.negated]
     removing = [pattern for pattern in trigger.patterns if pattern.negated]
     hits: dict[str, tuple[Pattern, str]] = {}
     removed = ""
     for name, path in files.items():
-        for candidate in (path, *subject.members.get(name, ())):
-            pattern = _first_match(wanted, candidate)
-            if pattern and (veto := _first_match(removing, candidate)):
+        for candidate in (path, *prepared.members.get(name, ())):
+            pattern = trigger.first_match(candidate)
+            if pattern and (veto := trigger.first_match(candidate, negated=True)):
                 removed = f"{pattern.written} matches {candidate}, but {veto.written} removes it"
             elif pattern:
                 hits[name] = (pattern, candidate)
@@ -235,7 +233,7 @@ def _patterns(trigger: Patterns, subject: Subject, files: dict[str, str]) -> _Sc
         how = f"glob match on {pattern.written}"
         return _ScopeMatch(Reason.SCOPE_OVERLAP, pattern.written, why, how, tuple(hits), nearness)
     written = [pattern.written for pattern in wanted or removing]
-    lacking = f"not {subject.named_files}" if subject.files else "and the task has no files"
+    lacking = f"not {prepared.named_files}" if prepared.files else "and the task has no files"
     return _Miss(
         f"{listing(written)}: no task file",
         removed or f"it is for {listing(written)}, {lacking}",
@@ -244,13 +242,9 @@ def _patterns(trigger: Patterns, subject: Subject, files: dict[str, str]) -> _Sc
     )
 
 
-def _first_match(patterns: list[Pattern], path: str) -> Pattern | None:
-    return next((p for p in patterns if any(paths.matches(r, path) for r in p.readings)), None)
-
-
-def _tags(tags: tuple[str, ...], subject: Subject) -> _ScopeMatch | _Miss:
+def _tags(tags: tuple[str, ...], prepared: PreparedTask) -> _ScopeMatch | _Miss:
     how = f"compared the task's tags with {listing(tags, 8)}"
-    if shared := [tag for tag in tags if tag in subject.task.tags]:
+    if shared := [tag for tag in tags if tag in prepared.task.tags]:
         why = f"it shares the tag {listing(shared)} with the task"
         return _ScopeMatch(
             Reason.TAG_OVERLAP, f"tag {listing(shared)}", why, how, nearness=_NARROWED
@@ -261,10 +255,10 @@ def _tags(tags: tuple[str, ...], subject: Subject) -> _ScopeMatch | _Miss:
     )
 
 
-def _topic(trigger: Topic, subject: Subject, body: str) -> _ScopeMatch | _Miss:
-    about, task = one_line(trigger.description or trigger.name, 90), subject.task
+def _topic(trigger: Topic, prepared: PreparedTask, body: str) -> _ScopeMatch | _Miss:
+    about, task = one_line(trigger.description or trigger.name, 90), prepared.task
     # The item's own folder is in the path of every file that it could be for.
-    files = tuple(path[len(trigger.folder) :] for path in subject.within(trigger.folder).values())
+    files = tuple(path[len(trigger.folder) :] for path in prepared.within(trigger.folder).values())
     likeness = topic.compare(task.description, files, trigger.name, trigger.description, body)
     if trigger.alias and not likeness.close:
         other = topic.compare(task.description, files, trigger.alias, trigger.description, body)
@@ -281,9 +275,9 @@ def _topic(trigger: Topic, subject: Subject, body: str) -> _ScopeMatch | _Miss:
     return _Miss("another topic", why, how, "describe the task in its words")
 
 
-def _mention(name: str, subject: Subject) -> _ScopeMatch | _Miss:
+def _mention(name: str, prepared: PreparedTask) -> _ScopeMatch | _Miss:
     how = f"looked for @{name} in the description"
-    if typed := subject.mentions.get(name.lower()):
+    if typed := prepared.mentions.get(name.lower()):
         return _ScopeMatch(
             Reason.MENTIONED, f"named as {typed}", f"the task says {typed}", how, nearness=_NAMED
         )
@@ -292,12 +286,12 @@ def _mention(name: str, subject: Subject) -> _ScopeMatch | _Miss:
     )
 
 
-def _cites(text: str, subject: Subject) -> _ScopeMatch | _Miss:
+def _cites(trigger: Cites, prepared: PreparedTask) -> _ScopeMatch | _Miss:
     how = "looked for the task's files in its text"
-    for name, path in subject.files.items():
+    for name, path in prepared.files.items():
         # A folder such as "src" would be found in any prose.
-        is_path = ("/" in path or name not in subject.members) and path and path in text
-        if is_path and re.search(rf"(?<![\w-])(?<!\w/){re.escape(path)}(?![\w-]|\.\w)", text):
+        is_bare_folder = "/" not in path and name in prepared.members
+        if not is_bare_folder and trigger.covers(path):
             why = f"its text names {path}"
             return _ScopeMatch(Reason.SCOPE_OVERLAP, f"names {path}", why, how, (name,), _NARROWED)
     return _Miss("names no task file", "its text names no task file", how, "")

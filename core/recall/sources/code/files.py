@@ -29,7 +29,7 @@ def file_items(view: FileView, task: Task) -> Iterator[Item]:
     is_pinned = any(names_item(name, FILE_PREFIX + path) for name in task.pins)
     item = _outline(view, _OUTLINE_LINES["file"])
     if view.text and (view.comes_whole or is_pinned):
-        brief_form = (item.content,) * bool(item.content)
+        brief_form = (item.content,) if item.content else ()
         item = replace(
             item,
             kind=_FILE,
@@ -52,7 +52,7 @@ def file_items(view: FileView, task: Task) -> Iterator[Item]:
     seen = Counter[str]()
     for excerpt in () if view.left_out or is_pinned else view.excerpts:
         seen[excerpt.symbol] += 1
-        repeat = f"~{seen[excerpt.symbol]}" * (seen[excerpt.symbol] > 1)
+        repeat = f"~{seen[excerpt.symbol]}" if seen[excerpt.symbol] > 1 else ""
         ref, shared = f"{path}:{excerpt.line_start}-{excerpt.line_end}", listing(excerpt.words, 4)
         why = f"of the definitions in {path}, {excerpt.symbol} has the task's words {shared}"
         how = "compared the task's words with each definition's name and body"
@@ -90,11 +90,12 @@ def test_item(view: FileView, tested: str) -> Item:
 
 
 def lead_item(lead: Lead, rank: int) -> Item:
-    """No content: the agent can open the file."""
+    """A search hit as one line. It shows no code, since the agent can open the file."""
     hit, reasons = lead.hit, [signal.reason for signal in lead.hit.signals]
     numbers = ", ".join(str(line.number) for line in hit.lines)
     inside = f", in {listing(list(map(code, lead.symbols)))}" if lead.symbols else ""
-    lines = numbers and f" (line{'s' * (len(hit.lines) > 1)} {numbers}{inside})"
+    noun = "lines" if len(hit.lines) > 1 else "line"
+    lines = f" ({noun} {numbers}{inside})" if numbers else ""
     why = f"search ranks it {rank + 1} of the files that are not shown: {'; '.join(reasons[:4])}"
     how = f"ranked search, on {listing([signal.name for signal in hit.signals], 4)}"
     return Item(
@@ -113,7 +114,9 @@ def lead_item(lead: Lead, rank: int) -> Item:
 
 def _outline(view: FileView, most: int) -> Item:
     lines = view.outline.splitlines()
-    more = [f"… and {count(len(lines) - most, 'more definition')}"] * (len(lines) > most)
+    shown = lines[:most]
+    if len(lines) > most:
+        shown.append(f"… and {count(len(lines) - most, 'more definition')}")
     size = count(len(view.text.splitlines()), "line") if view.text else "it is empty"
     return Item(
         id=FILE_PREFIX + view.path,
@@ -126,7 +129,7 @@ def _outline(view: FileView, most: int) -> Item:
         section=Section.CODE,
         heading=f"{'Outline' if lines else 'File'}: {view.path}",
         preamble="" if lines else f"Not shown: {view.left_out or size}.",
-        content="\n".join([*lines[:most], *more]),
+        content="\n".join(shown),
         language="text",
-        shorter=("",) * bool(lines),
+        shorter=("",) if lines else (),
     )

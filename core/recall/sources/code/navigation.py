@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from recall.code.agent_map.consulting import AgentMapResult
 from recall.model.errors import Location
-from recall.model.item import Fact, Item
-from recall.model.kinds import MAP_PREFIX, Kind, Section, State, Use
+from recall.model.facts import Fact
+from recall.model.item import Item
+from recall.model.kinds import MAP_PREFIX, IntendedUse, Kind, Section, State
 from recall.model.scope import Related
 from recall.sources.code import kinds
 from recall.text.canonical import JsonObject, sha256
@@ -15,7 +16,9 @@ from recall.text.phrases import count, listing, one_line
 
 _NAVIGATION = kinds.code_kind("map", "map_navigation")
 _CANDIDATE = Kind("lead", "map_search_candidate", share=0.05)
-_FIND_THE_WAY = Use("navigation_anchor_only", "navigate", "Find your way by it; it widens no scope")
+_FIND_THE_WAY = IntendedUse(
+    "navigation_anchor_only", "navigate", "Find your way by it; it widens no scope"
+)
 _MAX_NAMES = 30
 _MAX_HUBS = 5
 _RANKINGS = {
@@ -27,15 +30,17 @@ _RANKINGS = {
 _STALE = {"hash": "has changed since it was indexed", "missing": "is indexed, but was not found"}
 
 
-def navigation_items(found: AgentMapResult) -> Iterator[Item]:
-    yield from (_file(fact, found.name) for fact in found.files)
+def navigation_items(found: AgentMapResult) -> Iterator[tuple[Item, Fact]]:
+    """Each item, with the fact that it summarises."""
+    for fact in found.files:
+        yield _file(fact, found.name), fact
     if found.discovery:
-        yield from _discovery(found.discovery, found.name)
+        yield from ((item, found.discovery) for item in _discovery(found.discovery, found.name))
     if found.search:
-        yield from _leads(found.search)
+        yield from ((item, found.search) for item in _leads(found.search))
 
 
-def _item(name: str, title: str, fact: Fact, why: str, content: str, index: str) -> Item:
+def _item(name: str, title: str, why: str, content: str, index: str) -> Item:
     return Item(
         id=MAP_PREFIX + name,
         kind=_NAVIGATION,
@@ -47,7 +52,6 @@ def _item(name: str, title: str, fact: Fact, why: str, content: str, index: str)
         section=Section.NAVIGATION,
         preamble=f"From {code(index)}; facts.json has the details.",
         content=content,
-        fact=fact,
     )
 
 
@@ -58,7 +62,7 @@ def _file(fact: Fact, index: str) -> Item:
         text = f"{code(path)}: {symbols}; {count(len(payload['relations']), 'relation')}."
     else:
         text = f"{code(path)} {_STALE.get(payload.get('reason', ''), 'is not in the map')}."
-    item = _item(f"file:{path}", path, fact, "a task file", one_line(f"- {text}"), index)
+    item = _item(f"file:{path}", path, "a task file", one_line(f"- {text}"), index)
     return item if fact.type == "navigation" else replace(item, state=State.UNKNOWN)
 
 
@@ -77,10 +81,11 @@ def _discovery(fact: Fact, index: str) -> Iterator[Item]:
             + count(hub["score"], unit)
             for hub in fact.payload.get(name, ())[:_MAX_HUBS]
         ]
-        lines += [f"- {title}:", *hubs] * bool(hubs)
+        if hubs:
+            lines += [f"- {title}:", *hubs]
     if lines:
         why = "the task names no file or target"
-        item = _item("discovery:architecture", "Architecture", fact, why, "\n".join(lines), index)
+        item = _item("discovery:architecture", "Architecture", why, "\n".join(lines), index)
         yield replace(item, state=State.INFERRED)
 
 
@@ -88,7 +93,7 @@ def _leads(fact: Fact) -> Iterator[Item]:
     payload, database = fact.payload, fact.source_ref
 
     def lead(name: str, title: str, why: str, text: str) -> Item:
-        item = _item(name, title, fact, why, one_line(f"- {text}"), database)
+        item = _item(name, title, why, one_line(f"- {text}"), database)
         return replace(
             item,
             kind=_CANDIDATE,

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 
 from recall.code.targets.context import BlindSpot, EditContext, Omission, Slice, SliceRole
 from recall.model.errors import Location
-from recall.model.item import Fact, Inactive, Item
-from recall.model.kinds import MAP_PREFIX, Kind, Section, State, Use
+from recall.model.facts import Fact
+from recall.model.item import Inactive, Item
+from recall.model.kinds import MAP_PREFIX, IntendedUse, Kind, Section, State
 from recall.model.scope import Related
 from recall.model.task import distinct
 from recall.model.verification import Verification
@@ -20,9 +21,15 @@ from recall.text.phrases import count, listing, one_line
 _MAX_OMISSIONS = 50
 _FOR_TARGETS = 0.6
 """The targets themselves are served before all other code, and with more of the room."""
-_KEEP = Use("compatibility_contract", "stay compatible", "The change must stay compatible with it")
-_INSPECT = Use("inspect_and_edit_if_required", "edit if needed", "Check it; edit it only if needed")
-_LOOK = Use("investigate_before_claiming_complete", "check", "Look into it before you finish")
+_KEEP = IntendedUse(
+    "compatibility_contract", "stay compatible", "The change must stay compatible with it"
+)
+_INSPECT = IntendedUse(
+    "inspect_and_edit_if_required", "edit if needed", "Check it; edit it only if needed"
+)
+_LOOK = IntendedUse(
+    "investigate_before_claiming_complete", "check", "Look into it before you finish"
+)
 _ROLES = {
     SliceRole.PRIMARY: (replace(kinds.code_kind("primary"), share=_FOR_TARGETS), kinds.IMPLEMENT),
     SliceRole.CONTRACT: (kinds.code_kind("contract"), _KEEP),
@@ -35,22 +42,30 @@ _BLIND_SPOT = kinds.code_kind("blind spot", "map_blind_spot")
 _OMISSION = kinds.code_kind("omitted", "map_omission")
 _OMISSIONS = kinds.code_kind("omitted", "map_omission_summary")
 _PROBES = Kind("probes", "knowledge_probes", share=0.05)
-_ANSWER = Use(
+_ANSWER = IntendedUse(
     "answer_from_repository_evidence", "answer", "Answer each from the code, before editing"
 )
 
 
-def target_items(contexts: Iterable[EditContext], index: str | None) -> list[Item]:
-    """Two targets can reach the same code, which then has the weightier of its roles."""
-    found: dict[str, Item] = {}
-    for context in contexts:
-        for item in _items(context, context_fact(context, index)):
-            if item.id not in found or _weight(item) > _weight(found[item.id]):
-                found[item.id] = item
+def target_items(
+    contexts: Sequence[EditContext], facts: Sequence[Fact]
+) -> list[tuple[Item, Fact | None]]:
+    """The items of the contexts, and for each slice the fact of its context.
+
+    Code that two targets reach has the nearer of its roles.
+    """
+    found: dict[str, tuple[Item, Fact | None]] = {}
+    for context, fact in zip(contexts, facts, strict=True):
+        slices = [(item, fact) for item in _slices(context)]
+        gaps = [(item, None) for item in _gaps(context)]
+        for item, item_fact in (*slices, *gaps):
+            if item.id not in found or _weight(item) > _weight(found[item.id][0]):
+                found[item.id] = item, item_fact
     return list(found.values())
 
 
-def probes_item(verification: Verification, context: EditContext, index: str | None) -> Item:
+def probes_item(verification: Verification, context: EditContext) -> Item:
+    """The questions that the agent is to answer about the task's only target."""
     lines = [f"- {probe.id}: {one_line(probe.question)}" for probe in verification.probes]
     preamble = "Write a symbol as the target's id is written, and a place as `path:start-end`."
     why = f"{context.target.resolved} is the task's only target"
@@ -63,9 +78,8 @@ def probes_item(verification: Verification, context: EditContext, index: str | N
         authority=kinds.NAVIGATION,
         use=_ANSWER,
         section=Section.PROBES,
-        preamble=preamble * bool(lines),
+        preamble=preamble if lines else "",
         content="\n".join(lines) or "None: the map is not sure enough of this target.",
-        fact=context_fact(context, index),
     )
 
 
@@ -73,29 +87,31 @@ def _weight(item: Item) -> int:
     return max((each.nearness for each in item.scope if isinstance(each, Related)), default=0)
 
 
-def _items(context: EditContext, fact: Fact) -> Iterator[Item]:
+def _slices(context: EditContext) -> Iterator[Item]:
     seen = Counter[str]()
     for piece in sorted(context.slices, key=_nearness, reverse=True):
         # By symbol and not by line, so that a pin survives edits above it.
         name = f"{piece.path}::{piece.symbol}"
         seen[name] += 1
-        yield _slice(
-            piece, f"{MAP_PREFIX}slice:{sha256(f'{name}#{seen[name]}')[:12]}", context, fact
-        )
+        yield _slice(piece, f"{MAP_PREFIX}slice:{sha256(f'{name}#{seen[name]}')[:12]}", context)
+
+
+def _gaps(context: EditContext) -> Iterator[Item]:
+    """What the map does not know about the target, and what is related but not shown."""
+    seen = Counter[str]()
     for spot in context.blind_spots:
         name = f"{spot.path}:{spot.kind}:{spot.message}"
         seen[name] += 1
-        yield _blind_spot(spot, name + f"#{seen[name]}" * (seen[name] > 1), context)
+        yield _blind_spot(spot, name if seen[name] == 1 else f"{name}#{seen[name]}", context)
     yield from (_omission(omission, context) for omission in context.omitted[:_MAX_OMISSIONS])
     if context.omitted:
         yield _omissions(context)
 
 
 def _nearness(piece: Slice) -> int:
-    """By role, and any fact before any guess."""
-    return (
-        900 - 10 * list(SliceRole).index(piece.roles[0]) - 100 * (piece.state is not State.VERIFIED)
-    )
+    """Rank a slice by its role, and any verified relation before any guess."""
+    nearness = 900 - 10 * list(SliceRole).index(piece.roles[0])
+    return nearness if piece.state is State.VERIFIED else nearness - 100
 
 
 def _fact_id(target: str) -> str:
@@ -107,11 +123,14 @@ def _related(brief: str, why: str, context: EditContext, nearness: int) -> tuple
     return (Related(brief, why, f"code map, from the target {context.target.resolved}", nearness),)
 
 
-def _slice(piece: Slice, item_id: str, context: EditContext, fact: Fact) -> Item:
+def _slice(piece: Slice, item_id: str, context: EditContext) -> Item:
     role, inferred = piece.roles[0], piece.state is not State.VERIFIED
     kind, use = _ROLES[role]
     ref, reasons = piece.ref, distinct(map(str, piece.reasons))
-    head_only = " Only its start is shown." * (role is SliceRole.TYPE_DEFINITION)
+    sentence = f"{code(piece.symbol)} {piece.reasons[0].text}."
+    preamble = one_line(f"INFERRED: {sentence}" if inferred else sentence)
+    if role is SliceRole.TYPE_DEFINITION:
+        preamble += " Only its start is shown."
     return Item(
         id=item_id,
         kind=kind,
@@ -126,12 +145,10 @@ def _slice(piece: Slice, item_id: str, context: EditContext, fact: Fact) -> Item
         state=piece.state,
         section=Section.CODE,
         heading=f"{role.replace('_', ' ').capitalize()}: {ref}",
-        preamble=one_line(f"{'INFERRED: ' * inferred}{code(piece.symbol)} {piece.reasons[0].text}.")
-        + head_only,
+        preamble=preamble,
         content=piece.content.rstrip("\n"),
         language=kinds.fence_language(piece.path),
         shorter=("",),
-        fact=fact,
     )
 
 
@@ -192,7 +209,7 @@ def _omissions(context: EditContext) -> Item:
 
 
 def context_fact(context: EditContext, index: str | None) -> Fact:
-    """`index` names the agent-map index, if the context came from one."""
+    """A target's entry of facts.json. `index` names the agent-map index that it came from."""
     target, region = context.target, context.target.region
     payload = {
         "type": "edit_context",

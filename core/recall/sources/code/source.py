@@ -8,8 +8,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from recall.model.errors import Diagnostic
-from recall.model.item import Fact, Item, SourceResult
-from recall.model.kinds import Claim, Section
+from recall.model.facts import Fact
+from recall.model.item import Item, SourceResult
+from recall.model.kinds import BudgetRule, Section
+from recall.sources.code.task_code import TaskCode
 from recall.sources.workspace import Workspace
 from recall.text.markdown import code
 
@@ -26,16 +28,6 @@ def read(workspace: Workspace) -> Iterator[SourceResult]:
         yield _from_our_index(workspace, workspace.code.from_index)
 
 
-def facts(workspace: Workspace) -> Iterator[Fact]:
-    """Those that hold whether or not an item of theirs is in the briefing."""
-    if found := workspace.code.from_agent_map:
-        yield from filter(None, (found.snapshot, *found.files, found.discovery, found.search))
-    for context in workspace.code.contexts:
-        from recall.sources.code.slices import context_fact
-
-        yield context_fact(context, found.name if found else None)
-
-
 def _idle_flags(workspace: Workspace) -> Iterator[Diagnostic]:
     request = workspace.request
     if workspace.task.edit_focus and not workspace.task.targets:
@@ -49,19 +41,21 @@ def _idle_flags(workspace: Workspace) -> Iterator[Diagnostic]:
 def _from_our_index(workspace: Workspace, found: "Gathered") -> SourceResult:
     from recall.sources.code.files import file_items, lead_item, test_item
 
-    items = _target_items(workspace, None)
+    of_targets, facts = _of_targets(workspace.code, None)
+    items = [item for item, _ in of_targets]
     items += (item for view in found.files for item in file_items(view, workspace.task))
     items += (test_item(view, tested) for view, tested in found.tests)
     items += (lead_item(lead, rank) for rank, lead in enumerate(found.leads))
-    return SourceResult("code", tuple(items))
+    item_facts = {item.id: fact for item, fact in of_targets if fact}
+    return SourceResult("code", tuple(items), item_facts=item_facts, facts=facts)
 
 
 def _from_agent_map(workspace: Workspace, found: "AgentMapResult") -> SourceResult:
     from recall.sources.code.navigation import navigation_items
 
     def adopted(item: Item) -> Item:
-        # The PHP tool has no budget, and who comes from it must lose nothing to our default.
-        item = replace(item, kind=replace(item.kind, claim=Claim.UNLESS_CAPPED))
+        # The PHP tool has no budget, so its users must lose nothing to our default one.
+        item = replace(item, kind=replace(item.kind, budget_rule=BudgetRule.UNLESS_CAPPED))
         if item.inactive:
             item = replace(item, inactive=replace(item.inactive, remedy="Make it a target."))
         if found.folder and item.section is Section.CODE and item.ref:
@@ -70,22 +64,35 @@ def _from_agent_map(workspace: Workspace, found: "AgentMapResult") -> SourceResu
             )
         return item
 
-    items = map(adopted, [*_target_items(workspace, found.name), *navigation_items(found)])
-    root = workspace.request.map_root
-    given = (
-        found.name,
-        root and workspace.project.name(workspace.project.path(root)),
-        found.search.source_ref if found.search else None,
+    of_targets, target_facts = _of_targets(workspace.code, found.name)
+    made = [*of_targets, *navigation_items(found)]
+    given = [found.name]
+    if root := workspace.request.map_root:
+        given.append(workspace.project.name(workspace.project.path(root)))
+    if found.search:
+        given.append(found.search.source_ref)
+    map_facts = filter(None, (found.snapshot, *found.files, found.discovery, found.search))
+    return SourceResult(
+        "agent-map",
+        tuple(adopted(item) for item, _ in made),
+        tuple(filter(None, given)),
+        listed=True,
+        item_facts={item.id: fact for item, fact in made if fact},
+        facts=(*map_facts, *target_facts),
     )
-    return SourceResult("agent-map", tuple(items), tuple(filter(None, given)), listed=True)
 
 
-def _target_items(workspace: Workspace, index: str | None) -> list[Item]:
-    if not workspace.code.contexts:
-        return []
-    from recall.sources.code.slices import probes_item, target_items
+def _of_targets(
+    task_code: TaskCode, index: str | None
+) -> tuple[list[tuple[Item, Fact | None]], tuple[Fact, ...]]:
+    """The items of the task's targets, each with its fact, and the fact of every target."""
+    contexts = task_code.contexts
+    if not contexts:
+        return [], ()
+    from recall.sources.code.slices import context_fact, probes_item, target_items
 
-    items = target_items(workspace.code.contexts, index)
-    if workspace.code.verification:
-        items.append(probes_item(workspace.code.verification, workspace.code.contexts[0], index))
-    return items
+    facts = tuple(context_fact(context, index) for context in contexts)
+    items = target_items(contexts, facts)
+    if task_code.verification:
+        items.append((probes_item(task_code.verification, contexts[0]), facts[0]))
+    return items, facts

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from recall.model.errors import Location
-from recall.model.item import CAPABILITIES_FACT, Fact, Inactive, Item, SourceResult
-from recall.model.kinds import Authority, Kind, Section, State, Use
+from recall.model.facts import CAPABILITIES_FACT, Fact
+from recall.model.item import Inactive, Item, SourceResult
+from recall.model.kinds import Authority, IntendedUse, Kind, Section, State
 from recall.model.scope import Always
 from recall.model.task import distinct
 from recall.sources.commands.capabilities import COMPOSER, WORKFLOWS, capabilities
@@ -23,8 +24,12 @@ PROJECT = Kind("project", CAPABILITIES_FACT)
 MAX_UNTOUCHED_PACKAGES = 50
 
 _AUTHORITY = Authority("project_metadata", 0, "the project's manifests")
-_RUN = Use("verification_candidate", "may run", "Run these to check the work; none is required")
-_LOOK = Use("navigation_anchor_only", "look up", "Look there; it declares no command by itself")
+_RUN = IntendedUse(
+    "verification_candidate", "may run", "Run these to check the work; none is required"
+)
+_LOOK = IntendedUse(
+    "navigation_anchor_only", "look up", "Look there; it declares no command by itself"
+)
 _UNREAD = "Its commands are read once the task has a file in it, or pins it."
 _LABELS = {
     CheckRole.TEST: "test",
@@ -125,6 +130,7 @@ def _capabilities(workspace: Workspace) -> Iterator[SourceResult]:
     if workflows:
         lines.append(f"- CI: {count(len(workflows), 'workflow')} in {code(WORKFLOWS)}")
     name = "project.capabilities"
+    fact = Fact(name, CAPABILITIES_FACT, _AUTHORITY.name, manifest, ("/",), payload, name, 40)
     item = Item(
         id="project:capabilities",
         kind=PROJECT,
@@ -136,9 +142,11 @@ def _capabilities(workspace: Workspace) -> Iterator[SourceResult]:
         section=Section.COMMANDS,
         heading="Project" if lines else "",
         content="\n".join(lines),
-        fact=Fact(name, CAPABILITIES_FACT, _AUTHORITY.name, manifest, ("/",), payload, name, 40),
+        contender=fact.contender,
     )
     files = [*workflows, *payload["config_files"]]
     if payload["language"]:
         files.append(COMPOSER)
-    yield SourceResult("project-capabilities", (item,), tuple(sorted(files)))
+    yield SourceResult(
+        "project-capabilities", (item,), tuple(sorted(files)), item_facts={item.id: fact}
+    )

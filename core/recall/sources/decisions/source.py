@@ -106,7 +106,7 @@ def _item(path: str, body: Body, declared_status: str) -> Item:
         content=content,
         shorter=(pointer,) if len(pointer) < len(content) else (),
         inactive=_inactive(path, status),
-        twin_key=body.key,
+        duplicate_key=body.key,
     )
 
 

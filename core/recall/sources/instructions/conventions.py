@@ -8,6 +8,8 @@ from msgspec import Struct
 
 
 class Mode(Enum):
+    """When a rule loads: always, by its patterns, by its description, when named, or never."""
+
     ALWAYS = auto()
     PATH = auto()
     REQUEST = auto()
@@ -24,13 +26,16 @@ class Floating(Enum):
 
 
 class Dialect(Struct, frozen=True):
-    """The mode is the first of: what the switch says, path, request, the default."""
+    """How one tool's front matter sets the mode.
+
+    The key named by `switch` decides first, then patterns, then a description, then the default.
+    """
 
     switch: str = ""
     modes: Mapping[str, Mode | None] = {}
     """By the switch's value. None leaves the choice to the other keys."""
     patterns: str = ""
-    """The key that holds them."""
+    """The key that holds the patterns."""
     floating: Floating = Floating.NONE
     patterns_need_switch: bool = False
     empty_list_is_off: bool = False
@@ -40,6 +45,8 @@ class Dialect(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Convention:
+    """One place where a tool looks for instructions."""
+
     tool: str
     place: str
     """A file; with `suffixes`, a folder of rules; with `skills`, a folder of skills."""
@@ -53,7 +60,7 @@ class Convention:
     imports: bool = False
     replaces: str = ""
     agents: tuple[str, ...] = ()
-    """Those that load it at start, if it is at the root and always on."""
+    """The agents that load it at start, if it is at the root and always on."""
 
 
 SKILL_FILE = "SKILL.md"
@@ -109,7 +116,7 @@ _CLAUDE_MD = Convention("Claude Code", "CLAUDE.md", nested=True, imports=True, a
 _WINDSURF_RULES = Convention(
     "Windsurf", ".windsurf/rules", _WINDSURF, (".md",), nested=True, agents=("windsurf",)
 )
-_SKILL_HOMES = ".agents .claude .github .cursor .gemini .codex .windsurf .kiro .clinerules"
+_SKILL_PARENTS = ".agents .claude .github .cursor .gemini .codex .windsurf .kiro .clinerules"
 
 CONVENTIONS = (
     replace(_AGENTS_MD, place="AGENTS.override.md", replaces="AGENTS.md", agents=("codex",)),
@@ -140,7 +147,7 @@ CONVENTIONS = (
     Convention("Kiro", ".kiro/steering", _KIRO, (".md",), agents=("kiro",)),
     *(
         Convention("Agent Skills", f"{home}/skills", _SKILL, skills=True, nested=True)
-        for home in _SKILL_HOMES.split()
+        for home in _SKILL_PARENTS.split()
     ),
 )
 """In the order in which a folder's files are given."""

@@ -9,7 +9,7 @@ from recall.model.errors import Diagnostic, InputError
 from recall.project.layout import STATE_FOLDER
 from recall.project.reader import Reader
 from recall.sources.instructions.conventions import CONVENTIONS, SKILL_FILE, Convention
-from recall.sources.instructions.document import link_fault, real_name
+from recall.sources.instructions.document import link_diagnostics, real_name
 from recall.text import paths
 
 _TOPS = sorted({c.place.partition("/")[0] for c in CONVENTIONS if c.nested})
@@ -17,15 +17,15 @@ _MARK = re.compile(f"/(?:{'|'.join(map(re.escape, _TOPS))})(?=[/\0])")
 _IN_SKILLS = re.compile("|".join(re.escape(f"/{c.place}/") for c in CONVENTIONS if c.skills))
 
 
-def chain(files: Iterable[str]) -> set[str]:
-    """The root, and all that holds a task file. A task file may itself be a folder."""
+def task_folders(files: Iterable[str]) -> set[str]:
+    """The root, and every folder above a task file. A task file may itself be a folder."""
     inside = [path for path in map(paths.normal, files) if not paths.holds("..", path)]
     return {"", *inside, *(folder for path in inside for folder in paths.ancestors(path))}
 
 
 @lru_cache(maxsize=2)
 def marked_folders(file_list: tuple[str, ...]) -> frozenset[str]:
-    """Those in which the list shows something of a convention. A skill's own files are not."""
+    """The folders that hold a convention's file or folder, except those inside a skill."""
     names = "\0".join([*file_list, ""])  # One search is several times faster than one a name.
     ends = (mark.start() for mark in _MARK.finditer(names))
     folders = {names[names.rfind("\0", 0, end) + 1 : end] for end in ends}
@@ -33,7 +33,7 @@ def marked_folders(file_list: tuple[str, ...]) -> frozenset[str]:
 
 
 def candidates(
-    reader: Reader, folder: str, faults: list[Diagnostic]
+    reader: Reader, folder: str, diagnostics: list[Diagnostic]
 ) -> Iterator[tuple[Convention, str]]:
     """The paths at which a folder's conventions may have a file."""
     root = reader.project.root
@@ -46,46 +46,50 @@ def candidates(
         top = paths.join(folder, convention.place.partition("/")[0])
         if top not in present:
             present[top] = reader.exists(root / top)
-            faults += [] if present[top] else link_fault(reader, top)
+            if not present[top]:
+                diagnostics += link_diagnostics(reader, top)
         if present[top]:
             place = paths.join(folder, convention.place)
-            yield from ((convention, path) for path in _files(reader, convention, place, faults))
+            yield from (
+                (convention, path) for path in _files(reader, convention, place, diagnostics)
+            )
 
 
-def names_in(reader: Reader, folder: str, faults: list[Diagnostic]) -> list[str]:
+def names_in(reader: Reader, folder: str, diagnostics: list[Diagnostic]) -> list[str]:
     if not reader.is_folder(reader.project.root / folder):
-        faults += [] if reader.exists(reader.project.root / folder) else link_fault(reader, folder)
+        if not reader.exists(reader.project.root / folder):
+            diagnostics += link_diagnostics(reader, folder)
         return []
     try:
         return reader.folder(reader.project.root / folder)
     except InputError as error:
-        faults.append(error.diagnostic("unreadable_rule"))
+        diagnostics.append(error.diagnostic("unreadable_rule"))
         return []
 
 
 def _files(
-    reader: Reader, convention: Convention, place: str, faults: list[Diagnostic]
+    reader: Reader, convention: Convention, place: str, diagnostics: list[Diagnostic]
 ) -> Iterator[str]:
     if convention.skills:
-        for name in names_in(reader, place, faults):
+        for name in names_in(reader, place, diagnostics):
             if reader.is_folder(reader.project.root / place / name):
                 yield f"{place}/{name}/{SKILL_FILE}"
             elif not reader.exists(reader.project.root / place / name):
-                faults += link_fault(reader, f"{place}/{name}")
+                diagnostics += link_diagnostics(reader, f"{place}/{name}")
     elif convention.suffixes:
-        yield from sorted(_walk(reader, convention, place, faults))
+        yield from sorted(_walk(reader, convention, place, diagnostics))
     else:
         yield place
 
 
 def _walk(
-    reader: Reader, convention: Convention, top: str, faults: list[Diagnostic]
+    reader: Reader, convention: Convention, top: str, diagnostics: list[Diagnostic]
 ) -> Iterator[str]:
     root, pending = reader.project.root, [top]
     followed: set[str] = set()
     while pending:
         folder = pending.pop()
-        for name in names_in(reader, folder, faults):
+        for name in names_in(reader, folder, diagnostics):
             path = f"{folder}/{name}"
             if not reader.is_folder(root / path):
                 if name.endswith(convention.suffixes):

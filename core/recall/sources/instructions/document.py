@@ -36,7 +36,7 @@ class InstructionFile(NamedTuple):
     size: int
     """In bytes."""
     by_text_link: bool
-    """No agent follows such a link."""
+    """Whether it was reached through a file that only holds a path. No agent follows those."""
 
     def at(self, index: int) -> Location:
         """Where a line of the body is written."""
@@ -44,12 +44,12 @@ class InstructionFile(NamedTuple):
 
 
 def load(
-    reader: Reader, path: str, faults: list[Diagnostic], markdown: bool = True
+    reader: Reader, path: str, diagnostics: list[Diagnostic], markdown: bool = True
 ) -> InstructionFile | None:
-    """None if there is nothing to read; `faults` is told of anything wrong."""
+    """Read a file, or return None if there is none. What is wrong goes into `diagnostics`."""
     trail = [path]
     try:
-        while file := _read(reader, trail[-1], faults):
+        while file := _read(reader, trail[-1], diagnostics):
             real = real_name(reader, trail[-1]) or trail[-1]
             target = _link_target(reader, real, file.text)
             if target is None:
@@ -58,22 +58,23 @@ def load(
                     path, real, front, body, len(file.text.encode()), len(trail) > 1
                 )
             if target in trail:
-                faults.append(_broken_link(path, "is a link that leads round in a circle"))
+                diagnostics.append(_broken_link(path, "is a link that leads round in a circle"))
                 break
             trail.append(target)
     except InputError as error:
-        faults.append(error.diagnostic("unreadable_rule"))
+        diagnostics.append(error.diagnostic("unreadable_rule"))
     return None
 
 
 def real_name(reader: Reader, path: str) -> str | None:
+    """Where a path leads once links are followed. None if that is outside the repository."""
     real = reader.real(reader.project.root / path)
     name = None if real is None else os.path.relpath(real, reader.project.root)
     return None if name is None else paths.resolve("", name.replace(os.sep, "/"))
 
 
-def link_fault(reader: Reader, path: str) -> list[Diagnostic]:
-    """For a path at which the reader finds nothing."""
+def link_diagnostics(reader: Reader, path: str) -> list[Diagnostic]:
+    """Say why, if a path at which the reader finds nothing is a link."""
     if not os.path.islink(reader.project.root / path):
         return []
     if real_name(reader, path) is None:
@@ -86,10 +87,11 @@ def _broken_link(path: str, message: str) -> Diagnostic:
     return Diagnostic("broken_link", message, Location(path), "Point it at a file, or delete it.")
 
 
-def _read(reader: Reader, path: str, faults: list[Diagnostic]) -> TextFile | None:
+def _read(reader: Reader, path: str, diagnostics: list[Diagnostic]) -> TextFile | None:
     location = reader.project.root / path
     if not reader.is_file(location):
-        faults += [] if reader.is_folder(location) else link_fault(reader, path)
+        if not reader.is_folder(location):
+            diagnostics += link_diagnostics(reader, path)
         return None
     file = reader.text(location, MAX_SIZE)
     if file and "\0" in file.text:
@@ -100,7 +102,7 @@ def _read(reader: Reader, path: str, faults: list[Diagnostic]) -> TextFile | Non
         file = replace(file, text=file.text.replace("\0", "\ufffd"), bad_line=file.bad_line or line)
     if file and file.bad_line:
         message, place = "holds bytes that are not UTF-8", Location(path, file.bad_line)
-        faults.append(Diagnostic("bad_encoding", message, place, "Save the file as UTF-8."))
+        diagnostics.append(Diagnostic("bad_encoding", message, place, "Save the file as UTF-8."))
     return file
 
 

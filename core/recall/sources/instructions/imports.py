@@ -35,7 +35,7 @@ class RuleImport(NamedTuple):
 @dataclass(slots=True)
 class _Links:
     documents: list[tuple[InstructionFile, Location]] = field(default_factory=list)
-    faults: list[Diagnostic] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
 class Importer:
@@ -45,7 +45,7 @@ class Importer:
         self._reader = reader
         self._links: dict[str, _Links] = {}
 
-    def follow(self, rule: Rule, faults: list[Diagnostic]) -> Iterator[RuleImport]:
+    def follow(self, rule: Rule, diagnostics: list[Diagnostic]) -> Iterator[RuleImport]:
         """Breadth first, so that each file is reached by its fewest hops."""
         seen, pending = {rule.document.real}, deque([(rule.document, 1)])
         while pending:
@@ -53,14 +53,16 @@ class Importer:
             if importer.path not in self._links:
                 self._links[importer.path] = self._resolve(importer)
             links = self._links[importer.path]
-            faults += links.faults
+            diagnostics += links.diagnostics
             for document, place in links.documents:
                 if document.real in seen:
                     continue
                 seen.add(document.real)
                 if hops > MAX_HOPS:
                     message = f"{document.path} is more than {MAX_HOPS} imports from {rule.path}"
-                    faults.append(Diagnostic("deep_import", message, place, "Import it sooner."))
+                    diagnostics.append(
+                        Diagnostic("deep_import", message, place, "Import it sooner.")
+                    )
                 else:
                     pending.append((document, hops + 1))
                     yield RuleImport(document, rule, place, hops)
@@ -80,20 +82,22 @@ class Importer:
             elif targets and _is_meant_as_file(written) and importer.real.endswith(MARKDOWN):
                 missing.setdefault(targets[0], (written, importer.at(index)))
         for real, place in found.items():
-            faults: list[Diagnostic] = []
-            shared = self._is_shared(real)
-            document = load(self._reader, real, faults, real.endswith(MARKDOWN)) if shared else None
+            diagnostics: list[Diagnostic] = []
+            shared = self._would_be_committed(real)
+            document = (
+                load(self._reader, real, diagnostics, real.endswith(MARKDOWN)) if shared else None
+            )
             # A file that holds only a path must not be a way round the ban on ignored files.
-            if not shared or (document and not self._is_shared(document.real)):
+            if not shared or (document and not self._would_be_committed(document.real)):
                 message = f"{real} is not imported, because git ignores it"
                 hint = "Track it, if the briefing should have it."
-                faults = [Diagnostic("ignored_import", message, place, hint)]
+                diagnostics = [Diagnostic("ignored_import", message, place, hint)]
             elif document:
                 links.documents.append((document, place))
-            links.faults += faults
-        asked = [f"./{target}" for target in missing if not self._opaque(target)]
+            links.diagnostics += diagnostics
+        asked = [f"./{target}" for target in missing if not self._submodule_above(target)]
         ignored = git.ignored(self._reader.project, asked)
-        links.faults += self._dead(
+        links.diagnostics += self._missing_imports(
             {t: use for t, use in missing.items() if f"./{t}" not in ignored}
         )
         return links
@@ -104,23 +108,23 @@ class Importer:
         real = real_name(self._reader, path)
         return None if real is None or STATE_FOLDER in real.split("/") else real
 
-    def _is_shared(self, path: str) -> bool:
+    def _would_be_committed(self, path: str) -> bool:
         """Whether git would commit it. What it ignores may well be a secret."""
         project = self._reader.project
-        if module := self._opaque(path):
+        if module := self._submodule_above(path):
             inner = replace(project, root=project.root / module)
             return not git.ignored(inner, [f".{path[len(module) :]}"])
         return path in self._listed or not project.is_git
 
-    def _opaque(self, path: str) -> str:
+    def _submodule_above(self, path: str) -> str:
         """The submodule or link above a path: git lists it as if it were a file."""
         return next((folder for folder in paths.ancestors(path) if folder in self._listed), "")
 
-    def _dead(self, missing: dict[str, tuple[str, Location]]) -> Iterator[Diagnostic]:
+    def _missing_imports(self, missing: dict[str, tuple[str, Location]]) -> Iterator[Diagnostic]:
         root = self._reader.project.root
         absent: dict[str, list[Location]] = {}
         for target, (written, place) in missing.items():
-            module = self._opaque(target)
+            module = self._submodule_above(target)
             if module and self._reader.is_folder(root / module) and not self._has_files(module):
                 absent.setdefault(module, []).append(place)
             elif real_name(self._reader, target) and not self._reader.exists(root / target):

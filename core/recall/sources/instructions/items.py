@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from recall.model.errors import Location
 from recall.model.item import Inactive, Item
-from recall.model.kinds import FOLLOW, PROJECT_SKILL, Authority, Kind, Section, Use
+from recall.model.kinds import FOLLOW, PROJECT_SKILL, Authority, IntendedUse, Kind, Section
 from recall.model.scope import Always, Trigger
 from recall.sources.instructions.catalogue import RuleCatalogue
 from recall.sources.instructions.conventions import AGENT_HOPS
@@ -23,13 +23,15 @@ MAIN_RULE = replace(RULE, share=0.3)
 """A file such as AGENTS.md. A folder of long, narrower rules must not crowd it out altogether."""
 SKILL = Kind("skill", "agent_skill", share=0.08, judged=True)
 PROJECT_INSTRUCTION = Authority("project_instruction", 550, "the repository's own instructions")
-_CONSULT = Use("project_skill", "read if needed", "Read its file before doing what it describes")
+_CONSULT = IntendedUse(
+    "project_skill", "read if needed", "Read its file before doing what it describes"
+)
 _MAX_DESCRIPTION_LENGTH = 2000
 
 
 @dataclass(slots=True)
 class _Routes:
-    """The ways to one file. One that is active is enough."""
+    """How a file is reached: as a rule, or by imports. One route that is in force is enough."""
 
     document: InstructionFile
     rule: Rule | None = None
@@ -81,10 +83,10 @@ def _rule(routes: _Routes, pulled_in: list[RuleImport]) -> Item:
         provenance="; ".join(origins),
         section=Section.INSTRUCTIONS,
         heading=document.path + ("" if own else f" (imported by {imports[0].place.file})"),
-        preamble=_reach(starts),
+        preamble=_patterns_note(starts),
         content=document.body.text,
         inactive=_inactive(own[0], pulled_in) if own else None,
-        twin_key=document.body.key,
+        duplicate_key=document.body.key,
         loaded_by=tuple(sorted(agents)),
     )
     if rule or document.real.endswith(MARKDOWN):
@@ -113,7 +115,7 @@ def _origin(rule: Rule) -> str:
     return origin if real == rule.path else f"{origin}, as a link to {real}"
 
 
-def _reach(rules: list[Rule]) -> str:
+def _patterns_note(rules: list[Rule]) -> str:
     """The agent no longer sees the front matter, and must not apply a narrow rule everywhere."""
     if len(rules) > 1 or not rules[0].patterns or isinstance(rules[0].triggers[0], Always):
         return ""
@@ -153,5 +155,5 @@ def _skill(rule: Rule, name: str) -> Item:
         section=Section.SKILLS,
         heading=f"{rule.name} ({rule.path})",
         content=description,
-        twin_key=f"skill:{rule.name}:{description}",
+        duplicate_key=f"skill:{rule.name}:{description}",
     )

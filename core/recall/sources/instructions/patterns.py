@@ -15,21 +15,25 @@ _ROOTED = re.compile(r"(?:\.?/)+")
 
 
 def read_patterns(
-    field: FrontMatterField, floating: Floating, folder: str, file: str, faults: list[Diagnostic]
+    field: FrontMatterField,
+    floating: Floating,
+    folder: str,
+    file: str,
+    diagnostics: list[Diagnostic],
 ) -> dict[Pattern, int]:
-    """Each with its line. One that is spoiled has no readings, and so matches nothing."""
+    """Each pattern with its line. An invalid one has no readings, and so matches nothing."""
     found: dict[Pattern, int] = {}
     allowance = globs.MAX_EXPANSIONS
     entries = field.entries
     if len(entries) > MAX_PATTERNS:
         message = f"only the first {MAX_PATTERNS:,} patterns are read"
         place = Location(file, entries[MAX_PATTERNS][1])
-        faults.append(Diagnostic("bad_pattern", message, place, "Use wildcards instead."))
+        diagnostics.append(Diagnostic("bad_pattern", message, place, "Use wildcards instead."))
     for written, line in entries[:MAX_PATTERNS]:
         glob = written.removeprefix("!")
         expanded = globs.expand(glob, allowance)
         if expanded is None or globs.has_open_bracket(glob):
-            faults.append(_spoiled(written, expanded is None, Location(file, line)))
+            diagnostics.append(_bad_pattern(written, expanded is None, Location(file, line)))
             # A second attempt of this size would cost as much again.
             allowance //= 2 if expanded is None else 1
             expanded = []
@@ -52,7 +56,7 @@ def _reading(glob: str, floating: Floating) -> str:
     return f"**/{glob}" if floats and not glob.startswith("**/") else glob
 
 
-def _spoiled(written: str, too_large: bool, place: Location) -> Diagnostic:
+def _bad_pattern(written: str, too_large: bool, place: Location) -> Diagnostic:
     if too_large:
         problem = (
             f"passes the limit of {globs.MAX_LENGTH:,} characters, "

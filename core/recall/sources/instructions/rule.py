@@ -18,7 +18,7 @@ class Rule(NamedTuple):
     document: InstructionFile
     mode: Mode
     patterns: dict[Pattern, int]
-    """With their lines."""
+    """Each pattern, with its line."""
     replaced_by: str = ""
 
     @property
@@ -42,7 +42,7 @@ class Rule(NamedTuple):
 
     @property
     def loaded_by(self) -> tuple[str, ...]:
-        """When in doubt it is none: a rule given twice does less harm than one not given."""
+        """The agents that surely load it. A rule given twice does less harm than one not given."""
         if self.folder or self.mode is not Mode.ALWAYS or self.document.by_text_link:
             return ()
         if self.patterns:  # Even `**` waits until the agent opens a file.
@@ -75,14 +75,14 @@ class Rule(NamedTuple):
 
 
 def read_rule(
-    convention: Convention, folder: str, document: InstructionFile, faults: list[Diagnostic]
+    convention: Convention, folder: str, document: InstructionFile, diagnostics: list[Diagnostic]
 ) -> Rule:
     dialect = convention.dialect
     mode = _mode(dialect, document.front)
     patterns: dict[Pattern, int] = {}
     if mode is Mode.PATH:
         field = document.front[dialect.patterns]
-        patterns = read_patterns(field, dialect.floating, folder, document.real, faults)
+        patterns = read_patterns(field, dialect.floating, folder, document.real, diagnostics)
         if patterns and all(pattern.written in EVERYTHING for pattern in patterns):
             mode = Mode.ALWAYS
     return Rule(convention, folder, document, mode, patterns)

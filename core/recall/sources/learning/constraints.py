@@ -5,18 +5,18 @@ from functools import partial
 
 from recall.formats.learning_root import ConstraintFile
 from recall.model.errors import Blocked, InputError, Location
-from recall.model.item import GuidanceType, Inactive, Item, Learning
-from recall.model.kinds import CONSTRAINT, GUIDANCE_PREFIX, Authority, Section, Use
+from recall.model.item import Enforcement, GuidanceType, Inactive, Item
+from recall.model.kinds import CONSTRAINT, GUIDANCE_PREFIX, Authority, IntendedUse, Section
+from recall.model.scope import triggers
 from recall.model.task import distinct
 from recall.project.many_files import load_json_folder
-from recall.sources.learning.proposals import HARD
-from recall.sources.scopes import triggers
+from recall.sources.learning.proposals import WHY_UNDROPPABLE
 from recall.sources.workspace import Workspace
 from recall.text.markdown import code, command_list
 from recall.text.phrases import listing
 
 _AUTHORITY = Authority("guidance_selection", 900, "a hard constraint")
-_USE = Use("active_guidance", "must pass", "The change must pass its commands")
+_USE = IntendedUse("active_guidance", "must pass", "The change must pass its commands")
 _ENGINE_PROGRAMS = {
     "phpstan": ("phpstan",),
     "phpcs": ("phpcs", "codesniffer"),
@@ -38,10 +38,10 @@ def _item(constraint: ConstraintFile, source: Location, base: str) -> Item:
     if not any(program in command.lower() for program in programs for command in commands):
         problem = f"no entry of 'validation_commands' runs {listing(programs, last='or')}"
         raise InputError(problem, source, "Add the command, or change 'engine'.")
-    inactive = fault = None
+    inactive = error = None
     if status == "superseded":
         problem = f"the constraint {name} applies to this task but is superseded"
-        fault = Blocked(problem, source, "Replace it with its successor, or remove it.")
+        error = Blocked(problem, source, "Replace it with its successor, or remove it.")
     elif status != "active":
         why = f'its status is "{constraint.status}", so it is not enforced'
         inactive = Inactive(f"status {status}", why, f'Set "status" to "active" in {source}.')
@@ -63,13 +63,10 @@ def _item(constraint: ConstraintFile, source: Location, base: str) -> Item:
         heading=f"Constraint: {name}",
         preamble=preamble,
         inactive=inactive,
-        fault=fault,
-        undroppable=HARD,
+        error=error,
+        undroppable=WHY_UNDROPPABLE,
         commands=commands,
-        learning=Learning(
-            GuidanceType.CONSTRAINT,
-            engine=constraint.engine,
-            rule_identifier=constraint.rule_identifier,
-            source_proposal=constraint.source_proposal,
-        ),
+        guidance_type=GuidanceType.CONSTRAINT,
+        made_from=constraint.source_proposal,
+        enforcement=Enforcement(constraint.engine, constraint.rule_identifier),
     )

@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from recall.formats.learning_note import NoteContent, NoteFile
 from recall.model.errors import Blocked, InputError, Location
-from recall.model.item import Fact, Inactive, Item, Learning, SourceResult
-from recall.model.kinds import PRECEDENT, RANKS, Authority, Section, State, Use
-from recall.model.scope import Always, Related
+from recall.model.facts import RANKS, Fact
+from recall.model.item import Inactive, Item, SourceResult
+from recall.model.kinds import PRECEDENT, Authority, IntendedUse, Section, State
+from recall.model.scope import Always, Paths, Related, triggers
 from recall.project.reader import stream_fingerprint
-from recall.sources.scopes import triggers
 from recall.sources.workspace import Workspace
 from recall.text import paths
 from recall.text.canonical import JsonObject
@@ -25,7 +25,9 @@ _MAX_TEXT_LENGTH, _MAX_ENTRIES, _MAX_ENTRY_LENGTH = 1800, 3, 500
 _EXACT_FILE = 10_000
 _NAME = "learning_precedent"
 _AUTHORITY = Authority(_NAME, RANKS[_NAME], "a precedent from earlier work")
-_USE = Use("historical_precedent_not_instruction", "history only", "Learn from it; it is no rule")
+_USE = IntendedUse(
+    "historical_precedent_not_instruction", "history only", "Learn from it; it is no rule"
+)
 
 
 class EvidenceState(StrEnum):
@@ -62,8 +64,9 @@ def precedents(workspace: Workspace, files: Sequence[Path]) -> Iterator[SourceRe
     found = (_eligible(workspace, note, source) for note, source in _notes(workspace, files))
     eligible = sorted(filter(None, found), key=lambda each: each.rank)
     if eligible:
-        items = tuple(_item(each, place) for place, each in enumerate(eligible))
-        yield SourceResult("agent-learning-notes", items, listed=True)
+        made = [_precedent(each, place) for place, each in enumerate(eligible)]
+        items, facts = tuple(item for item, _ in made), {item.id: fact for item, fact in made}
+        yield SourceResult("agent-learning-notes", items, listed=True, item_facts=facts)
 
 
 def _notes(workspace: Workspace, files: Sequence[Path]) -> Iterator[tuple[NoteFile, Location]]:
@@ -83,12 +86,11 @@ def _notes(workspace: Workspace, files: Sequence[Path]) -> Iterator[tuple[NoteFi
 
 def _eligible(workspace: Workspace, note: NoteFile, source: Location) -> _Eligible | None:
     everywhere = isinstance(triggers(note.scope, (), note.id, "")[0], Always)
+    by_path = Paths(() if everywhere else note.scope, workspace.scope_base)
     hits = [
-        (name, len(entry) + _EXACT_FILE * (scope == paths.normal(name)))
-        for entry in (() if everywhere else map(paths.normal, note.scope))
-        for scope in {entry, paths.join(workspace.scope_base, entry)}
+        (name, _specificity(entry, reading, name))
         for name in workspace.files
-        if paths.covers(scope, paths.normal(name))
+        for entry, reading in by_path.covering(paths.normal(name))
     ]
     tags = {tag.strip().lower() for tag in note.tags} & set(map(str.lower, workspace.task.tags))
     if not (everywhere or hits or tags):
@@ -106,14 +108,20 @@ def _eligible(workspace: Workspace, note: NoteFile, source: Location) -> _Eligib
     return _Eligible(note, source, everywhere, files, sorted(tags), specificity, changed, missing)
 
 
-def _item(found: _Eligible, place: int) -> Item:
+def _specificity(entry: str, reading: str, file: str) -> int:
+    """An entry that names the very file ranks first, and then the longer one."""
+    length = len(paths.normal(entry))
+    return length + _EXACT_FILE if reading == paths.normal(file) else length
+
+
+def _precedent(found: _Eligible, place: int) -> tuple[Item, Fact]:
     note, content = found.note, _bounded(found.note.content)
     omission, inactive = _omission(found, place)
-    fault = None
+    error = None
     if found.missing:
         problem = f"the note {note.id} rests on {listing(found.missing)}, which is gone"
-        fault = Blocked(problem, found.source, "Correct 'repository_evidence', or retire the note.")
-    return Item(
+        error = Blocked(problem, found.source, "Correct 'repository_evidence', or retire the note.")
+    item = Item(
         id=f"learning-precedent:{note.id}",
         kind=PRECEDENT,
         title=one_line(mask(note.content.title), 120),
@@ -126,11 +134,11 @@ def _item(found: _Eligible, place: int) -> Item:
         section=Section.PRECEDENTS,
         heading=f"Precedent: {note.id}",
         content=_text(note.content.title, content),
-        inactive=None if fault else inactive,
-        fault=fault,
-        fact=_fact(found, {} if omission else content, omission),
-        learning=Learning(pattern_key=note.pattern_key),
+        inactive=None if error else inactive,
+        error=error,
+        pattern_key=note.pattern_key,
     )
+    return item, _fact(found, {} if omission else content, omission)
 
 
 def _trigger(found: _Eligible, place: int) -> Related:

@@ -12,7 +12,7 @@ from recall.formats.learning_root import (
 )
 from recall.history import event_log
 from recall.model.errors import Blocked, Diagnostic, InputError, Location
-from recall.model.item import GuidanceType, Home, Inactive, Item, Learning
+from recall.model.item import FileVersion, GuidanceType, Inactive, Item
 from recall.model.kinds import (
     APPROVED_LEARNING,
     GUIDANCE,
@@ -20,21 +20,25 @@ from recall.model.kinds import (
     REJECTION,
     RETIRED,
     Authority,
+    IntendedUse,
     Section,
-    Use,
 )
+from recall.model.scope import triggers
 from recall.model.task import distinct
 from recall.project.many_files import json_names, load_json_folder
-from recall.sources.scopes import triggers
 from recall.sources.workspace import Workspace
 from recall.text.markdown import code
 from recall.text.phrases import one_line
 from recall.text.secrets import mask
 
-HARD = "a hard constraint is enforced whether or not the agent hears of it"
+WHY_UNDROPPABLE = "a hard constraint is enforced whether or not the agent hears of it"
 _AUTHORITY = Authority("guidance_selection", APPROVED_LEARNING.rank, "reviewed guidance")
-_FOLLOW = Use("active_guidance", "follow", "Follow it; it gives no permission to edit more files")
-_AVOID = Use("rejected_approach_do_not_repeat", "do not repeat", "Do not take this approach again")
+_FOLLOW = IntendedUse(
+    "active_guidance", "follow", "Follow it; it gives no permission to edit more files"
+)
+_AVOID = IntendedUse(
+    "rejected_approach_do_not_repeat", "do not repeat", "Do not take this approach again"
+)
 _SCRIPT = re.compile(r"(?:php|bash|sh|python[\d.]*|node)\s+(\w[\w./-]*|\.[\w/][\w./-]*)(?:\s|$)")
 _SCRIPT_SUFFIXES = (".php", ".sh", ".py", ".js", ".mjs", ".cjs")
 
@@ -66,9 +70,9 @@ def read_rejections(workspace: Workspace) -> Iterator[Item]:
                 Diagnostic("bad_history_line", "'proposal_id' is missing", place, "Add it.")
             )
     for name, entries in sorted(lines.items()):
-        proposal = (
-            _closed(workspace, files[name]) if name in files else None
-        ) or ClosedProposalFile()
+        proposal = _closed(workspace, files[name]) if name in files else None
+        if proposal is None:
+            proposal = ClosedProposalFile()
         source = Location(workspace.project.name(log), entries[0][1])
         tried = proposal.new if isinstance(proposal.new, str) else ""
         yield Item(
@@ -86,9 +90,8 @@ def read_rejections(workspace: Workspace) -> Iterator[Item]:
             content="\n".join(sorted(distinct(reason for reason, _ in entries)))
             or proposal.reason
             or f"No reason is on record for rejecting {one_line(mask(tried), 200) or name}.",
-            learning=Learning(
-                target=proposal.target.strip(), pattern_key=proposal.pattern_key.strip()
-            ),
+            rules_on=_rules_on(proposal.target),
+            pattern_key=proposal.pattern_key.strip(),
         )
 
 
@@ -113,7 +116,7 @@ def read_retired(workspace: Workspace) -> Iterator[Item]:
             heading=f"Retired: {name}",
             content=proposal.reason,
             inactive=Inactive("retired", f"{name} was retired{because}".rstrip("."), remedy),
-            learning=Learning(target=proposal.target.strip()),
+            rules_on=_rules_on(proposal.target),
         )
     yield from (found[name] for name in sorted(found))
 
@@ -131,13 +134,15 @@ def _guidance(
 ) -> tuple[Item, tuple[str, ...]]:
     """The item, and the scripts that its commands need."""
     name = proposal.id or PurePosixPath(source.file).stem
-    directive, commands = _lf(proposal.new), distinct(proposal.validation)
-    home = proposal.applied_validation
-    applied_to = Home(proposal.target_type, home.target_source_ref, home.target_content_hash)
-    fault = None
+    directive, commands = _trimmed(proposal.new), distinct(proposal.validation)
+    applied = proposal.applied_validation
+    applied_to = FileVersion(
+        proposal.target_type, applied.target_source_ref, applied.target_content_hash
+    )
+    error = None
     if proposal.target_type is GuidanceType.CONSTRAINT and not commands:
         problem = f"{name} is a constraint, but no command checks it"
-        fault = Blocked(problem, source, "Add one under 'validation'.")
+        error = Blocked(problem, source, "Add one under 'validation'.")
     item = Item(
         id=GUIDANCE_PREFIX + name,
         kind=GUIDANCE,
@@ -150,22 +155,26 @@ def _guidance(
         section=Section.GUIDANCE,
         heading=f"Guidance: {name}",
         preamble=_preamble(proposal, commands),
-        content=directive or _lf(proposal.reason),
-        fault=fault,
-        undroppable=HARD if proposal.target_type is GuidanceType.CONSTRAINT else "",
-        twin_key=directive and f"directive:{directive}",
+        content=directive or _trimmed(proposal.reason),
+        error=error,
+        undroppable=WHY_UNDROPPABLE if proposal.target_type is GuidanceType.CONSTRAINT else "",
+        duplicate_key=f"directive:{directive}" if directive else "",
         commands=commands,
-        learning=Learning(
-            proposal.target_type,
-            proposal.target.strip(),
-            proposal.pattern_key.strip(),
-            applied_to if status == "applied" else None,
-        ),
+        guidance_type=proposal.target_type,
+        rules_on=_rules_on(proposal.target),
+        pattern_key=proposal.pattern_key.strip(),
+        written_into=applied_to if status == "applied" else None,
     )
     return item, tuple(_scripts(commands))
 
 
-def _lf(text: str) -> str:
+def _rules_on(target: str) -> str:
+    """Many rules may be written into one Markdown file, so such a target is no conflict."""
+    target = target.strip()
+    return "" if target.lower().endswith(".md") else target
+
+
+def _trimmed(text: str) -> str:
     return text.replace("\r\n", "\n").strip()
 
 
@@ -201,5 +210,5 @@ def _with_scripts_checked(workspace: Workspace, item: Item, scripts: tuple[str, 
         if not workspace.reader.is_file(workspace.learning_root.project_root / script):
             problem = f"{item.name} is checked by {script}, which does not exist"
             hint = f"Restore the script, correct 'validation', or drop {item.name}."
-            return replace(item, fault=Blocked(problem, item.source, hint))
+            return replace(item, error=Blocked(problem, item.source, hint))
     return item

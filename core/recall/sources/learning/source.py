@@ -19,7 +19,7 @@ from recall.text.phrases import listing
 
 def read(workspace: Workspace) -> Iterator[SourceResult]:
     items = (*read_active(workspace), *read_rejections(workspace), *read_retired(workspace))
-    _note_deleted(workspace, items)
+    _report_deleted_rules(workspace, items)
     folders = ("proposals/", "constraints/", "history/")
     yield SourceResult("agent-learning", items, folders, listed=True, required=True)
 
@@ -43,9 +43,9 @@ def read_active(workspace: Workspace) -> list[Item]:
     return list(found.values())
 
 
-def _note_deleted(workspace: Workspace, items: tuple[Item, ...]) -> None:
+def _report_deleted_rules(workspace: Workspace, items: tuple[Item, ...]) -> None:
     known = {item.name for item in items}
-    known |= {item.learning.source_proposal for item in items if item.learning}
+    known |= {item.made_from for item in items}
     judged = (key for key in workspace.tallies if key.startswith(GUIDANCE_PREFIX))
     if gone := sorted({key.removeprefix(GUIDANCE_PREFIX) for key in judged} - known):
         place = Location(workspace.project.name(workspace.learning_root.history / OUTCOMES))

@@ -2,16 +2,17 @@
 
 from recall.model.errors import Location
 from recall.model.item import Inactive, Item
-from recall.model.kinds import Authority, Claim, Kind, Section, State, Use
-from recall.model.scope import Tags, Topic, Trigger
+from recall.model.kinds import Authority, BudgetRule, IntendedUse, Kind, Section, State
+from recall.model.scope import Tags, Topic, Trigger, triggers
 from recall.sources.memories.model import Memory
 from recall.sources.memories.snapshot import memory_path, read_committed
-from recall.sources.scopes import triggers
 from recall.sources.workspace import Workspace
 
-PROJECT_MEMORY = Kind("memory", "project_memory", Claim.LEFTOVER, judged=True)
+PROJECT_MEMORY = Kind("memory", "project_memory", BudgetRule.LEFTOVER, judged=True)
 _AUTHORITY = Authority("project_memory", 150, "a note from earlier work")
-_USE = Use("context_not_instruction", "consider", "Consider it; the task and every rule outrank it")
+_USE = IntendedUse(
+    "context_not_instruction", "consider", "Consider it; the task and every rule outrank it"
+)
 
 
 def memory_items(workspace: Workspace) -> tuple[Item, ...]:

@@ -56,7 +56,7 @@ def test_a_tight_budget_drops_a_memory_before_a_rule(repo):
     for budget in range(500, 1300, 100):
         decisions = repo.decisions("db/migrations/1.sql", budget=budget)
         pair = (decisions["rule:AGENTS.md"], decisions[ID])
-        seen.add(tuple(d.selected and d.stand_in is None for d in pair))
+        seen.add(tuple(d.selected and d.short_form is None for d in pair))
     assert seen == {(False, False), (True, False), (True, True)}
 
 

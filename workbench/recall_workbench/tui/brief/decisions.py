@@ -121,7 +121,7 @@ class DecisionList(RowList[Decision]):
             marker = ("✕", Tone.BAD)
         elif item.id in self.moved and marker[0] == " ":
             marker = (self.moved[item.id].value, Tone.HEADING)
-        shortfall = _near_miss(value) or value.stand_in is not None
+        shortfall = _near_miss(value) or value.short_form is not None
         return (
             styled(marker),
             styled((item.kind.label, tone if value.selected else Tone.MUTED)),

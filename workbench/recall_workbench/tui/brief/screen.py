@@ -15,7 +15,7 @@ from recall.api.tasks import changed_files, override_of
 from recall.model.briefing import Decision
 from recall.model.errors import RecallError
 from recall.model.item import Item
-from recall.model.kinds import FILE_PREFIX, LEAD, LEAD_PREFIX, RECIPE, Section
+from recall.model.kinds import FILE_PREFIX, LEAD_PREFIX, RECIPE
 from recall.model.task import distinct
 from recall.text.phrases import count
 from recall_workbench.tui.brief.decisions import DecisionList, in_order, searchable
@@ -220,7 +220,7 @@ class BriefPage(PageScreen):
         elif include is False and item.undroppable:
             self.notify(f"{item.name} cannot be dropped: {item.undroppable}.", severity="warning")
             return
-        elif include and item.kind is LEAD:
+        elif include and item.kind.suggests_file:
             # A lead is gone when the words change; its file is not.
             session.override(FILE_PREFIX + item.source.file, True)
         else:
@@ -233,7 +233,7 @@ class BriefPage(PageScreen):
 
     def _adoptable(self) -> str | None:
         item = self._active.current.item if self._active.current else None
-        is_code = item is not None and item.section in (Section.CODE, Section.LEADS)
+        is_code = item is not None and item.is_code
         return (
             item.source.file
             if item and is_code and item.source.file not in self.session.task.files

@@ -20,24 +20,26 @@ _EFFECTS = {
 }
 
 
-def front_matter_faults(rule: Rule) -> Iterator[Diagnostic]:
+def front_matter_diagnostics(rule: Rule) -> Iterator[Diagnostic]:
     if not rule.convention.dialect.patterns:
         return
     if line := rule.document.front.unclosed:
         message = f"the front matter is never closed, so it is read as text and {_effect(rule)}"
-        yield _fault(rule, "bad_front_matter", line, message, "Add a --- line after the last key.")
+        yield _diagnostic(
+            rule, "bad_front_matter", line, message, "Add a --- line after the last key."
+        )
         return
-    slips = list(_keys(rule))
-    yield from slips
+    bad_keys = list(_keys(rule))
+    yield from bad_keys
     yield from _values(rule)
-    # A slip in a key is the cause of whatever then seems to be missing.
-    if not slips:
+    # A bad key is the cause of whatever then seems to be missing.
+    if not bad_keys:
         yield from _missing(rule)
     if rule.convention.skills:
         yield from _skill(rule)
 
 
-def _fault(rule: Rule, code: str, line: int, message: str, hint: str) -> Diagnostic:
+def _diagnostic(rule: Rule, code: str, line: int, message: str, hint: str) -> Diagnostic:
     return Diagnostic(code, message, Location(rule.document.real, line), hint)
 
 
@@ -52,7 +54,9 @@ def _keys(rule: Rule) -> Iterator[Diagnostic]:
     dialect, front, tool = rule.convention.dialect, rule.document.front, rule.convention.tool
     # Only a key that would change something can be missed.
     switched = switched_mode(dialect, front)
-    wanted = [dialect.switch, dialect.patterns * (switched in (None, Mode.PATH))]
+    wanted = [dialect.switch]
+    if switched in (None, Mode.PATH):
+        wanted.append(dialect.patterns)
     if rule.mode is Mode.REQUEST or (dialect.description_requests and rule.mode is Mode.MANUAL):
         wanted.append("description")
     absent = [key for key in wanted if key and key not in front.fields]
@@ -64,10 +68,12 @@ def _keys(rule: Rule) -> Iterator[Diagnostic]:
             continue
         if key not in _KNOWN and (meant := nearest(key[:80], absent, 0.8)):
             message = f"'{key}' is not a key that {tool} reads, so {_effect(rule)}"
-            yield _fault(rule, "near_miss_key", field.line, message, f"Write '{meant}'.")
+            yield _diagnostic(rule, "near_miss_key", field.line, message, f"Write '{meant}'.")
         elif key in _PATTERN_KEYS and unscoped and not shared and field.entries:
             message = f"'{key}' is another tool's key, so {_effect(rule)}"
-            yield _fault(rule, "foreign_key", field.line, message, f"Write '{dialect.patterns}'.")
+            yield _diagnostic(
+                rule, "foreign_key", field.line, message, f"Write '{dialect.patterns}'."
+            )
 
 
 def _values(rule: Rule) -> Iterator[Diagnostic]:
@@ -75,17 +81,17 @@ def _values(rule: Rule) -> Iterator[Diagnostic]:
     for key, line in front.repeated:
         if key in (dialect.patterns, dialect.switch, "description"):
             message = f"'{key}' is given twice, and only the last counts"
-            yield _fault(rule, "bad_front_matter", line, message, "Keep one.")
+            yield _diagnostic(rule, "bad_front_matter", line, message, "Keep one.")
     switch, values = front[dialect.switch], list(dialect.modes)
     if switch.word and switch.word not in map(str.lower, values):
         word = one_line(switch.word, 40)
         message = f"'{word}' is not a value of '{dialect.switch}', so {_effect(rule)}"
         hint = did_you_mean(word, values, f"Write {listing(values, len(values), 'or')}.")
-        yield _fault(rule, "bad_front_matter", switch.line, message, hint)
+        yield _diagnostic(rule, "bad_front_matter", switch.line, message, hint)
     patterns = front[dialect.patterns]
     if patterns.is_open_list:
         message = f"the list of '{dialect.patterns}' is never closed"
-        yield _fault(rule, "bad_front_matter", patterns.line, message, "End it with ].")
+        yield _diagnostic(rule, "bad_front_matter", patterns.line, message, "End it with ].")
 
 
 def _missing(rule: Rule) -> Iterator[Diagnostic]:
@@ -93,16 +99,18 @@ def _missing(rule: Rule) -> Iterator[Diagnostic]:
     switch, patterns = rule.document.front[dialect.switch], rule.document.front[dialect.patterns]
     if rule.mode is Mode.PATH and not rule.patterns:
         message = f"'{dialect.switch}' asks for patterns, but there is no '{dialect.patterns}'"
-        yield _fault(rule, "bad_front_matter", switch.line, message, f"Add '{dialect.patterns}'.")
+        yield _diagnostic(
+            rule, "bad_front_matter", switch.line, message, f"Add '{dialect.patterns}'."
+        )
     elif dialect.patterns_need_switch and patterns.entries and not switch.word:
         value = next(value for value, mode in dialect.modes.items() if mode is Mode.PATH)
         message = f"'{dialect.patterns}' does nothing by itself, so {_effect(rule)}"
         hint = f"Add '{dialect.switch}: {value}'."
-        yield _fault(rule, "bad_front_matter", patterns.line, message, hint)
+        yield _diagnostic(rule, "bad_front_matter", patterns.line, message, hint)
     if not rule.description and (skill or rule.mode is Mode.REQUEST):
         code = "bad_skill" if skill else "bad_front_matter"
         message = "there is no 'description' for an agent to choose it by"
-        yield _fault(rule, code, switch.line, message, "Add one that says when to use it.")
+        yield _diagnostic(rule, code, switch.line, message, "Add one that says when to use it.")
 
 
 def _skill(rule: Rule) -> Iterator[Diagnostic]:
@@ -111,12 +119,14 @@ def _skill(rule: Rule) -> Iterator[Diagnostic]:
     written = one_line(name.text.partition(" #")[0], 80)
     if not re.fullmatch("[a-z0-9-]{1,64}", rule.name):
         message = f"the skill's name, {rule.name}, is not 1 to 64 of a-z, 0-9 and -"
-        yield _fault(rule, "bad_skill", name.line, message, "Rename the folder, and 'name' too.")
+        yield _diagnostic(
+            rule, "bad_skill", name.line, message, "Rename the folder, and 'name' too."
+        )
     elif written != rule.name:
         has = f"is named '{written}'" if written else "has no 'name'"
         message = f"the skill in the folder {rule.name} {has}"
-        yield _fault(rule, "bad_skill", name.line, message, f"Write 'name: {rule.name}'.")
+        yield _diagnostic(rule, "bad_skill", name.line, message, f"Write 'name: {rule.name}'.")
     for key, most in _SKILL_LIMITS.items():
         if (length := len(front[key].text)) > most:
             message = f"'{key}' has {length:,} characters, and a skill may have {most:,}"
-            yield _fault(rule, "bad_skill", front[key].line, message, "Shorten it.")
+            yield _diagnostic(rule, "bad_skill", front[key].line, message, "Shorten it.")

@@ -11,7 +11,9 @@ from recall.text.phrases import listing
 
 
 @dataclass(frozen=True)
-class Subject:
+class PreparedTask:
+    """A task, with what matching it against many items would otherwise work out each time."""
+
     task: Task
     members: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For each task file that is a folder, the files in it."""
@@ -29,6 +31,7 @@ class Subject:
 
     @cached_property
     def named_files(self) -> str:
+        """The task's files as a phrase."""
         return listing(self.task.files, 2, "or")
 
     def within(self, folder: str) -> dict[str, str]:
@@ -38,8 +41,8 @@ class Subject:
         return {name: path for name, path in self.files.items() if paths.holds(folder, path)}
 
     def is_apart_from(self, scopes: Iterable[str]) -> bool:
-        """A quick and sure no, for the thousands of rules that are about other folders."""
-        below, above = self._neighbourhood
+        """Whether no scope can match a task file. Quick, since most rules are for other folders."""
+        below, above = self._prefixes_and_folders
         for scope in scopes:
             folder = paths.fixed_prefix(scope)
             if folder in above or f"{folder}/".startswith(below):
@@ -47,8 +50,8 @@ class Subject:
         return True
 
     @cached_property
-    def _neighbourhood(self) -> tuple[tuple[str, ...], set[str]]:
-        """How the paths in the task's files start, and the folders that hold those files."""
+    def _prefixes_and_folders(self) -> tuple[tuple[str, ...], set[str]]:
+        """The prefix of a path below each task file, and the folders above those files."""
         files = self.files.values()
         above = {folder for path in files for folder in ("", *paths.ancestors(path))}
-        return tuple(path and f"{path}/" for path in files), above
+        return tuple(f"{path}/" if path else "" for path in files), above
