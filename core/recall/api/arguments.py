@@ -3,22 +3,14 @@
 import os
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from recall.formats.task_record import RecordFile, record_json
 from recall.model.errors import InputError, Location
 from recall.model.task import INLINE, RecipeChoice, Request, Task
-from recall.project.layout import Project
 from recall.project.shapes import validate
 
 StrPath = str | os.PathLike[str]
-
-
-def project_at(cwd: StrPath) -> Project:
-    if not os.path.isdir(cwd):
-        raise InputError("is not a folder", Location(os.fspath(cwd)), "Give one in the repository.")
-    return Project.find(Path(cwd))
 
 
 def moment(now: datetime | None) -> datetime:

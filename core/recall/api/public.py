@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from recall.api.arguments import StrPath, checked, moment, project_at
+from recall.api.arguments import StrPath, checked, moment
 from recall.api.compiling import compile_in_memory, hand_off
 from recall.api.judging import Signature, log_draft_file
 from recall.api.own_sources import OwnSource, adapted
@@ -16,6 +16,7 @@ from recall.model.briefing import Briefing
 from recall.model.task import Request
 from recall.outcomes.draft import Judgement
 from recall.pipeline.render.bundle import Rendering
+from recall.project.layout import Project
 from recall.sources.recipes.catalogue import BUNDLED
 
 _UNHASHED = (artifacts.META, artifacts.RECEIPT, artifacts.DRAFT, artifacts.FEEDBACK_DRAFT)
@@ -50,7 +51,7 @@ def compile(
 ) -> Compilation:
     """Compile and write the artifacts. Raises InputError, Blocked or WriteError."""
     written = hand_off(
-        project_at(cwd),
+        Project.at(cwd),
         checked(request),
         now=moment(now),
         compilation_id=compilation_id,
@@ -66,7 +67,7 @@ def preview(
     request: Request, *, cwd: StrPath = ".", sources: Mapping[str, OwnSource] | None = None
 ) -> Rendered:
     """What `compile` would give, without writing. Raises InputError or Blocked."""
-    rendering = compile_in_memory(project_at(cwd), checked(request), adapted(sources or {}))
+    rendering = compile_in_memory(Project.at(cwd), checked(request), adapted(sources or {}))
     return Rendered(**_fields(rendering))
 
 
@@ -86,7 +87,7 @@ def log_outcome(
     `judgements`, by item id, replace those in the file. With `withheld_reason`, every row that
     is still untouched is withheld. Raises Refused or InputError, having appended nothing.
     """
-    project = project_at(cwd)
+    project = Project.at(cwd)
     logged = log_draft_file(
         project,
         project.path(os.fspath(draft)),

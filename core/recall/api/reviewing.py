@@ -12,7 +12,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from recall.api.arguments import StrPath, project_at
+from recall.api.arguments import StrPath
 from recall.formats.review_report import (
     ChangedFile,
     ReviewFinding,
@@ -228,7 +228,7 @@ def _project_and_folder(
     task_id: str, cwd: StrPath, output_dir: StrPath | None
 ) -> tuple[Project, Path]:
     """An output folder starts at the repository's root, as it does in a Request."""
-    project = project_at(cwd)
+    project = Project.at(cwd)
     if output_dir is None:
         return project, review_folder(project, task_id)
     project = Project.find(project.root)

@@ -24,6 +24,14 @@ class Project:
     is_git: bool
 
     @staticmethod
+    def at(folder: str | os.PathLike[str]) -> "Project":
+        """The project around a folder that somebody named, which may not exist."""
+        if not os.path.isdir(folder):
+            place = Location(os.fspath(folder))
+            raise InputError("is not a folder", place, "Give one in the repository.")
+        return Project.find(Path(folder))
+
+    @staticmethod
     def find(cwd: Path) -> "Project":
         cwd = cwd.resolve()
         top = next((folder for folder in (cwd, *cwd.parents) if _is_git_top(folder)), None)

@@ -1,7 +1,7 @@
 import gc
 from argparse import Namespace
 
-from recall.api.arguments import project_at
+from recall.project.layout import Project
 from recall_workbench.cli import flags
 from recall_workbench.cli.output import has_terminal, tell
 from recall_workbench.cli.parser import Parser
@@ -14,7 +14,7 @@ def define(parser: Parser) -> None:
 
 
 def run(args: Namespace) -> None:
-    project = project_at(args.project) if args.project else flags.current_project()
+    project = Project.at(args.project) if args.project else flags.current_project()
     if has_terminal():
         tell("Waiting for an MCP client on stdin. `recall connect AGENT` registers this server.")
     # The SDK takes most of a second to import, which `--help` should not wait for.

@@ -13,7 +13,7 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ResourceNotFoundError, ToolError
 
 import recall
-from recall.api.agent_artifacts import artifact_text, recent_artifacts
+from recall.api.agent_tasks import artifact_text, recent_artifacts
 from recall.api.code import IndexWarmup
 from recall.conversations.hosts import NAME
 from recall.project.layout import Project

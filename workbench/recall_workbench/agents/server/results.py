@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 
 from recall import Outcome
-from recall.formats.review_report import ChangedFile, ReviewFinding, ReviewStatus
+from recall.api.reviewing import ChangedFile, ReviewFinding, ReviewStatus
 from recall.model.errors import Diagnostic
 from recall.text.canonical import json_size
 from recall.text.phrases import one_line

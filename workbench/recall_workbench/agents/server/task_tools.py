@@ -7,8 +7,14 @@ from mcp.server.mcpserver import Context
 from pydantic import Field
 
 import recall
-from recall.api.agent_artifacts import REVIEW_REPORT, artifact_text, readable, task_folder
-from recall.api.agent_tasks import AgentTasks, Verdict
+from recall.api.agent_tasks import (
+    REVIEW_REPORT,
+    AgentTasks,
+    Verdict,
+    artifact_text,
+    readable,
+    task_folder,
+)
 from recall.api.code import IndexWarmup
 from recall.api.reviewing import review_work
 from recall.api.tasks import typed_file

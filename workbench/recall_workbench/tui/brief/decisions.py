@@ -32,7 +32,7 @@ _BAR = range(4, 21)
 def evidence(tally: Tally) -> Text:
     helpful, harmful = tally.of(Outcome.HELPFUL), tally.of(Outcome.HARMFUL)
     return styled(
-        (f"{helpful}▲" * bool(helpful), Tone.GOOD), (f" {harmful}▼" * bool(harmful), Tone.BAD)
+        (f"{helpful}▲" if helpful else "", Tone.GOOD), (f" {harmful}▼" if harmful else "", Tone.BAD)
     )
 
 

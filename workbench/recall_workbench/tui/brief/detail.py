@@ -88,7 +88,7 @@ class Detail(TextView):
             look = (
                 "bold underline $primary" if tab is self.tab else f"not bold {STYLES[Tone.MUTED]}"
             )
-            label = Content.styled(tab.value, look) + content(("•" * unseen, Tone.ACCENT))
+            label = Content.styled(tab.value, look) + content(("•" if unseen else "", Tone.ACCENT))
             labels.append(choice(label, tab.value))
         gap = Content.styled(" ─ " if self.size.width >= 60 else " ", "not bold $border-blurred")
         self.border_title = gap.join(labels)

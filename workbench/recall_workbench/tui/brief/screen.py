@@ -134,8 +134,9 @@ class BriefPage(PageScreen):
         if error:
             shown = "the last good briefing is below; " if briefing else ""
             self.banner.show_error(error, f"{shown}hand-off is off")
-        elif briefing and (notices := briefing.diagnostics):
-            self.banner.show_notice(f"1 of {len(notices)}: " * (len(notices) > 1) + str(notices[0]))
+        elif briefing and (diagnostics := briefing.diagnostics):
+            position = f"1 of {len(diagnostics)}: " if len(diagnostics) > 1 else ""
+            self.banner.show_notice(f"{position}{diagnostics[0]}")
         else:
             self.banner.clear()
         self.query_one("#panes").styles.opacity = 0.6 if error else 1

@@ -118,7 +118,7 @@ class TaskPane(VerticalScroll, can_focus=False):
                 id_field.value = printable(task.id)
         self._check_id()
         new = session.briefing.new_files if session.briefing else ()
-        files = [Suggestion(name, "new" * (name in new)) for name in task.files]
+        files = [Suggestion(name, "new" if name in new else "") for name in task.files]
         self.files.entries.show(
             [*files, *(Suggestion(name, "in text") for name in session.named_files)]
         )
@@ -135,9 +135,9 @@ class TaskPane(VerticalScroll, can_focus=False):
         self._show_if_any("recipes", list(recipes))
         overrides = [Suggestion(name, "pinned") for name in task.pins]
         overrides += (Suggestion(name, "dropped") for name in task.drops)
-        self._show_if_any(
-            "overrides", overrides + [Suggestion(task.agent or "", "agent")] * bool(task.agent)
-        )
+        if task.agent:
+            overrides.append(Suggestion(task.agent, "agent"))
+        self._show_if_any("overrides", overrides)
         origin = "" if task.source_path == INLINE else f"from {task.source_path.rpartition('/')[2]}"
         self.border_subtitle = content(origin)
         self._lock(task.governed_run)

@@ -1,12 +1,12 @@
 """The proposals, the memories and the decisions as lists."""
 
+import posixpath
 from collections.abc import Sequence
 
 from rich.text import Text
 
 from recall.api.decisions import LoadedDecision
 from recall.sources.memories.model import Memory, MemoryProposal, Note
-from recall.text import paths
 from recall.text.secrets import mask
 from recall.text.tokens import estimate_tokens
 from recall_workbench.tui.widgets.rows import Column, RowList, path_cell
@@ -69,7 +69,7 @@ class DecisionRecordList(RowList[LoadedDecision]):
         record, number = value.hit.record, value.hit.pass_number
         later = (f"↳{number} " if number > 1 else "", Tone.ACCENT)
         title = styled(record.title) if record.level else path_cell(record.title)
-        place = paths.base(record.source.file) if record.level else ""
+        place = posixpath.basename(record.source.file) if record.level else ""
         return (
             styled(later) + title,
             styled((place, Tone.MUTED)),

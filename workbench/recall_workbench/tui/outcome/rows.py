@@ -77,7 +77,10 @@ class OutcomeRows(RowList[Row]):
         elif judgement.withheld and not problem:
             mark, verdict = ("✓", Tone.MUTED), ("withheld", Tone.MUTED)
         elif judgement.untouched:
-            mark, verdict = ("○", Tone.MUTED), ("not judged" * self.handoff.logged, Tone.MUTED)
+            mark, verdict = (
+                ("○", Tone.MUTED),
+                ("not judged" if self.handoff.logged else "", Tone.MUTED),
+            )
         else:
             sign, tone = VERDICTS[judgement.outcome]
             mark = ("…", Tone.WARN) if problem else ("✓", Tone.GOOD)
@@ -87,7 +90,7 @@ class OutcomeRows(RowList[Row]):
             styled((kind_of(value, self.handoff.draft), Tone.MUTED)),
             path_cell(title_of(value, self.handoff)),
             styled(verdict),
-            styled(("applied" * judgement.applied, Tone.MUTED)),
+            styled(("applied" if judgement.applied else "", Tone.MUTED)),
         )
 
 
@@ -95,8 +98,7 @@ def progress_of(stored: Handoff) -> Content:
     draft = stored.draft
     settled = [row for row in draft.rows if not problem_of(row, draft)]
     withheld = sum(row.judgement.withheld for row in settled)
-    progress = (
-        f"{len(settled) - withheld} of {len(draft.rows)} judged"
-        + f", {withheld} withheld" * bool(withheld)
-    )
-    return content(progress, ("  ✓ logged, and read-only" * stored.logged, Tone.GOOD))
+    progress = f"{len(settled) - withheld} of {len(draft.rows)} judged"
+    if withheld:
+        progress += f", {withheld} withheld"
+    return content(progress, ("  ✓ logged, and read-only" if stored.logged else "", Tone.GOOD))

@@ -43,7 +43,7 @@ class RecipeForm(VerticalScroll, can_focus=False):
             await self.mount_all(widgets)
 
     def show_state(self, problems: Mapping[str, str], wanted: bool, applied: bool) -> None:
-        """An empty field is no fault until the recipe is asked for."""
+        """An empty field is no error until the recipe is asked for."""
         for field in self.query(Input):
             problem = problems.get(field.name or "") if wanted or field.value.strip() else None
             label = self.query_one(f"#problem-{field.name}", Label)

@@ -134,7 +134,8 @@ class RecipesPage(PageScreen):
     def _show(self) -> None:
         shown, total = self._filter.matching(self._recipes, _searchable), len(self._recipes)
         self.catalogue.show(shown, "No recipe matches.")
-        self.catalogue.border_title = "Recipes" + f" {len(shown)} of {total}" * (len(shown) < total)
+        filtered = len(shown) < total
+        self.catalogue.border_title = f"Recipes {len(shown)} of {total}" if filtered else "Recipes"
         self.form.visible = self.rendered.visible = bool(shown)
         self.refresh_bindings()
         self.call_next(self._present)
