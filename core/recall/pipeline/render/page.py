@@ -77,7 +77,7 @@ def _provenance(decision: Decision) -> str:
     else:
         name = f"{item.id} ({source})"
     # Code and leads give their reason in their own section.
-    why = item.kind.label if item.section in (Section.CODE, Section.LEADS) else decision.brief
+    why = item.kind.label if item.is_code else decision.brief
     return f"{name}: {why}; {item.use.verb}"
 
 
