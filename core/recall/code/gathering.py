@@ -8,7 +8,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from recall.code.index import CodeIndex, left_out, words
+from recall.code.index import CodeIndex, left_out
 from recall.code.outline import CALLABLES, Definition, DefinitionKind, Outline
 from recall.code.parse import parse
 from recall.code.search import Hit, search, tests_of
@@ -22,7 +22,7 @@ from recall.model.kinds import FILE_PREFIX
 from recall.model.task import Task, distinct
 from recall.project import git
 from recall.project.reader import Reader
-from recall.text import paths
+from recall.text import paths, words
 from recall.text.secrets import mask
 from recall.text.tokens import estimate_tokens
 

@@ -1,6 +1,7 @@
 """Telling a prompt that sets a task from one that only steers the conversation."""
 
-from recall.text.vocabulary import COMMONPLACE, stem, terms
+from recall.text.vocabulary import COMMONPLACE, terms
+from recall.text.words import TOKEN, is_pair, stem
 
 _STEERING = """
     absolutely actually agree agreed ah ahead alright approve approved aren awesome back bye carry
@@ -17,15 +18,13 @@ _SAYS_NOTHING = COMMONPLACE | frozenset(map(stem, _STEERING.split()))
 
 def telling_words(prompt: str) -> set[str]:
     """The stems that say what the prompt is about."""
-    found = {term for term, word in terms(prompt) if not word.isdigit()} - _SAYS_NOTHING
-    return set(filter(_word_count, found))
+    # Two characters by themselves are an answer such as 好的 ("fine") or 继续 ("go on").
+    tokens = [token for token in TOKEN.findall(prompt) if len(token) > 2 or not is_pair(token)]
+    return {term for term, word in terms(" ".join(tokens)) if not word.isdigit()} - _SAYS_NOTHING
 
 
 def is_searchable(words: set[str]) -> bool:
     """One word finds files by chance, and a chore may have rules but names no code."""
-    return sum(map(_word_count, words - set(map(stem, _CHORES.split())))) > 1
-
-
-def _word_count(term: str) -> int:
-    # Chinese and Japanese have no spaces, and two or three letters to a word.
-    return len(term) // 3 if term[0] >= "\u2e80" else 1
+    telling = words - set(map(stem, _CHORES.split()))
+    # Pairs of characters overlap, so it takes about two to make a word.
+    return sum(0.5 if is_pair(term) else 1 for term in telling) >= 2

@@ -1,18 +1,16 @@
-"""English words as they are compared: which say nothing, and which are forms of one another."""
+"""The words of prose as topics are compared by them, and which of them say little or nothing."""
 
 import re
 from functools import lru_cache
 
-_STOP_WORDS = """
-    a about above after again against all already also always an and another any anything are as at
-    be because been before being below between both but by can cannot could did do does doing done
-    down during each either else etc even ever every for from had has have having her here his how
-    if in including inside instead into is it its itself just like may me might more most much must
-    my never no nor not now of off on once one only onto or other others our out over own per please
-    rather same shall she should since so some something still such than that the their them then
-    there these they this those though through to too under unless until up upon us use used uses
-    using very via was we were what whatever when whenever where whether which while who whose why
-    will with within without would yet you your
+from recall.text import words
+
+_PROSE_STOP_WORDS = """
+    a above after again against all already always another anything before being below between both
+    cannot doing done down during either else etc even ever every having her his including inside
+    itself like me might much must my never nor off once one onto others out over own per please
+    rather same shall she something though through under unless until up upon use used uses using
+    very whatever whenever whether whose within without yet
 """
 _COMMONPLACE = """
     add agent allow app apply ask basic best bug build call case change check code common component
@@ -23,15 +21,21 @@ _COMMONPLACE = """
     repository request result return rule run see set show skill source src start support system
     take task thing ts tsx type update user value want way work write
 """
-_ENDINGS = ("ation", "ment", "ing", "ion", "ed", "ly")
+_COMMONPLACE_PAIRS = """
+    一个 代码 使用 修复 修改 功能 增加 实现 支持 文件 新增 更新 添加 问题 需要 项目
+    作成 修正 場合 変更 実装 対応 機能 追加 コー ード ファ ァイ イル
+    사용 수정 추가 코드 파일
+"""
 _WORD = re.compile(r"[^\W_]+")
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_MAX_WORD_LENGTH = 63
 
-STOP_WORDS = frozenset(_STOP_WORDS.split())
+STOP_WORDS = words.STOP_WORDS | frozenset(_PROSE_STOP_WORDS.split())
+COMMONPLACE = frozenset(map(words.stem, (_COMMONPLACE + _COMMONPLACE_PAIRS).split()))
+"""Stems that turn up in tasks on any subject."""
 
 
 @lru_cache(maxsize=4096)
-def words(text: str) -> frozenset[str]:
+def long_words(text: str) -> frozenset[str]:
     """Lower-cased runs of four or more letters or digits, just as they are."""
     return frozenset(word for word in _WORD.findall(text.lower()) if len(word) >= 4)
 
@@ -39,28 +43,29 @@ def words(text: str) -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def terms(text: str) -> tuple[tuple[str, str], ...]:
     """The stem and the spelling of each word that says something, in order."""
-    found = _WORD.findall(_HUMP.sub(" ", text).lower())
-    return tuple(
-        (stem(word), word) for word in found if 1 < len(word) < 64 and word not in STOP_WORDS
-    )
+    return tuple(term for token in _WORD.findall(text) for term in _token_terms(token))
 
 
-def stem(word: str) -> str:
-    """Crude, and the same on both sides: `migrate`, `migrating` and `migrations` all meet."""
-    if word.endswith(("ies", "ied")) and len(word) > 4:
-        word = word[:-3] + "y"
-    elif word.endswith("s") and not word.endswith(("ss", "us")) and len(word) > 3:
-        word = word[:-1]
-    ending = next((e for e in _ENDINGS if word.endswith(e) and len(word) - len(e) >= 3), "")
-    if ending in ("ing", "ed") or len(word) - len(ending) >= 5:
-        word = word.removesuffix(ending)
-    elif ending == "ation":
-        word = word.removesuffix("ion")
-    if len(word) > 3 and word[-1] == word[-2]:
-        word = word[:-1]
-    word = word.removesuffix("e") if len(word) > 3 else word
-    return word.removesuffix("at") if len(word) > 6 else word
+def stems(text: str) -> tuple[str, ...]:
+    return tuple(stem for stem, _ in terms(text))
 
 
-COMMONPLACE = frozenset(map(stem, _COMMONPLACE.split()))
-"""Stems that turn up in tasks on any subject."""
+@lru_cache(maxsize=2**14)
+def _token_terms(token: str) -> tuple[tuple[str, str], ...]:
+    parts = words.split(token)
+    if _is_one_word(parts):
+        parts = ["".join(parts)]
+    spellings = [part.lower() for part in parts if 1 < len(part) <= _MAX_WORD_LENGTH]
+    spellings += filter(_is_telling_pair, words.pairs(token))
+    return tuple((words.stem(word), word) for word in spellings if word not in STOP_WORDS)
+
+
+def _is_one_word(parts: list[str]) -> bool:
+    """Whether they spell a name such as `S3` or `GraphQL`, which is also written `graphql`."""
+    has_acronym = len(parts) == 2 and any(map(str.isupper, parts))
+    return has_acronym or any(map(str.isdigit, parts))
+
+
+def _is_telling_pair(pair: str) -> bool:
+    """Japanese writes its particles and endings in hiragana, and any two texts share those."""
+    return len(pair) == 2 and not any("\u3040" <= letter <= "\u309f" for letter in pair)

@@ -8,11 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.code.index import database, entry, open_index, words, workers
+from recall.code.index import database, entry, open_index, workers
 from recall.code.index.left_out import LeftOutReason
 from recall.project import file_list
 from recall.project.layout import Project
 from recall.project.reader import Reader
+from recall.text import words
 
 KEY = "-----BEGIN RSA PRIVATE " + "KEY-----\n" + "MIIEow" * 10 + "\n"
 

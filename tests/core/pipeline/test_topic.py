@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recall.pipeline.selection.topic import compare
-from recall.text.vocabulary import stem
+from recall.text.words import stem
 
 FORMS = ("forms", "Use when building forms with validation, in this agent or another")
 SCRAPING = ("Webscraping", "Webscraping")

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from recall.code.agent_map.index import AgentMapIndex, MapNode, nodes_of
 from recall.code.agent_map.search_database import Chunk, SearchDatabase
-from recall.code.index.words import STOP_WORDS
 from recall.formats.agent_map import MapFile
+from recall.text.words import STOP_WORDS
 
 _DAMPING = 60
 _WEIGHTS = {"structural": 1.0, "lexical": 1.0, "semantic": 0.5}

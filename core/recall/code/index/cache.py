@@ -15,6 +15,7 @@ from pathlib import Path
 from recall.code.index.database import DAMAGE, Database
 from recall.code.outline import OUTLINE_VERSION
 from recall.project.cache import cache_folder
+from recall.text import words
 
 STALLED_SECONDS = 10.0
 _WRITING = "writing"
@@ -23,7 +24,8 @@ _WRITING = "writing"
 @cache
 def version() -> str:
     """Covers all that decides what an entry holds: our code, Python's tables and the grammars."""
-    sources = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
+    files = [*sorted(Path(__file__).parent.glob("*.py")), Path(words.__file__)]
+    sources = [file.read_bytes() for file in files]
     spec = find_spec("tree_sitter")
     beside = os.listdir(Path(spec.origin).parent.parent) if spec and spec.origin else []
     grammars = sorted(name for name in beside if name.startswith("tree_sitter"))

@@ -4,11 +4,12 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from recall.code.index import words
 from recall.code.outline import module_word
+from recall.text import words
 
 
 class KeyField(StrEnum):
@@ -74,7 +75,7 @@ def analyse(path: str, text: str) -> IndexedFile:
         keys += (key(KeyField.USES, name) for name in outline.used_names)
         imported = {name for i in outline.imports for name in (i.name, module_word(i.module))}
         keys += (KeyField.IMPORT + words.joined(name) for name in imported)
-    sketch = words.sketch(tokens)
+    sketch = _sketch(tokens)
     return IndexedFile(
         len(sketch) - text.count("\n"),
         " ".join(keys),
@@ -88,3 +89,19 @@ def _keys(field: KeyField, texts: Iterable[str]) -> list[str]:
     tokens = words.TOKEN.findall(" ".join(texts))
     prefix = field.value
     return [prefix + term for term in set(chain.from_iterable(map(words.terms, tokens)))]
+
+
+@lru_cache(maxsize=2**15)
+def word_mark(word: str) -> str:
+    """The character that stands for a word in a sketch. One pair in 55,000 shares one."""
+    return chr(0x100 + zlib.crc32(word.encode()) % (0xD800 - 0x100))
+
+
+@lru_cache(maxsize=2**16)
+def _marks(token: str) -> str:
+    return token if token == "\n" else "".join(map(word_mark, words.parts(token)))
+
+
+def _sketch(tokens: Iterable[str]) -> str:
+    """A text with one character a word, so phrases and lines are found without reading it."""
+    return "".join(map(_marks, tokens))

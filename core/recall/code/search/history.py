@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from recall.code.index import CodeIndex, words
+from recall.code.index import CodeIndex
 from recall.code.search.evidence import Scores, SignalScores, rarity, relative
 from recall.code.search.query import Query
 from recall.project import git_log
 from recall.project.cache import Memos
+from recall.text import words
 from recall.text.phrases import count, one_line
 from recall.text.secrets import mask
 

@@ -2,10 +2,11 @@
 
 import re
 
-from recall.code.index import CodeIndex, words
+from recall.code.index import CodeIndex
 from recall.code.index.entry import KeyField, stem_of
 from recall.code.index.left_out import extension
-from recall.code.index.words import joined
+from recall.text import words
+from recall.text.words import joined
 
 _FAMILIES = (
     "py pyi pyx",

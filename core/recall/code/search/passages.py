@@ -7,7 +7,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 
-from recall.code.index import CodeIndex, words
+from recall.code.index import CodeIndex
+from recall.code.index.entry import word_mark
 from recall.code.search.evidence import Scores, SignalScores, best, rarity, relative
 from recall.code.search.query import Query
 from recall.code.search.wording import Wording
@@ -33,7 +34,7 @@ class Passages:
     def __init__(self, index: CodeIndex, query: Query, wording: Wording) -> None:
         self._index, self._query, self._wording = index, query, wording
         self._worth = {
-            words.mark(term): weight
+            word_mark(term): weight
             for term, weight in wording.weights.items()
             if term not in query.compounds
         }
@@ -65,7 +66,7 @@ class Passages:
         defining = {definition.line for definition in outline.definitions} if outline else set()
         importing = {imported.line for imported in outline.imports} if outline else set()
         terms = self._wording.terms_in([path])[path]
-        present = frozenset(map(words.mark, terms))  # Another word may share a mark.
+        present = frozenset(map(word_mark, terms))  # Another word may share a mark.
         marks = {n: present.intersection(m) for n, m in enumerate(self._lines(path), 1) if m}
         # A line from the middle of a key looks harmless by itself.
         safe = set(mask(text).split("\n")) if "PRIVATE KEY" in text else None
@@ -110,7 +111,7 @@ class Passages:
         found: dict[str, Scores] = defaultdict(dict)
         written, weights = self._query.written, self._wording.weights
         for (one, two), weight in self._query.pairs.items():
-            phrase = words.mark(one) + words.mark(two)
+            phrase = word_mark(one) + word_mark(two)
             counts = {path: n for path in pool if (n := self.sketch(path).count(phrase))}
             worth = weight * rarity(len(counts), 2 * len(pool))
             for path, count in counts.items():

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from recall.code.index import words
+from recall.text import words
 
 MAX_CHARACTERS = 8000
 MAX_TERMS = 64

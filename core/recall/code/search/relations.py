@@ -4,15 +4,16 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
-from recall.code.index import CodeIndex, words
+from recall.code.index import CodeIndex
 from recall.code.index.entry import KeyField, stem_of
 from recall.code.index.tree import numbers_below
-from recall.code.index.words import joined
 from recall.code.outline import module_word
 from recall.code.search import naming
 from recall.code.search.evidence import Scores, SignalScores, best, rarity, relative
 from recall.code.search.history import History
+from recall.text import words
 from recall.text.phrases import count
+from recall.text.words import joined
 
 MAX_NAMES = 60
 """Of one file's definitions, calls or imports. The longest are the most telling."""

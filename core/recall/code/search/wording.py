@@ -4,11 +4,12 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 
-from recall.code.index import CodeIndex, words
+from recall.code.index import CodeIndex
 from recall.code.index.entry import KeyField, stem_of
 from recall.code.search.evidence import Scores, SignalScores, rarity, relative
 from recall.code.search.naming import subject_of
 from recall.code.search.query import Query
+from recall.text import words
 from recall.text.phrases import listing
 
 SATURATION = 1.6

@@ -4,27 +4,28 @@ Two bounds are fixed: three words in common with the description are enough, unl
 filler, and with no word in common at all nothing is. Between them a score decides.
 """
 
+from collections.abc import Container
 from functools import lru_cache
 from itertools import pairwise
 from math import sqrt
 
 from msgspec import Struct
 
-from recall.text.vocabulary import COMMONPLACE, STOP_WORDS, stem, terms, words
+from recall.text.topic_score import Weights, dilution, topic_score
+from recall.text.vocabulary import COMMONPLACE, STOP_WORDS, long_words, stems, terms
+from recall.text.words import is_pair, stem
 
 ENOUGH_WORDS = 3
 _CLOSE = 2.0
 _STRONG = 3.0
-_WHOLE_NAME = 2.0
-_PHRASE = 0.75
 _FROM_PATH = 0.7
-_COMMONPLACE = 0.2
-_FOCUSED = 8
-"""In a text with more terms than this, each says less about its subject."""
+"""How far a word of a task file's path is trusted, beside one of the task's text."""
 _MIN_TAIL_LENGTH = 5
 
 
 class Likeness(Struct, frozen=True):
+    """The words that a task and an item share, and their score."""
+
     shared: tuple[str, ...]
     """As the task spells them, the most telling first."""
     score: float
@@ -39,30 +40,29 @@ class Likeness(Struct, frozen=True):
 
 
 def compare(task: str, files: tuple[str, ...], name: str, description: str, body: str) -> Likeness:
-    offered = _offered(task, files)
-    named = dict(terms(name))
-    found = {term: offered[term] for term in (*named, *dict(terms(description))) if term in offered}
-    for term in named.keys() - found.keys():
-        # "scrape" is the tail of "Webscraping".
-        tails = (term[cut:] for cut in range(3, len(term) - _MIN_TAIL_LENGTH + 1))
-        if tail := next((tail for tail in tails if tail in offered), None):
-            found[term] = offered[tail]
-    dilution = _dilution(description) * sqrt(_dilution(task))
-    weights = {term: found[term][1] * (1 if term in named else dilution) for term in sorted(found)}
-    telling = named.keys() - COMMONPLACE
-    covered = sum(found[term][1] for term in sorted(telling & found.keys())) / (len(telling) or 1)
-    phrases = _phrases(task) & _phrases(description)
-    score = sum(weights.values()) + _WHOLE_NAME * covered + _PHRASE * len(phrases)
-    shared = [found[term][0] for term in sorted(weights, key=lambda term: -weights[term])]
-    exact = sorted(words(task) & words(description), key=lambda word: (word in STOP_WORDS, word))
+    """How much a task and its files are about the item with this name, description and body."""
+    spellings, trust = _task_terms(task, files)
+    for term in stems(name):
+        if term not in trust and (tail := _offered_tail(term, trust)):
+            spellings, trust = spellings | {term: spellings[tail]}, trust | {term: trust[tail]}
+    weights = Weights(description=sqrt(dilution(task)), commonplace=0.2, phrase=0.75, name_bonus=2, filler=COMMONPLACE)
+    scored = topic_score(task, trust, name, description, weights)
+    score, shared = scored.total, [spellings[term] for term in scored.terms]
+    exact = sorted(long_words(task) & long_words(description), key=lambda w: (w in STOP_WORDS, w))
     if len(exact) >= ENOUGH_WORDS and _says_something(exact):
-        shared += exact if score < _CLOSE else []
-        score = max(score, _CLOSE)
-    elif score >= _CLOSE:
-        ours = words(task) | words(" ".join(files))
-        if all(ours.isdisjoint(words(text)) for text in (name, description, body)):
+        if score < _CLOSE:
+            score, shared = _CLOSE, shared + exact
+    elif score >= _CLOSE and not any(map(is_pair, scored.terms)):
+        ours = long_words(task) | long_words(" ".join(files))
+        if all(ours.isdisjoint(long_words(text)) for text in (name, description, body)):
             score = 0
-    return Likeness(tuple(dict.fromkeys(shared)), round(score, 6))
+    return Likeness(tuple(dict.fromkeys(shared)), score)
+
+
+def _offered_tail(term: str, offered: Container[str]) -> str | None:
+    """The end of a compound that the task has as a word: "scrape" of "Webscraping"."""
+    tails = (term[cut:] for cut in range(3, len(term) - _MIN_TAIL_LENGTH + 1))
+    return next((tail for tail in tails if tail in offered), None)
 
 
 def _says_something(shared: list[str]) -> bool:
@@ -72,24 +72,13 @@ def _says_something(shared: list[str]) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _offered(task: str, files: tuple[str, ...]) -> dict[str, tuple[str, float]]:
-    """Each term of the task, with its spelling and its weight."""
-    offered: dict[str, tuple[str, float]] = {}
-    for text, weight in ((task, 1.0), (" ".join(files), _FROM_PATH)):
+def _task_terms(task: str, files: tuple[str, ...]) -> tuple[dict[str, str], dict[str, float]]:
+    """For each term of the task, its spelling; and for each, how far it is trusted."""
+    found: dict[str, tuple[str, float]] = {}
+    for text, trust in ((task, 1.0), (" ".join(files), _FROM_PATH)):
         for term, spelling in terms(text):
-            offered.setdefault(term, (spelling, _COMMONPLACE if term in COMMONPLACE else weight))
+            found.setdefault(term, (spelling, 1.0 if term in COMMONPLACE else trust))
     # "web scraping" is also "webscraping".
     for (_, first), (term, second) in pairwise(terms(task)):
-        offered.setdefault(first + term, (f"{first} {second}", 1.0))
-    return offered
-
-
-@lru_cache(maxsize=4096)
-def _dilution(text: str) -> float:
-    return sqrt(_FOCUSED / max(len(dict(terms(text))), _FOCUSED))
-
-
-@lru_cache(maxsize=4096)
-def _phrases(text: str) -> frozenset[tuple[str, str]]:
-    pairs = pairwise(term for term, _ in terms(text))
-    return frozenset(pair for pair in pairs if not COMMONPLACE.issuperset(pair))
+        found.setdefault(first + term, (f"{first} {second}", 1.0))
+    return {term: found[term][0] for term in found}, {term: found[term][1] for term in found}

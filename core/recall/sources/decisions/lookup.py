@@ -12,7 +12,8 @@ from recall.sources.decisions.model import DecisionCatalogue, DecisionRecord, In
 from recall.sources.decisions.topics import DecisionHit
 from recall.text import paths
 from recall.text.phrases import did_you_mean, listing, one_line
-from recall.text.vocabulary import STOP_WORDS, stem
+from recall.text.vocabulary import STOP_WORDS
+from recall.text.words import stem
 
 NULL_QUERY = "null"
 """The query of an agent that must look something up, and has nothing to ask."""

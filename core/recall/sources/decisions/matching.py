@@ -8,25 +8,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
-from math import log, sqrt
+from math import log
 
 from msgspec import Struct
 
 from recall.sources.decisions.index import plain_words
 from recall.sources.decisions.model import DecisionCatalogue, IndexEntry
 from recall.text import paths
-from recall.text.vocabulary import COMMONPLACE, terms
+from recall.text.topic_score import Weights, dilution, topic_score
+from recall.text.vocabulary import COMMONPLACE, stems, terms
 
-_KEYWORD = 0.7
-_COMMONPLACE = 0.5
-_PHRASE = 0.3
 _BODY = 0.4
 """For a word of the section itself. It counts only beside one of the trigger or the keywords."""
 _SHORT_BODY = 60
-_WHOLE_TRIGGER = 0.5
-_FOCUSED = 8
-"""Past this many keywords, each says less."""
 _CLOSE = 1.0
 _OF_TOPIC = 0.6
 """A short topic cannot reach `_CLOSE`, so this part of its own weight will do."""
@@ -39,6 +33,8 @@ _RECORD_NUMBER = re.compile(r"(?:adr-)?0*([0-9]+)", re.IGNORECASE)
 
 
 class Resemblance(Struct, frozen=True):
+    """How much a topic is about one entry."""
+
     entry: IndexEntry
     score: float
     shared: tuple[str, ...]
@@ -46,68 +42,60 @@ class Resemblance(Struct, frozen=True):
     close: bool
 
 
-class _Weights:
+class _Matcher:
+    """Which entries of a library have each term, and so how much the term weighs."""
+
     def __init__(self, library: DecisionCatalogue) -> None:
-        self.triggers = {entry: _stems(entry.trigger) for entry in library.entries}
-        self.holders: dict[str, dict[IndexEntry, float]] = {}
-        for entry, trigger in self.triggers.items():
-            keywords = dict.fromkeys(_stems(entry.keywords))
-            each = _KEYWORD * _diluted(len(keywords), _FOCUSED)
-            for term, part in (dict.fromkeys(keywords, each) | dict.fromkeys(trigger, 1.0)).items():
-                self.holders.setdefault(term, {})[entry] = part
+        self._holders: dict[str, list[IndexEntry]] = {}
+        for entry in library.entries:
+            for term in dict.fromkeys(stems(entry.trigger) + stems(entry.keywords)):
+                self._holders.setdefault(term, []).append(entry)
         # In a small index, a word that two entries share is still rare.
         total = max(len(library.entries), 100)
-        self.of = {
-            term: log(1 + total / len(holders))
-            / log(1 + total)
-            * (_COMMONPLACE if term in COMMONPLACE else 1)
-            for term, holders in self.holders.items()
+        rarity = {
+            term: log(1 + total / len(holders)) / log(1 + total)
+            for term, holders in self._holders.items()
         }
-        self.whole = {
-            e: sum(map(self.of.__getitem__, dict.fromkeys(t))) for e, t in self.triggers.items()
-        }
+        self.weights = Weights(
+            description=0.7, commonplace=0.5, phrase=0.3, name_factor=0.5, rarity=rarity
+        )
 
-    def weight(self, term: str) -> float:
-        """A word that no entry has is as rare as any."""
-        return self.of.get(term, _COMMONPLACE if term in COMMONPLACE else 1)
+    def score(self, entry: IndexEntry, topic: str, shared: list[str]) -> float:
+        trust, body = dict.fromkeys(stems(topic), 1.0), entry.section.own_text
+        only_in_body = sorted(set(stems(body)).intersection(trust).difference(shared))
+        extra = _BODY * self.weights.total(only_in_body) * dilution(body, _SHORT_BODY)
+        return topic_score(topic, trust, entry.trigger, entry.keywords, self.weights, extra).total
 
-    def score(self, entry: IndexEntry, shared: list[str], stems: tuple[str, ...]) -> float:
-        pairs = {*pairwise(self.triggers[entry]), *pairwise(_stems(entry.keywords))}
-        body = set(_stems(entry.section.own_text))
-        others = sorted(body.intersection(stems).difference(shared))
-        score = sum(self.of[term] * self.holders[term][entry] for term in shared)
-        score += _PHRASE * len(pairs.intersection(pairwise(stems)))
-        score += _BODY * sum(map(self.weight, others)) * _diluted(len(body), _SHORT_BODY)
-        return round(score * (1 + _WHOLE_TRIGGER * self.covered(entry, shared)), 6)
-
-    def covered(self, entry: IndexEntry, found: list[str]) -> float:
-        held = sum(self.of[term] for term in found if term in self.triggers[entry])
-        return held / (self.whole[entry] or 1)
-
-    def shared(self, stems: tuple[str, ...]) -> dict[IndexEntry, list[str]]:
+    def shared(self, text: str) -> dict[IndexEntry, list[str]]:
+        """The entries that have a term of the text, each with those terms."""
         found: dict[IndexEntry, list[str]] = {}
-        for term in dict.fromkeys(stems):
-            for entry in self.holders.get(term, ()):
+        for term in dict.fromkeys(stems(text)):
+            for entry in self._holders.get(term, ()):
                 found.setdefault(entry, []).append(term)
         return found
 
 
-_weights = lru_cache(maxsize=4)(_Weights)
+_matcher = lru_cache(maxsize=4)(_Matcher)
 
 
 def resembling(library: DecisionCatalogue, topic: str) -> list[Resemblance]:
     """The closest first, down to the loosely related. Ties go by the order of the index."""
-    weights, stems = _weights(library), _stems(topic)
-    spelling, shared = dict(reversed(terms(topic))), weights.shared(stems)
-    scores = {e: weights.score(e, shared[e], stems) for e in library.entries if e in shared}
-    own = sum(map(weights.weight, spelling))
+    matcher = _matcher(library)
+    spelling, shared = dict(reversed(terms(topic))), matcher.shared(topic)
+    scores = {
+        entry: matcher.score(entry, topic, shared[entry])
+        for entry in library.entries
+        if entry in shared
+    }
+    own = matcher.weights.total(spelling)
     bar = max(min(_CLOSE, _OF_TOPIC * own), _OF_BEST * max(scores.values(), default=0))
     telling = spelling.keys() - COMMONPLACE or set(spelling)
     found = []
     for entry in sorted(scores, key=lambda entry: -scores[entry]):
         close = scores[entry] >= bar or telling.issubset(shared[entry])
         if close or scores[entry] >= bar * _LOOSER:
-            words = (spelling[term] for term in sorted(shared[entry], key=lambda t: -weights.of[t]))
+            by_weight = sorted(shared[entry], key=lambda term: -matcher.weights.of(term))
+            words = (spelling[term] for term in by_weight)
             found.append(Resemblance(entry, scores[entry], tuple(words), close))
     return sorted(found, key=lambda each: not each.close)
 
@@ -143,17 +131,12 @@ def _named_in(library: DecisionCatalogue, text: str) -> Iterator[IndexEntry]:
 @lru_cache(maxsize=1024)
 def echoed_in(library: DecisionCatalogue, text: str) -> Sequence[IndexEntry]:
     """Those whose trigger one sentence of the text all but repeats, the most telling first."""
-    weights, best = _weights(library), Counter[IndexEntry]()
+    matcher, best = _matcher(library), Counter[IndexEntry]()
     for sentence in _SENTENCE_END.split(text):
-        for entry, found in weights.shared(_stems(sentence)).items():
-            if len(found) > 1 and (covered := weights.covered(entry, found)) >= _ECHO:
-                best[entry] = max(best[entry], round(1000 * covered * weights.whole[entry]))
+        for entry, found in matcher.shared(sentence).items():
+            if len(found) > 1:
+                trigger = stems(entry.trigger)
+                held = matcher.weights.total(term for term in found if term in trigger)
+                if held and held >= _ECHO * matcher.weights.total(trigger):
+                    best[entry] = max(best[entry], round(1000 * held))
     return sorted(filter(best.__contains__, library.entries), key=lambda entry: -best[entry])
-
-
-def _diluted(words: int, few: int) -> float:
-    return sqrt(few / max(words, few))
-
-
-def _stems(text: str) -> tuple[str, ...]:
-    return tuple(term for term, _ in terms(text))

@@ -1,8 +1,9 @@
-"""Words as the index and a query both see them: identifiers split, case and endings dropped."""
+"""The tokeniser and the stemmer: identifiers are split, and case and endings dropped.
+
+The code index, its queries and the matching of topics all see words through them.
+"""
 
 import re
-import zlib
-from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
 
@@ -22,8 +23,10 @@ STOP_WORDS = frozenset(
         would you your""",
     )
 )
+"""Few, since `all`, `before` and `use` say something in the name of a function."""
 _PLURAL = re.compile(r"(?<=\w\w)ies$|(?<=\w\w[^su])s$")
-_ENDING = re.compile(r"(?<=\w\w\w)(?:ing|ied|ed)$|(?<=\w\w\w\w)(?:ation|(?<=[st])ion|er|or|ly)$")
+_INFLECTION = re.compile(r"(?<=\w{3})(?:ing|ied|ed)$|(?<=\w{4})(?:(?<=[st])ion|ly)$")
+_NOUN_ENDING = re.compile(r"(?<=\w{4})(?:er|(?<=[^s]t|ss)or)$|(?<=\w{5})ment(?:at)?$")
 _REMAINS = re.compile(r"(?<=\w\w\w)(?:i?e|y)$|(?<=\w\w\w\w\w)ate?$|(?<=\w\w([b-df-hj-np-rt-z]))\1$")
 
 
@@ -33,17 +36,35 @@ def stem(word: str) -> str:
         return word
     # Each pattern is tried at every letter, so the last letters are looked at first.
     if word.endswith("s"):
-        word = _PLURAL.sub(lambda match: "y" * (match[0] == "ies"), word)
-    if word.endswith(("ing", "ed", "ion", "er", "or", "ly")):
-        word = _ENDING.sub("", word)
+        word = _PLURAL.sub(lambda match: "y" if match[0] == "ies" else "", word)
+    if word.endswith(("ing", "ed", "ion", "ly")):
+        word = _INFLECTION.sub("", word)
+    if word.endswith(("ment", "mentat")):
+        word = _NOUN_ENDING.sub("", word)
     return _REMAINS.sub("", word) if word.endswith(("e", "y", "at", word[-1:] * 2)) else word
 
 
-def _split(name: str) -> list[str]:
+def split(name: str) -> list[str]:
+    """`parse`, `HTTP` and `Headers` for `parseHTTPHeaders`. See `pairs` for unspaced scripts."""
     if name.isascii():
         return _ASCII_PART.findall(name)
     # Its wide ranges take milliseconds to compile, which most runs can do without.
     return re.findall(_PART.format(rf"[^\W\dA-Z_{_UNSPACED}]"), name)
+
+
+def pairs(text: str) -> list[str]:
+    """Each pair of neighbouring characters in Chinese, Japanese, Korean or Thai.
+
+    These scripts do not mark where each word ends, so a pair counts as one.
+    """
+    if text.isascii():
+        return []
+    runs = re.findall(f"[{_UNSPACED}]+", text)
+    return [run[at : at + 2] for run in runs for at in range(max(1, len(run) - 1))]
+
+
+def is_pair(term: str) -> bool:
+    return bool(pairs(term[:1]))
 
 
 @lru_cache(maxsize=2**15)
@@ -56,12 +77,8 @@ def parts(token: str) -> tuple[str, ...]:
     """`pars`, `http` and `head` for `parseHTTPHeaders`."""
     if token.isascii() and len(token) > MAX_TOKEN_LENGTH:
         return ()
-    found = [_term(part.lower()) for part in _split(token)]
-    if not token.isascii():
-        # These scripts put no space between words, so each pair of characters counts as one.
-        for run in re.findall(f"[{_UNSPACED}]+", token):
-            found += (run[at : at + 2] for at in range(max(1, len(run) - 1)))
-    return tuple(filter(None, found))
+    found = [_term(part.lower()) for part in split(token)]
+    return tuple(filter(None, found + pairs(token)))
 
 
 def joined(name: str) -> str:
@@ -71,17 +88,18 @@ def joined(name: str) -> str:
 
 def whole(token: str) -> str:
     """The term for an identifier of several words; else nothing."""
-    several = len(token) <= MAX_TOKEN_LENGTH and len(_split(token)) > 1
+    several = len(token) <= MAX_TOKEN_LENGTH and len(split(token)) > 1
     return joined(token) if several and parts(token) else ""
 
 
 def words(text: str) -> list[str]:
+    """The stems of a text in order, without stop words."""
     return list(chain.from_iterable(map(parts, TOKEN.findall(text))))
 
 
 def name_words(name: str) -> list[str]:
     """With the small words too, as a file may be called `to.py`."""
-    return [stem(part.lower()) for part in _split(name)] or words(name)
+    return [stem(part.lower()) for part in split(name)] or words(name)
 
 
 @lru_cache(maxsize=2**16)
@@ -89,19 +107,3 @@ def terms(token: str) -> tuple[str, ...]:
     """The parts of a token, and the token as a whole."""
     term = whole(token)
     return (*parts(token), term) if term else parts(token)
-
-
-@lru_cache(maxsize=2**15)
-def mark(word: str) -> str:
-    """The character that stands for a word in a sketch. One pair in 55,000 shares one."""
-    return chr(0x100 + zlib.crc32(word.encode()) % (0xD800 - 0x100))
-
-
-@lru_cache(maxsize=2**16)
-def _marks(token: str) -> str:
-    return token if token == "\n" else "".join(map(mark, parts(token)))
-
-
-def sketch(tokens: Iterable[str]) -> str:
-    """A text with one character a word, so phrases and lines are found without reading it."""
-    return "".join(map(_marks, tokens))
