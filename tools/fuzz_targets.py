@@ -174,7 +174,7 @@ def read_front_matter(text):
 def read_glob(text):
     if globs.expand(text) and not globs.has_open_bracket(text):
         for path in ("src/a/b.c/", "a" * 200 + "/", "a/" * 100):
-            globs.compiled(text).fullmatch(path)
+            globs.matches(text, path)
 
 
 def read_template(text):

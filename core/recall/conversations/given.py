@@ -2,14 +2,13 @@
 
 import json
 import os
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from recall.model.errors import Diagnostic, Location, WriteError
 from recall.project import atomic
-from recall.project.cache import UNUSED_DAYS, cache_home
+from recall.project.cache import cache_home, is_outside, is_unused
 from recall.project.layout import Project
 from recall.text.canonical import sha256
 
@@ -18,21 +17,21 @@ SCHEMA_VERSION = "1.0"
 
 @contextmanager
 def given_to(
-    project: Project, conversation: str | None, faults: list[Diagnostic]
+    project: Project, conversation: str | None, diagnostics: list[Diagnostic]
 ) -> Iterator[set[str]]:
     """The keys of what the conversation has. Changes are kept if the block ends without error.
 
     Other processes wait meanwhile, so two never give the same thing. With no conversation the set
-    starts empty and is not kept. Nor is it where the cache cannot be written; `faults` is told.
+    starts empty and is not kept. A cache that cannot be written gives a diagnostic.
     """
     if not conversation:
         yield set()
         return
     with ExitStack() as held:
         try:
-            path = _hold(project, conversation, held)
+            path = _locked_path(project, conversation, held)
         except WriteError as error:
-            faults.append(_not_kept(error))
+            diagnostics.append(_not_kept(error))
             path = None
         before = _read(path) if path else frozenset()
         keys = set(before)
@@ -43,11 +42,11 @@ def given_to(
                 with atomic.writing(path):
                     atomic.replace_files(path.parent, {path.name: state.encode()})
             except WriteError as error:
-                faults.append(_not_kept(error))
+                diagnostics.append(_not_kept(error))
 
 
 def reset_given(project: Project, conversation: str) -> None:
-    """For when the agent's context is cleared or compacted."""
+    """Forget what was given, for when the agent's context is cleared or compacted."""
     path = _path(project, conversation)
     if os.path.lexists(path):
         with atomic.writing(path), atomic.locked(path.with_suffix(".lock")):
@@ -59,9 +58,9 @@ def _path(project: Project, conversation: str) -> Path:
     return cache_home() / "conversations" / f"{name}.json"
 
 
-def _hold(project: Project, conversation: str, held: ExitStack) -> Path:
+def _locked_path(project: Project, conversation: str, held: ExitStack) -> Path:
     path = _path(project, conversation)
-    if not path.is_absolute() or Path(os.path.realpath(path)).is_relative_to(project.root):
+    if not is_outside(path, project.root):
         hint = "Point XDG_CACHE_HOME at a folder outside it."
         raise WriteError("lies in the repository", Location(str(path.parent)), hint)
     lock = path.with_suffix(".lock")
@@ -78,7 +77,7 @@ def _prune(folder: Path) -> None:
     """A lock's time is that of its conversation's last use."""
     for lock in folder.glob("*.lock"):
         with suppress(OSError):
-            if time.time() - lock.stat().st_mtime > UNUSED_DAYS * 86_400:
+            if is_unused(lock):
                 lock.with_suffix(".json").unlink(missing_ok=True)
                 lock.unlink()
 
@@ -90,11 +89,9 @@ def _read(path: Path) -> frozenset[str]:
         version, keys = state["schema_version"], state.get("given")
     except (OSError, ValueError, LookupError, TypeError, RecursionError):
         return frozenset()
-    return (
-        frozenset(key for key in keys if isinstance(key, str))
-        if version == SCHEMA_VERSION and isinstance(keys, list)
-        else frozenset()
-    )
+    if version != SCHEMA_VERSION or not isinstance(keys, list):
+        return frozenset()
+    return frozenset(key for key in keys if isinstance(key, str))
 
 
 def _not_kept(error: WriteError) -> Diagnostic:

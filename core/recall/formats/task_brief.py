@@ -131,7 +131,10 @@ def parse_recipe_choice(memos: Memos, text: str, flag: str) -> RecipeChoice:
     if text.strip()[:1].isalpha():
         return RecipeChoice(text.strip())
     return memos.remembered(
-        f"{flag} {text}", "", lambda: validate(_RecipeEntry, parse_json(text, flag), flag).choice()
+        f"{flag} {text}",
+        RecipeChoice,
+        "",
+        lambda: validate(_RecipeEntry, parse_json(text, flag), flag).choice(),
     )
 
 

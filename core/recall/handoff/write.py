@@ -193,7 +193,7 @@ def _carry_over_old_draft(
 
 def _blank_drafts(workspace: Workspace) -> list[str]:
     """The hashes of the last drafts that we wrote unjudged. Knowing one spares loading pydantic."""
-    return workspace.reader.memos.get(_BLANK_DRAFTS) or []
+    return workspace.reader.memos.get(_BLANK_DRAFTS, list[str]) or []
 
 
 def _note_blank_draft(workspace: Workspace, data: bytes) -> None:

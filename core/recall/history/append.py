@@ -49,7 +49,7 @@ def append_events(reader: Reader, history: Path, events: Sequence[Event], day: s
         with atomic.locked(history / LOCK):
             _undo(history, read_journal(reader, history))
             scans = {name: _scan(reader, history / name, events) for name in SUBJECTS}
-            ids, texts = _number(events, scans, day)
+            ids, texts = _numbered_lines(events, scans, day)
             for name, done in scans.items():
                 for torn in filter(None, (bad.torn for bad in done.bad.first)):
                     _set_aside(reader, history / name, torn)
@@ -62,7 +62,7 @@ def append_events(reader: Reader, history: Path, events: Sequence[Event], day: s
 
 
 def _scan(reader: Reader, path: Path, events: Sequence[Event]) -> Scan[Logged]:
-    """Of a file that may be appended to: its only bad line, if any, is a torn last one."""
+    """Sum up a file. Refuse if it has one of the events, or a bad line that is not a torn end."""
     name, subject = reader.project.name(path), SUBJECTS[path.name]
     ours = [event for event in events if event.file == path.name]
     keys = {(e.fields["compilation_id"], e.fields[subject]) for e in ours if subject in e.fields}
@@ -75,7 +75,7 @@ def _scan(reader: Reader, path: Path, events: Sequence[Event]) -> Scan[Logged]:
         done = scan(reader, path, file, Logged)
         for bad in done.bad.first:
             if bad.torn is None:
-                raise Refused(bad.error.problem, bad.error.location, bad.error.hint)
+                raise Refused(bad.diagnostic.message, bad.diagnostic.location, bad.diagnostic.hint)
         known = any(compilation in done.summary.compilations for compilation, _ in keys)
         if known or legacy:
             file.seek(0)
@@ -99,7 +99,7 @@ def _repeats(event: Event, line: JsonObject) -> bool:
     return all(plain(line.get(name)) == plain(event.fields[name]) for name in event.identity)
 
 
-def _number(
+def _numbered_lines(
     events: Sequence[Event], scans: Mapping[str, Scan[Logged]], day: str
 ) -> tuple[list[str], dict[str, str]]:
     ids: list[str] = []
@@ -124,7 +124,7 @@ def _commit(history: Path, texts: Mapping[str, str]) -> None:
     plan = {}
     for name, text in texts.items():
         size, open_line = _end_of(history / name)
-        plan[name] = (size, utf8("\n" * open_line + text))
+        plan[name] = (size, utf8(f"\n{text}" if open_line else text))
     files = {name: {"size": size, "text": data.decode()} for name, (size, data) in plan.items()}
     journal = json.dumps({"schema_version": SCHEMA_VERSION, "files": files})
     atomic.replace_files(history, {JOURNAL: journal.encode()}, sync=True)

@@ -36,7 +36,9 @@ _MAX_NAMED = 3
 
 
 class BadLine(Struct, frozen=True):
-    error: InputError
+    """A line of history that is no event."""
+
+    diagnostic: Diagnostic
     torn: bytes | None
     """Its bytes, if it is the unfinished last line of the file."""
 
@@ -44,7 +46,7 @@ class BadLine(Struct, frozen=True):
 def lines(
     read_line: Callable[[int], bytes], name: str, number: int = 0
 ) -> Iterator[tuple[int, JsonObject | BadLine]]:
-    """`number` is that of the line before the first."""
+    """Each line that is not blank, with its number, counting on from `number`."""
     while raw := read_line(MAX_LINE + 2):
         number += 1
         if len(raw.rstrip(b"\r\n")) > MAX_LINE:
@@ -68,7 +70,7 @@ class BadLines:
             self.more += 1
 
     def diagnostics(self, name: str) -> Iterator[Diagnostic]:
-        yield from (line.error.diagnostic("bad_history_line") for line in self.first)
+        yield from (line.diagnostic for line in self.first)
         if self.more:
             message = f"{count(self.more, 'more bad line')} skipped"
             yield Diagnostic("bad_history_line", message, Location(name))
@@ -76,7 +78,7 @@ class BadLines:
 
 @contextmanager
 def opened(reader: Reader, path: Path) -> Iterator[BinaryIO]:
-    """As UTF-8, and empty if it is absent or unusable. A fault becomes a diagnostic."""
+    """The file as UTF-8. It is empty if absent, or if unusable, which gives a diagnostic."""
     with ExitStack() as held:
         try:
             file = held.enter_context(reader.streamed(path))
@@ -149,4 +151,4 @@ def _parse(text: str, raw: bytes, name: str, number: int) -> JsonObject | BadLin
 
 
 def _bad(problem: str, place: Location, torn: bytes | None = None) -> BadLine:
-    return BadLine(InputError(problem, place, "Mend or delete the line."), torn)
+    return BadLine(Diagnostic("bad_history_line", problem, place, "Mend or delete the line."), torn)

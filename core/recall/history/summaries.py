@@ -1,4 +1,4 @@
-"""Summing up a history file. What was summed up before is only hashed, to see that it stands."""
+"""Summing up a history file. A part that is cached is only hashed, to see that it is unchanged."""
 
 import hashlib
 from collections.abc import Sequence
@@ -24,6 +24,8 @@ Summed = TypeVar("Summed", bound=Summary)
 
 @dataclass
 class Scan(Generic[Summed]):
+    """The summary of a file's first `size` bytes."""
+
     summary: Summed
     bad: BadLines = field(default_factory=BadLines)
     size: int = 0
@@ -52,7 +54,7 @@ def logged_compilations(reader: Reader, folder: Path) -> set[str]:
 
 
 def summarised(reader: Reader, path: Path, kind: type[Summed]) -> Summed:
-    """Of the good lines. Bad ones become diagnostics."""
+    """The summary of a file's good lines. Bad ones become diagnostics."""
     pending = event_log.unfinished(reader, path)
     with event_log.opened(reader, path) as file:
         done = scan(reader, path, file, kind, pending)
@@ -67,27 +69,29 @@ def scan(
     kind: type[Summed],
     without: Sequence[JsonObject | BadLine] = (),
 ) -> Scan[Summed]:
+    """Sum up an open file, from where the cached summary ends, leaving out the given lines."""
     name, base = reader.project.name(path), path.name
     memo = f"{kind} {name}"
-    done: Scan[Summed] | None = None if without else reader.memos.get(memo)
-    tape = _Tape(file)
-    if done is None or tape.skip(done.size) != done.sha256:
-        done, tape = Scan(kind()), _Tape(file)
-    tape.lines = done.lines
-    for _, line in event_log.lines(tape.read_line, name, done.lines):
+    memo_type: type[Scan[Summed]] = Scan[kind]  # type: ignore[valid-type]
+    done = None if without else reader.memos.get(memo, memo_type)
+    stream = _HashingReader(file)
+    if done is None or stream.skip(done.size) != done.sha256:
+        done, stream = Scan(kind()), _HashingReader(file)
+    stream.lines = done.lines
+    for _, line in event_log.lines(stream.read_line, name, done.lines):
         if isinstance(line, BadLine):
             done.bad.add(line)
         elif not without or line not in without:
             done.summary.add(base, line)
     size = file.tell()
     # An open last line may still grow.
-    if size - done.size > size * _WORTH_KEEPING and tape.at_line_start and not without:
-        done.size, done.lines, done.sha256 = size, tape.lines, tape.hashed.digest()
+    if size - done.size > size * _WORTH_KEEPING and stream.at_line_start and not without:
+        done.size, done.lines, done.sha256 = size, stream.lines, stream.hashed.digest()
         reader.memos.keep(memo, done)
     return done
 
 
-class _Tape:
+class _HashingReader:
     """Reads a file from its start, and hashes exactly what it has read."""
 
     def __init__(self, file: BinaryIO) -> None:

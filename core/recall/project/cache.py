@@ -1,25 +1,18 @@
 """The user's cache, and the values that we keep there to spare working them out again."""
 
 import hashlib
-import io
 import os
-import pickle
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import is_dataclass
-from enum import Enum
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from msgspec import Struct
+import msgspec
 
-from recall.model.errors import RecallError
-from recall.model.kinds import Kind
-
-UNUSED_DAYS = 30
+_UNUSED_DAYS = 30
 _PACKAGE = Path(__file__).parent.parent
 _SEAL_SIZE = 32
 
@@ -27,17 +20,32 @@ Value = TypeVar("Value")
 
 
 def cache_home() -> Path:
+    """recall's folder in the user's cache."""
+    # platformdirs does not look at this variable on Windows.
     given = os.environ.get("XDG_CACHE_HOME", "")
-    if os.path.isabs(given):
-        return Path(given, "recall")
-    default = {"darwin": "~/Library/Caches", "win32": os.environ.get("LOCALAPPDATA")}
-    return Path(os.path.expanduser(default.get(sys.platform) or "~/.cache"), "recall")
+    return Path(given, "recall") if os.path.isabs(given) else _system_cache_home()
+
+
+def _system_cache_home() -> Path:
+    from platformdirs import user_cache_path
+
+    return user_cache_path("recall", appauthor=False, opinion=False)
+
+
+def is_outside(path: Path, root: Path) -> bool:
+    """Whether a place in the cache lies outside the repository, which may not supply its own."""
+    return path.is_absolute() and not Path(os.path.realpath(path)).is_relative_to(root)
+
+
+def is_unused(file: Path) -> bool:
+    """Whether a file of the cache is old enough to be removed."""
+    return time.time() - file.stat().st_mtime > _UNUSED_DAYS * 86_400
 
 
 def cache_folder(root: Path, area: str, version: str = "") -> Path | None:
     """A repository's own folder in an area. None if there is no place outside the repository."""
     home = cache_home()
-    if not home.is_absolute() or Path(os.path.realpath(home)).is_relative_to(root):
+    if not is_outside(home, root):
         return None
     folder = home / area / hashlib.sha256(os.fsencode(root) + version.encode()).hexdigest()[:24]
     if not os.path.isdir(folder):
@@ -51,37 +59,43 @@ def cache_folder(root: Path, area: str, version: str = "") -> Path | None:
 
 
 class Memos:
-    """A file for each name, sealed with a hash of its content, its key and our code.
+    """Cached values of one repository: a file for each name.
 
-    What is torn, stale or foreign has the wrong seal and is never read, so no lock is needed.
+    A file is sealed with a hash of its content, its key and our code. One that is torn or stale has
+    the wrong seal and is never read, so no lock is needed. It holds plain data, which is decoded as
+    the type that the caller names, so a cache restored from elsewhere cannot run anything.
     """
 
     def __init__(self, root: Path) -> None:
         self._root = root
 
-    def get(self, name: str, key: str = "") -> Any:
+    def get(self, name: str, value_type: type[Value], key: str = "") -> Value | None:
         """None unless a value was kept under this very key."""
-        if (path := self._path(name)) is None:
+        path = self._path(name)
+        if path is None:
             return None
-        with suppress(OSError, pickle.UnpicklingError):
-            data = path.read_bytes()
-            if data[:_SEAL_SIZE] == _seal(key, memoryview(data)[_SEAL_SIZE:]):
-                file = io.BytesIO(data)
-                file.seek(_SEAL_SIZE)
-                return _OwnTypesOnly(file).load()
+        with suppress(OSError, msgspec.DecodeError, RecursionError):
+            data = memoryview(path.read_bytes())
+            if data[:_SEAL_SIZE] == _seal(key, data[_SEAL_SIZE:]):
+                return msgspec.msgpack.decode(data[_SEAL_SIZE:], type=value_type)
         return None
 
     def keep(self, name: str, value: object, key: str = "") -> None:
-        if (path := self._path(name)) is not None:
-            data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-            with suppress(OSError):
+        """Store a value, unless it has a lone surrogate or a number of more than 64 bits."""
+        path = self._path(name)
+        if path is not None:
+            with suppress(OSError, UnicodeEncodeError, OverflowError):
+                data = msgspec.msgpack.encode(value)
                 path.write_bytes(_seal(key, data) + data)
 
-    def remembered(self, name: str, key: str, work_out: Callable[[], Value]) -> Value:
-        """The key must hold all that the value depends on. An error is not remembered."""
-        value: Value | None = self.get(name, key)
+    def remembered(
+        self, name: str, value_type: type[Value], key: str, compute: Callable[[], Value]
+    ) -> Value:
+        """The kept value, or else a new one. The key must hold all that the value depends on."""
+        value = self.get(name, value_type, key)
         if value is None:
-            self.keep(name, value := work_out(), key)
+            value = compute()
+            self.keep(name, value, key)
         return value
 
     @cached_property
@@ -89,37 +103,9 @@ class Memos:
         return cache_folder(self._root, "memos")
 
     def _path(self, name: str) -> Path | None:
-        return self._folder and self._folder / hashlib.sha256(_bytes(name)).hexdigest()[:24]
-
-
-class _OwnTypesOnly(pickle.Unpickler):
-    """A cache can be restored from elsewhere, and must not be able to run anything."""
-
-    def find_class(self, module: str, name: str) -> Any:
-        if (module, name) == _REBUILD_STRUCT:
-            return _rebuild_struct
-        found = super().find_class(module, name) if module.startswith("recall.") else None
-        if not (isinstance(found, Kind) or _is_value_type(found)):
-            raise pickle.UnpicklingError(f"{module}.{name} is not a type of our values")
-        return found
-
-
-_REBUILD_STRUCT = ("msgspec._utils", "rebuild")
-"""How msgspec pickles a Struct that has keyword-only fields."""
-
-
-def _rebuild_struct(struct: type[Struct], fields: dict[str, Any]) -> Struct:
-    return struct(**fields)
-
-
-def _is_value_type(found: object) -> bool:
-    """Making one does nothing, and it cannot be called."""
-    return (
-        isinstance(found, type)
-        and found.__module__.startswith("recall.")
-        and (is_dataclass(found) or issubclass(found, Enum | Struct | tuple | RecallError))
-        and not any("__call__" in vars(each) for each in found.__mro__)
-    )
+        if self._folder is None:
+            return None
+        return self._folder / hashlib.sha256(_bytes(name)).hexdigest()[:24]
 
 
 def _bytes(text: str) -> bytes:
@@ -134,7 +120,7 @@ def _seal(key: str, data: bytes | memoryview) -> bytes:
 
 @cache
 def _code_version() -> bytes:
-    """The version number is not enough, since a checkout changes under it."""
+    """From our files' sizes and times, since a checkout changes under its version number."""
     return hashlib.sha256(repr((sys.version, sorted(_stamps(str(_PACKAGE))))).encode()).digest()
 
 
@@ -150,11 +136,10 @@ def _stamps(folder: str) -> Iterator[tuple[str, int, int]]:
 
 def _prune(area: Path) -> None:
     """Remove the folders of repositories and versions that are no longer used."""
-    cutoff = time.time() - UNUSED_DAYS * 86400
     for folder in area.glob("*"):
         with suppress(OSError):
             files = [] if folder.is_symlink() else list(folder.iterdir())
-            if files and all(file.stat().st_mtime < cutoff for file in files):
+            if files and all(map(is_unused, files)):
                 for file in files:
                     file.unlink()
                 folder.rmdir()

@@ -2,19 +2,35 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
-from recall.model.errors import Diagnostic, Location
+from msgspec import Struct
+
+from recall.model.errors import Location
 from recall.project.decoding import parse_json
 from recall.project.file_list import UNSETTLED, stamps_of
 from recall.project.reader import Reader
-from recall.project.shapes import Shape, inspected
-from recall.text import paths
+from recall.project.shapes import Shape, Validated, validate_with_near_misses
 
 Made = TypeVar("Made")
-_MAX_HELD = 16
-_held: dict[tuple[Path, str, str], Any] = {}
-"""A workbench or a server compiles again and again, and need not load the cache each time."""
+
+
+class _CachedFile(Struct, Generic[Shape], frozen=True, array_like=True):
+    stamp: int
+    sha256: str
+    validated: Validated[Shape]
+
+
+class _Folder(Struct, frozen=True):
+    """What one load found, by file name."""
+
+    files: dict[str, _CachedFile[Any]]
+    made: dict[str, Any]
+
+
+_MAX_LOADED = 16
+_loaded: dict[tuple[Path, str, str], _Folder] = {}
+"""A workbench or a server compiles again and again, and need not make each value each time."""
 
 
 def json_names(reader: Reader, folder: Path) -> list[str]:
@@ -28,34 +44,42 @@ def load_json_folder(
     make: Callable[[Shape, Location], Made],
     key: str,
 ) -> list[Made]:
-    """`make` may depend on nothing but its arguments and the key."""
-    if not (names := json_names(reader, folder)):
+    """What `make` gives for each JSON file. It may depend only on its arguments and the key."""
+    names = json_names(reader, folder)
+    if not names:
         return []
     folder_name = reader.project.name(folder)
+    prefix = "" if folder_name == "." else f"{folder_name}/"
     memo = f"{shape} {folder_name}/"
-    held = _held.pop((folder, memo, key), None)
-    old: dict[str, tuple[int, str, Made, tuple[Diagnostic, ...]]] = (
-        held or reader.memos.get(memo, key) or {}
-    )
-    new, changed = {}, len(old) != len(names)
+    in_memory = _loaded.pop((folder, memo, key), None)
+    memo_type = dict[str, _CachedFile[shape]]  # type: ignore[valid-type]
+    old = in_memory or _Folder(reader.memos.get(memo, memo_type) or {}, {})
+    new = _Folder({}, {})
     for name, stamp in stamps_of(folder, names):
-        entry = old.get(name)
-        if entry and entry[0] == stamp > UNSETTLED:
-            reader.note_file(paths.join(folder_name * (folder_name != "."), name), entry[1])
+        file = before = old.files.get(name)
+        if file and file.stamp == stamp > UNSETTLED:
+            reader.note_file(prefix + name, file.sha256)
         else:
-            file = reader.required(folder / name)
-            changed |= not entry or entry[:2] != (stamp, file.sha256)
-            if entry and entry[1] == file.sha256:
-                entry = (stamp, *entry[1:])
-            else:
-                data = parse_json(file.text, file.name)
-                value, notices = inspected(shape, data, file.name, file.text)
-                entry = (stamp, file.sha256, make(value, Location(file.name)), notices)
-        new[name] = entry
-        reader.diagnostics += entry[3]
-    if changed and not held:
-        reader.memos.keep(memo, new, key)
-    if len(_held) >= _MAX_HELD:
-        _held.clear()
-    _held[folder, memo, key] = new
-    return [entry[2] for entry in new.values()]
+            file = _read(reader, folder / name, shape, stamp, before)
+        new.files[name] = file
+        if name in old.made and before and before.sha256 == file.sha256:
+            new.made[name] = old.made[name]
+        else:
+            new.made[name] = make(file.validated.value, Location(prefix + name))
+        reader.diagnostics += file.validated.diagnostics
+    if not in_memory and new.files != old.files:
+        reader.memos.keep(memo, new.files)
+    if len(_loaded) >= _MAX_LOADED:
+        _loaded.clear()
+    _loaded[folder, memo, key] = new
+    return list(new.made.values())
+
+
+def _read(
+    reader: Reader, path: Path, shape: type[Shape], stamp: int, before: _CachedFile[Shape] | None
+) -> _CachedFile[Shape]:
+    file = reader.required(path)
+    if before and before.sha256 == file.sha256:
+        return _CachedFile(stamp, file.sha256, before.validated)
+    data = parse_json(file.text, file.name)
+    return _CachedFile(stamp, file.sha256, validate_with_near_misses(shape, data, file))

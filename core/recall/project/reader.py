@@ -14,7 +14,7 @@ from recall.project.cache import Memos
 from recall.project.decoding import TextFile, decode_text, first_bad_line, parse_json
 from recall.project.file_list import Listing, list_files
 from recall.project.layout import Project
-from recall.project.shapes import Shape, inspected
+from recall.project.shapes import Shape, Validated, validate_with_near_misses
 from recall.text.canonical import sha256
 from recall.text.paths import enters_git
 from recall.text.phrases import nearest
@@ -149,13 +149,14 @@ class Reader:
 
     def checked(self, shape: type[Shape], data: object, file: TextFile) -> Shape:
         """The file's data in a shape, with a diagnostic for each key that looks mistyped."""
-        value, notices = self.memos.remembered(
+        validated = self.memos.remembered(
             f"{shape} {file.name}",
+            Validated[shape],  # type: ignore[valid-type]
             f"{file.sha256} {data!r}",
-            lambda: inspected(shape, data, file.name, file.text),
+            lambda: validate_with_near_misses(shape, data, file),
         )
-        self.diagnostics += notices
-        return value
+        self.diagnostics += validated.diagnostics
+        return validated.value
 
     @contextmanager
     def streamed(self, path: Path) -> Iterator[BinaryIO | None]:

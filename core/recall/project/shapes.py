@@ -1,13 +1,18 @@
-"""Validation of what users write, against plain dataclasses. pydantic is imported on first use."""
+"""Validation of what users write, against plain dataclasses. pydantic is imported on first use.
+
+A shape is such a dataclass: it says what one kind of file may hold.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, is_dataclass
 from enum import StrEnum
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeVar, get_args
+
+from msgspec import Struct
 
 from recall.model.errors import Diagnostic, InputError, Location
-from recall.project.decoding import line_of
+from recall.project.decoding import TextFile, line_of
 from recall.text.phrases import listing, nearest, one_line
 from recall.text.secrets import mask
 
@@ -59,8 +64,9 @@ class Check:
 def whole_number(least: int | None = None, most: int | None = None) -> Check:
     def check(value: object) -> object:
         if type(value) is not int:
-            nearly = isinstance(value, float) or (isinstance(value, str) and value.isdigit())
-            raise ValueError("must be a whole number" + ", without quotes or a point" * nearly)
+            if isinstance(value, float) or (isinstance(value, str) and value.isdigit()):
+                raise ValueError("must be a whole number, without quotes or a point")
+            raise ValueError("must be a whole number")
         if least is not None and value < least:
             raise ValueError(f"must be at least {least}")
         if most is not None and value > most:
@@ -119,26 +125,32 @@ _EXPECTED = {
 
 
 def validate(shape: type[Shape], data: object, file: str = "", text: str = "") -> Shape:
-    """A null counts as absent, and unknown keys are ignored. `file` is where errors point."""
+    """The data as an instance of the shape. A null counts as absent; unknown keys are ignored."""
     from pydantic import ValidationError
 
     try:
         value: Shape = _adapter(shape).validate_python(_without_nulls(data))  # type: ignore[arg-type]
     except ValidationError as error:
-        raise _first_problem(error.errors()[0], file, text) from None
+        raise _input_error(error.errors()[0], file, text) from None
     return value
 
 
-def inspected(
-    shape: type[Shape], data: object, file: str, text: str
-) -> tuple[Shape, tuple[Diagnostic, ...]]:
-    return validate(shape, data, file, text), tuple(near_misses(shape, data, file, text))
+class Validated(Struct, Generic[Shape], frozen=True, array_like=True):
+    """A file's data in a shape, with a diagnostic for each key that looks mistyped."""
+
+    value: Shape
+    diagnostics: tuple[Diagnostic, ...]
+
+
+def validate_with_near_misses(shape: type[Shape], data: object, file: TextFile) -> Validated[Shape]:
+    value = validate(shape, data, file.name, file.text)
+    return Validated(value, tuple(near_misses(shape, data, file.name, file.text)))
 
 
 def near_misses(
     shape: type[Any], data: object, file: str, text: str, at: tuple[str | int, ...] = ()
 ) -> Iterator[Diagnostic]:
-    """Unknown keys are allowed, so only this shows that `scpoe` leaves a rule with no scope."""
+    """A diagnostic for each unknown key that is close to a known one, as `scpoe` is to `scope`."""
     if not isinstance(data, dict):
         return
     known = tuple(shape.__dataclass_fields__)
@@ -180,7 +192,7 @@ def _without_nulls(value: object) -> object:
     return list(map(_without_nulls, value)) if isinstance(value, list) else value
 
 
-def _first_problem(error: Mapping[str, Any], file: str, text: str) -> InputError:
+def _input_error(error: Mapping[str, Any], file: str, text: str) -> InputError:
     keys = tuple(error["loc"])
     name = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys).lstrip(".")
     if error["type"] == "missing":

@@ -33,9 +33,7 @@ def find_changes(stored: StoredHandoff) -> Changes:
     if not project.is_git:
         return Changes(None, ("This is no git repository, so no diff was reviewed.",))
     if (starting_point := find_starting_point(stored)) is None:
-        return Changes(
-            None, ("No receipt says when the hand-off was, so no diff was reviewed.",)
-        )
+        return Changes(None, ("No receipt says when the hand-off was, so no diff was reviewed.",))
     try:
         diff = WorkingTreeDiff(stored, starting_point)
     except InputError:

@@ -1,18 +1,19 @@
-"""Globs as regular expressions that cannot backtrack far, whatever a repository writes."""
+"""Globs, matched by wcmatch, with limits on what a repository can make them cost."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 MAX_EXPANSIONS = 1000
 MAX_LENGTH = 500
-_FOLDERS = "(?:[^/]++/)*"
 _CLASS = r"\[[!^]?+\]?+[^\]/]*+\]"
 _TOKEN = re.compile(rf"\\.|\*+|{_CLASS}|.", re.DOTALL)
-_PLAIN_TOKEN = re.compile(r"\\.|\*+|.", re.DOTALL)
+_BELOW_FOLDER = re.compile(r"(?P<folder>(?:[\w.@-]+/)*)\*\*(?:/\*(?P<ending>[\w.-]*))?")
+"""`src/**` and `src/**/*.py`: most patterns, which are not worth the time to import wcmatch."""
 
 
 def escape(path: str) -> str:
-    """Brackets are left alone, as they match themselves."""
+    """A pattern for exactly this path. Brackets are left alone, as they match themselves."""
     return re.sub(r"[*?{}\\]", r"\\\g<0>", path)
 
 
@@ -58,55 +59,37 @@ def expand(pattern: str, most: int = MAX_EXPANSIONS) -> list[str] | None:
 
 
 def weight(expansion: str) -> int:
-    """A long one counts as several, as it takes that much longer to compile."""
+    """What an expansion counts towards the limit. A long one takes longer to compile."""
     return 1 + len(expansion) // 64
 
 
+def matches(pattern: str, path: str) -> bool:
+    """Whether the glob matches the whole path. One that is past the limits matches nothing."""
+    if _matcher(pattern)(path):
+        return True
+    return "[" in path and _matcher(_with_literal_brackets(pattern, path))(path)
+
+
+def _with_literal_brackets(pattern: str, path: str) -> str:
+    """Escape the brackets that the path has too, as `app/[id]/` is a folder in web frameworks."""
+
+    def literal(token: str) -> str:
+        is_class = len(token) > 1 and token.startswith("[")
+        return re.sub(r"[\[\]]", r"\\\g<0>", token) if is_class and token in path else token
+
+    return "".join(map(literal, _TOKEN.findall(pattern)))
+
+
 @lru_cache(maxsize=4096)
-def compiled(pattern: str) -> re.Pattern[str]:
-    """It is to match the whole of a path that has a `/` added at its end."""
-    return re.compile("|".join(map(_path, expand(pattern) or ())) or "(?!)")
+def _matcher(pattern: str) -> Callable[[str], bool]:
+    expansions = expand(pattern) or []
+    shapes = [shape for shape in map(_BELOW_FOLDER.fullmatch, expansions) if shape]
+    if len(shapes) == len(expansions):
+        ends = [(shape["folder"], shape["ending"] or "") for shape in shapes]
+        return lambda path: any(
+            path.startswith(folder) and path.endswith(ending) for folder, ending in ends
+        )
+    from wcmatch import glob
 
-
-def _path(pattern: str) -> str:
-    segments = pattern.split("/")
-    if segments[-1] == "**":
-        segments.append("*")
-    runs = [""]
-    for segment in segments:
-        if segment == "**":
-            runs.append("")
-        else:
-            readings = dict.fromkeys(_name(t.findall(segment)) for t in (_TOKEN, _PLAIN_TOKEN))
-            runs[-1] += f"(?>{'/|'.join(readings)}/)"
-    return _with_gaps(runs, _FOLDERS)
-
-
-def _name(tokens: list[str]) -> str:
-    runs = [""]
-    for token in tokens:
-        if token[0] == "*":
-            runs.append("")
-        elif token[0] == "[" and len(token) > 1:
-            runs[-1] += _one_of(token[1:-1])
-        else:
-            runs[-1] += "[^/]" if token == "?" else re.escape(token[-1])
-    return _with_gaps(runs, "[^/]*")
-
-
-def _with_gaps(runs: list[str], gap: str) -> str:
-    """A run between two gaps can take its first match, so no later failure returns to it."""
-    first, *rest = runs
-    middle = "".join(f"(?>{gap}?{run})" for run in rest[:-1])
-    return f"{first}{middle}{gap}{rest[-1]}" if rest else first
-
-
-def _one_of(members: str) -> str:
-    negated = members[0] in "!^"
-    spans = re.findall(r"(.)(?:-(.))?", members[negated:], re.DOTALL)
-    ranges = "".join(
-        f"{re.escape(low)}-{re.escape(high or low)}" for low, high in spans if low <= (high or low)
-    )
-    if negated:
-        return f"[^/{ranges}]"
-    return f"(?!/)[{ranges}]" if ranges else "(?!)"
+    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
+    return glob.compile(expansions, flags=flags, limit=0).match

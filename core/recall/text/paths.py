@@ -78,7 +78,7 @@ def matches(pattern: str, path: str) -> bool:
         return pattern == path
     if not holds(fixed_prefix(pattern), path):
         return False
-    return globs.compiled(pattern).fullmatch(f"{path}/") is not None
+    return globs.matches(pattern, path)
 
 
 def moved(folder: str, step: str) -> str:

@@ -21,6 +21,12 @@ SCRAPING = ("Webscraping", "Webscraping")
         ("Web scraping for a website", (), SCRAPING, True),
         ("Redesign the website", (), SCRAPING, False),
         ("Store rows in the database", (), ("Supported databases",) * 2, True),
+        ("Page the graphql query", (), ("GraphQL", "Schema conventions"), True),
+        ("Upload the report to S3", (), ("s3", "Buckets"), True),
+        ("给订单表添加数据库迁移", (), ("migrations", "编写数据库迁移时使用"), True),
+        ("修改登录页面的代码，添加文件", (), ("migrations", "添加或修改迁移代码文件时使用"), False),
+        ("請求書の税率を直してください", (), ("billing", "請求書と税率の計算を変更するとき"), True),
+        ("画面の色を直してください", (), ("billing", "請求書を直すときに読んでください"), False),
         ("Tidy the code", (), ("code", "Use when writing code"), False),
     ],
 )
@@ -33,6 +39,9 @@ def test_between_the_bounds_the_telling_words_decide(task, files, item, close):
     [
         "migrate migrating migrations migrated",
         "policy policies",
+        "deploy deployed deployment",
+        "implement implementation implementing",
+        "render rendering renders",
         "test tests testing",
         "configure configuration configured",
         "commit commits committed",

@@ -16,8 +16,6 @@ from recall.model import artifacts
 from recall.model.errors import RecallError
 from recall.project import cache, file_list, many_files
 from recall.project.cache import Memos, cache_home
-from recall.project.reader import Reader
-from recall.sources.memories.command import ModelCommand
 from recall.text.canonical import digest, file_form, sha256
 from support import LEARNING
 
@@ -28,7 +26,7 @@ OUTCOMES = f"{LEARNING}/history/outcomes.jsonl"
 def without_cache(repo, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(repo.root / "never-used"))
-        patch.setattr(many_files, "_held", {})
+        patch.setattr(many_files, "_loaded", {})
         yield
 
 
@@ -91,7 +89,7 @@ def test_warm_and_cold_compiles_are_identical(repo, monkeypatch, seed):
         if written := change(repo, rng):
             os.utime(written, (step, step))
         if rng.random() < 0.5:  # As in a new process.
-            many_files._held.clear()
+            many_files._loaded.clear()
         if rng.random() < 0.1:
             damage_cache(rng)
         warm = result(repo)
@@ -131,22 +129,32 @@ def test_a_rule_that_becomes_a_link_out_of_the_repository_is_refused(repo, tmp_p
     assert "leads outside the repository" in result(repo)[1]
 
 
-def test_a_memo_cannot_name_a_foreign_function(repo):
+def test_a_memo_is_read_only_under_its_key_and_as_its_type(repo):
+    memos = Memos(repo.root)
+    memos.keep("name", (1, 2))
+    assert memos.get("name", tuple[int, ...]) == (1, 2)
+    assert memos.get("name", tuple[int, ...], "other key") is None
+    assert memos.get("name", str) is None
+
+
+def test_a_memo_with_the_right_seal_is_still_only_data(repo):
     class Remover:
         def __reduce__(self):
             return os.remove, (str(repo.write("kept.txt")),)
 
     memos = Memos(repo.root)
     memos.keep("name", 1)
-    assert memos.get("name") == 1 and memos.get("name", "other key") is None
     (path,) = cache_home().glob("memos/*/*")
     data = pickle.dumps(Remover())
     path.write_bytes(cache._seal("", data) + data)
-    assert memos.get("name") is None
+    assert memos.get("name", object) is None
     assert (repo.root / "kept.txt").exists()
-    for able in (ModelCommand, Reader):
-        memos.keep("name", able)
-        assert memos.get("name") is None
+
+
+@pytest.mark.parametrize("value", ["\ud800", 2**64])
+def test_a_value_that_cannot_be_encoded_is_computed_each_time(repo, value):
+    for _ in range(2):
+        assert Memos(repo.root).remembered("name", type(value), "", lambda: value) == value
 
 
 _TEXT = st.text(st.sampled_from('a{}[],\n"\\é\u2028\x00\x7f\ud800😀'), max_size=5)

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from fnmatch import fnmatchcase
 
 import pytest
@@ -61,3 +63,11 @@ def test_it_agrees_with_a_plain_recursive_matcher(pattern, candidates):
 @given(st.text("a/*?[]{},!^-\\", max_size=12), st.text("a/[]", max_size=6))
 def test_no_pattern_makes_it_fail(pattern, path):
     assert paths.matches(pattern, path) in (True, False)
+
+
+def test_the_commonest_patterns_do_not_import_wcmatch():
+    script = (
+        "import sys; from recall.text.paths import matches;"
+        "print(matches('src/**/*.{ts,tsx}', 'src/a/b.tsx'), 'wcmatch' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"True", b"False"]

@@ -18,7 +18,7 @@ MAX_COMMITS = 2000
 MAX_FILES = 30
 """A commit that touches more is a sweep, and says nothing of any one file."""
 VOTERS = 30
-_NOTE = "history-1"
+_MEMO = "past commits"
 
 
 class PastCommit(NamedTuple):
@@ -31,6 +31,8 @@ class PastCommit(NamedTuple):
 
 
 class History:
+    """The recent commits of a repository, as evidence for a search."""
+
     def __init__(self, index: CodeIndex) -> None:
         self._lengths = index.lengths
         self._changes = _load(index)
@@ -60,7 +62,7 @@ class History:
                 topics[path] += worth * times / (times + 0.5 + 0.03 * len(self._ages[path]))
         votes: Scores = defaultdict(float)
         closest: dict[str, PastCommit] = {}
-        ranked = sorted((-score * _fading(age) ** 0.25, age) for age, score in similar.items())
+        ranked = sorted((-score * _age_weight(age) ** 0.25, age) for age, score in similar.items())
         for place, (score, age) in enumerate(ranked):
             change = self._changes[age]
             for path in change.files:
@@ -77,7 +79,7 @@ class History:
     def refine(self, evidence: SignalScores, pool: Collection[str]) -> None:
         ages = {path: self._ages[path] for path in pool if self._ages.get(path)}
         recent = {path: 1 / math.sqrt(1 + found[0] / 3) for path, found in ages.items()}
-        often = {path: math.log1p(sum(map(_fading, found))) for path, found in ages.items()}
+        often = {path: math.log1p(sum(map(_age_weight, found))) for path, found in ages.items()}
         evidence.add(
             "recent",
             recent,
@@ -97,7 +99,7 @@ class History:
         total = 0.5
         for age in self._ages.get(path, ()):
             files = self._changes[age].files
-            weight = math.sqrt(_fading(age) * 2 / max(2, len(files)))
+            weight = math.sqrt(_age_weight(age) * 2 / max(2, len(files)))
             total += weight
             for other in files:
                 scores[other] += weight
@@ -118,7 +120,7 @@ class History:
         return {path: score for path, score in scores.items() if path in self._lengths}
 
 
-def _fading(age: int) -> float:
+def _age_weight(age: int) -> float:
     return 1 / (1 + age / 150)
 
 
@@ -126,11 +128,10 @@ def _load(index: CodeIndex) -> list[PastCommit]:
     """Newest first. git is asked only about commits that the cache has not seen."""
     head = git_log.settled_head(index.project)
     memos = Memos(index.project.root)
-    noted_head, rows = memos.get(_NOTE) or (None, [])
-    noted = list(map(PastCommit._make, rows))
-    if head and head == noted_head:
-        return noted
-    known = {change.id: change for change in noted}
+    cached_head, cached = memos.get(_MEMO, tuple[str | None, list[PastCommit]]) or (None, [])
+    if head and head == cached_head:
+        return cached
+    known = {change.id: change for change in cached}
     ids = git_log.recent_ids(index.project, MAX_COMMITS)
     for commit in git_log.commits(index.project, [id for id in ids if id not in known]):
         known[commit.id] = _change(commit)
@@ -138,9 +139,9 @@ def _load(index: CodeIndex) -> list[PastCommit]:
         return []
     changes = [known[id] for id in ids]
     # HEAD may have moved since it was asked for.
-    if ids and (head or changes != noted):
+    if ids and (head or changes != cached):
         settled = head if head == git_log.settled_head(index.project) else None
-        memos.keep(_NOTE, (settled, list(map(tuple, changes))))
+        memos.keep(_MEMO, (settled, changes))
     return changes
 
 

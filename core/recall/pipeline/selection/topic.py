@@ -45,7 +45,13 @@ def compare(task: str, files: tuple[str, ...], name: str, description: str, body
     for term in stems(name):
         if term not in trust and (tail := _offered_tail(term, trust)):
             spellings, trust = spellings | {term: spellings[tail]}, trust | {term: trust[tail]}
-    weights = Weights(description=sqrt(dilution(task)), commonplace=0.2, phrase=0.75, name_bonus=2, filler=COMMONPLACE)
+    weights = Weights(
+        description=sqrt(dilution(task)),
+        commonplace=0.2,
+        phrase=0.75,
+        name_bonus=2,
+        filler=COMMONPLACE,
+    )
     scored = topic_score(task, trust, name, description, weights)
     score, shared = scored.total, [spellings[term] for term in scored.terms]
     exact = sorted(long_words(task) & long_words(description), key=lambda w: (w in STOP_WORDS, w))

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Generic, TypeVar
+
+from msgspec import Struct
 
 from recall.model.errors import Diagnostic, InputError, Location
 from recall.project.decoding import TextFile
@@ -24,6 +26,13 @@ PROPOSED = f"{LOCAL}/proposed"
 REJECTED = f"{LOCAL}/rejected"
 BAD_FILE = "bad_memory"
 _Parsed = TypeVar("_Parsed")
+
+
+class _ParsedFile(Struct, Generic[_Parsed], frozen=True):
+    """A file's content, or else why it cannot be read."""
+
+    content: _Parsed | None = None
+    diagnostic: Diagnostic | None = None
 
 
 @dataclass(frozen=True)
@@ -114,7 +123,7 @@ def memory_path(project: Project, memory_id: str) -> Path:
 def read_committed(reader: Reader) -> MemorySnapshot:
     """What every clone has, and so all that a compile may read. Bad files give diagnostics."""
     memories = []
-    for _, parsed in _parsed_files(reader, "", parse_memory):
+    for _, parsed in _parsed_files(reader, "", parse_memory, tuple[Memory, tuple[Diagnostic, ...]]):
         if parsed:
             memory, typos = parsed
             memories.append(memory)
@@ -151,7 +160,10 @@ def _listed(reader: Reader, subfolder: str, suffix: str) -> list[tuple[str, Path
 
 
 def _parsed_files(
-    reader: Reader, subfolder: str, parse: Callable[[str, TextFile], _Parsed]
+    reader: Reader,
+    subfolder: str,
+    parse: Callable[[str, TextFile], _Parsed],
+    parsed_type: type[_Parsed],
 ) -> Iterator[tuple[str, _Parsed | None]]:
     """Each Markdown file's id and content. A bad file gives None, and a diagnostic."""
     files: dict[str, TextFile | Diagnostic] = {}
@@ -164,27 +176,30 @@ def _parsed_files(
     if not files:
         return
 
-    def parsed(name: str, file: TextFile | Diagnostic) -> _Parsed | Diagnostic:
+    def parsed(name: str, file: TextFile | Diagnostic) -> _ParsedFile[_Parsed]:
+        if isinstance(file, Diagnostic):
+            return _ParsedFile(diagnostic=file)
         try:
-            return parse(name, file) if isinstance(file, TextFile) else file
+            return _ParsedFile(parse(name, file))
         except InputError as error:
-            return error.diagnostic(BAD_FILE)
+            return _ParsedFile(diagnostic=error.diagnostic(BAD_FILE))
 
     # Cached with its diagnostics, so that a warm compile loads neither pydantic nor YAML.
     key = [(f.name, f.sha256) if isinstance(f, TextFile) else (n, f) for n, f in files.items()]
     results = reader.memos.remembered(
-        f"memories {subfolder}", repr(key), lambda: [parsed(*each) for each in files.items()]
+        f"memories {subfolder}",
+        list[_ParsedFile[parsed_type]],  # type: ignore[valid-type]
+        repr(key),
+        lambda: [parsed(*each) for each in files.items()],
     )
     for name, result in zip(files, results, strict=True):
-        if isinstance(result, Diagnostic):
-            reader.diagnostics.append(result)
-            yield name, None
-        else:
-            yield name, result
+        if result.diagnostic:
+            reader.diagnostics.append(result.diagnostic)
+        yield name, result.content
 
 
 def _tombstones(reader: Reader, subfolder: str) -> Iterator[Tombstone]:
-    for name, tombstone in _parsed_files(reader, subfolder, parse_tombstone):
+    for name, tombstone in _parsed_files(reader, subfolder, parse_tombstone, Tombstone):
         # The name of a broken one still says which memory is gone.
         yield tombstone or Tombstone(name)
 

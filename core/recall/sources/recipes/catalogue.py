@@ -39,7 +39,11 @@ def read_manifests(reader: Reader, manifests: Iterable[Path]) -> dict[str, Recip
 
 def catalogue(own: dict[str, Recipe], memos: Memos | None = None) -> dict[str, Recipe]:
     """Every recipe by id: the project's own, and the bundled ones whose ids those leave free."""
-    recipes = dict(memos.remembered("bundled recipes", "", _bundled) if memos else _bundled())
+    recipes = dict(
+        memos.remembered("bundled recipes", dict[str, Recipe], "", _bundled)
+        if memos
+        else _bundled()
+    )
     for recipe in own.values():
         bundled = recipes.get(recipe.id)
         untyped = all(argument.type is None for argument in recipe.arguments)
