@@ -18,8 +18,9 @@ if TYPE_CHECKING:
         compile,
         log_outcome,
         preview,
+        read_review,
+        review_blindspots,
     )
-    from recall.api.reviewing import read_review, review_blindspots
     from recall.model.briefing import Briefing, Decision
     from recall.model.errors import (
         Blocked,
@@ -72,9 +73,10 @@ _HOMES = {
         "compile",
         "log_outcome",
         "preview",
+        "read_review",
+        "review_blindspots",
     ),
     "api.own_sources": ("Contribution", "SourceContext", "SourceError"),
-    "api.reviewing": ("read_review", "review_blindspots"),
     "model.briefing": ("Briefing", "Decision"),
     "model.errors": ("Blocked", "Diagnostic", "InputError", "RecallError", "Refused", "WriteError"),
     "model.evidence": ("Outcome",),

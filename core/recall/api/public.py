@@ -11,12 +11,14 @@ from recall.api.arguments import StrPath, checked, moment
 from recall.api.compiling import compile_in_memory, hand_off
 from recall.api.judging import Signature, log_draft_file
 from recall.api.own_sources import OwnSource, adapted
+from recall.api.reviewing import ReviewArtifact, review_folder, review_work, stored_review
 from recall.model import artifacts
 from recall.model.briefing import Briefing
 from recall.model.task import Request
 from recall.outcomes.draft import Judgement
 from recall.pipeline.render.bundle import Rendering
 from recall.project.layout import Project
+from recall.review.report_files import read_report
 from recall.sources.recipes.catalogue import BUNDLED
 
 _UNHASHED = (artifacts.META, artifacts.RECEIPT, artifacts.DRAFT, artifacts.FEEDBACK_DRAFT)
@@ -100,6 +102,37 @@ def log_outcome(
     return tuple(logged.event_ids)
 
 
+def review_blindspots(
+    task_id: str,
+    *,
+    cwd: StrPath = ".",
+    output_dir: StrPath | None = None,
+    contract_revision: int | None = None,
+    implementation_snapshot: str | None = None,
+) -> ReviewArtifact:
+    """Compare the work with its briefing, and write the report and its prompt.
+
+    A missing compile is a finding. Raises InputError for a bad argument, or WriteError.
+    """
+    project, folder = _project_and_folder(task_id, cwd, output_dir)
+    review_work(
+        project,
+        task_id,
+        folder,
+        contract_revision=contract_revision,
+        implementation_snapshot=implementation_snapshot,
+    )
+    return read_report(project, task_id, folder)
+
+
+def read_review(
+    task_id: str, *, cwd: StrPath = ".", output_dir: StrPath | None = None
+) -> ReviewArtifact | None:
+    """The report that either tool last wrote, or None. Raises InputError if it is malformed."""
+    project, folder = _project_and_folder(task_id, cwd, output_dir)
+    return stored_review(project, task_id, folder)
+
+
 def bundled_recipes() -> Path:
     """The manifest of the bundled recipes. Their metadata lies beside it."""
     return BUNDLED
@@ -108,6 +141,17 @@ def bundled_recipes() -> Path:
 def bundled_skill() -> Path:
     """The SKILL.md that teaches an agent to work with recall."""
     return Path(__file__).resolve().parent / "skills" / "recall" / "SKILL.md"
+
+
+def _project_and_folder(
+    task_id: str, cwd: StrPath, output_dir: StrPath | None
+) -> tuple[Project, Path]:
+    """An output folder starts at the repository's root, as it does in a Request."""
+    project = Project.at(cwd)
+    if output_dir is None:
+        return project, review_folder(project, task_id)
+    project = Project.find(project.root)
+    return project, review_folder(project, task_id, os.fspath(output_dir))
 
 
 def _fields(rendering: Rendering) -> dict[str, Any]:

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from recall.api.arguments import StrPath
 from recall.formats.review_report import (
     ChangedFile,
     ReviewFinding,
@@ -46,8 +45,6 @@ __all__ = [
     "VerifyReport",
     "approval_prompt",
     "fixed_prompt",
-    "read_review",
-    "review_blindspots",
     "review_code",
     "review_folder",
     "review_paths",
@@ -191,45 +188,3 @@ def approval_prompt(
     reader = Reader(project)
     memory = project.path(memory_file) if memory_file else None
     return approval_queue(reader, learning_root, memory), reader.diagnostics
-
-
-def review_blindspots(
-    task_id: str,
-    *,
-    cwd: StrPath = ".",
-    output_dir: StrPath | None = None,
-    contract_revision: int | None = None,
-    implementation_snapshot: str | None = None,
-) -> ReviewArtifact:
-    """Compare the work with its briefing, and write the report and its prompt.
-
-    A missing compile is a finding. Raises InputError for a bad argument, or WriteError.
-    """
-    project, folder = _project_and_folder(task_id, cwd, output_dir)
-    review_work(
-        project,
-        task_id,
-        folder,
-        contract_revision=contract_revision,
-        implementation_snapshot=implementation_snapshot,
-    )
-    return report_files.read_report(project, task_id, folder)
-
-
-def read_review(
-    task_id: str, *, cwd: StrPath = ".", output_dir: StrPath | None = None
-) -> ReviewArtifact | None:
-    """The report that either tool last wrote, or None. Raises InputError if it is malformed."""
-    project, folder = _project_and_folder(task_id, cwd, output_dir)
-    return stored_review(project, task_id, folder)
-
-
-def _project_and_folder(
-    task_id: str, cwd: StrPath, output_dir: StrPath | None
-) -> tuple[Project, Path]:
-    """An output folder starts at the repository's root, as it does in a Request."""
-    project = Project.at(cwd)
-    if output_dir is None:
-        return project, review_folder(project, task_id)
-    project = Project.find(project.root)
-    return project, review_folder(project, task_id, os.fspath(output_dir))

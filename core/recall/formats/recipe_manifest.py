@@ -3,10 +3,15 @@
 import re
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Any
 
 from recall.project.shapes import Check, Name, Version, one_of, whole_number
 from recall.text.templates import has_stray_braces
+
+
+def metadata_path(manifest: Path) -> Path:
+    return manifest.parent / f"{manifest.stem}.metadata.json"
 
 
 class ArgumentType(StrEnum):

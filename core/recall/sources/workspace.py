@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from recall.code.task_code import TaskCode
+from recall.formats.recipe_manifest import metadata_path
 from recall.formats.task_brief import resolve_task
 from recall.history.tallies import read_tallies
 from recall.model.errors import InputError
@@ -14,8 +16,6 @@ from recall.model.task import Request, Task
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.project.settings import LearningRoot, Settings, read_learning_root, read_settings
-from recall.sources.code.task_code import TaskCode
-from recall.sources.recipes.catalogue import metadata_path
 
 Source = Callable[["Workspace"], Iterable[SourceResult]]
 

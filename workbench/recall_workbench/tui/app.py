@@ -20,8 +20,8 @@ from recall.text.phrases import did_you_mean
 from recall_workbench import user_config
 from recall_workbench.tui.base_app import PAGES, BaseApp
 from recall_workbench.tui.keys import KeyAction, actions_of, checked_keymap
+from recall_workbench.tui.page import PageScreen
 from recall_workbench.tui.themes import load_themes
-from recall_workbench.tui.widgets.page import PageScreen
 
 
 def page_class(name: str) -> type[PageScreen]:
@@ -129,7 +129,7 @@ class Workbench(BaseApp):
         self.exit()
 
     def action_help(self) -> None:
-        from recall_workbench.tui.dialogs.help import Help
+        from recall_workbench.tui.help import Help
 
         self.push_screen(Help(self))
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from recall.code.task_code import TaskCode
 from recall.model.errors import Diagnostic
 from recall.model.facts import Fact
 from recall.model.item import Item, SourceResult
 from recall.model.kinds import BudgetRule, Section
-from recall.sources.code.task_code import TaskCode
 from recall.sources.workspace import Workspace
 from recall.text.markdown import code
 

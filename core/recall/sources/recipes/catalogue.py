@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from recall.formats.recipe_manifest import RecipeManifest, RecipeMetadata
+from recall.formats.recipe_manifest import RecipeManifest, RecipeMetadata, metadata_path
 from recall.model.errors import InputError, Location
 from recall.project.cache import Memos
 from recall.project.decoding import parse_json
@@ -75,10 +75,6 @@ def _bundled() -> dict[str, Recipe]:
     metadata = validate(RecipeMetadata, load(metadata_path(BUNDLED)), BUNDLED.name)
     recipes = _describe(_recipes(manifest, _BUNDLED_NAME, ""), metadata, BUNDLED.name)
     return {recipe.id: replace(recipe, bundled=True) for recipe in recipes}
-
-
-def metadata_path(manifest: Path) -> Path:
-    return manifest.parent / f"{manifest.stem}.metadata.json"
 
 
 def _recipes(manifest: RecipeManifest, name: str, text: str) -> list[Recipe]:

@@ -22,9 +22,9 @@ from recall_workbench.tui.brief.decisions import DecisionList, in_order, searcha
 from recall_workbench.tui.brief.detail import Detail, Tab
 from recall_workbench.tui.brief.task_line import TaskLine
 from recall_workbench.tui.brief.task_pane import TaskPane
+from recall_workbench.tui.page import PageScreen
 from recall_workbench.tui.widgets.banner import Banner
 from recall_workbench.tui.widgets.filter import Filter
-from recall_workbench.tui.widgets.page import PageScreen
 from recall_workbench.tui.widgets.rows import RowList
 
 _NOTHING_FOUND = (

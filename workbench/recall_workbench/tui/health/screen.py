@@ -20,8 +20,8 @@ from recall_workbench.tui.health.lists import (
     stats_lines,
 )
 from recall_workbench.tui.health.review import ReviewList, TaskReview
+from recall_workbench.tui.page import PageScreen
 from recall_workbench.tui.widgets.filter import Filter
-from recall_workbench.tui.widgets.page import PageScreen
 from recall_workbench.tui.widgets.rows import RowList
 from recall_workbench.tui.widgets.text_view import TextView, ViewLine
 

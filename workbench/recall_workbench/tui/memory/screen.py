@@ -32,9 +32,9 @@ from recall_workbench.tui.memory.data import MemoryScreenData, MemoryScreenReade
 from recall_workbench.tui.memory.form import NoteForm
 from recall_workbench.tui.memory.lists import MemoryList, ProposalList, note_words
 from recall_workbench.tui.memory.topic import TopicPane
+from recall_workbench.tui.page import PageScreen
 from recall_workbench.tui.widgets.banner import Banner
 from recall_workbench.tui.widgets.filter import Filter
-from recall_workbench.tui.widgets.page import PageScreen
 from recall_workbench.tui.widgets.rows import RowList
 from recall_workbench.tui.widgets.text_view import TextView, say
 from recall_workbench.tui.widgets.tones import Tone, content

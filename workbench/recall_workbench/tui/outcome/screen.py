@@ -27,9 +27,9 @@ from recall_workbench.tui.outcome.rows import (
     title_of,
 )
 from recall_workbench.tui.outcome.verdict import VerdictPane
+from recall_workbench.tui.page import PageScreen
 from recall_workbench.tui.widgets.banner import Banner
 from recall_workbench.tui.widgets.filter import Filter
-from recall_workbench.tui.widgets.page import PageScreen
 from recall_workbench.tui.widgets.rows import RowList
 from recall_workbench.tui.widgets.text_view import TextView, say
 from recall_workbench.tui.widgets.tones import Tone, content, retitle

@@ -14,11 +14,11 @@ from recall.api.recipes import PLACEHOLDER, Recipe, bundled_only, list_recipes, 
 from recall.model.errors import RecallError
 from recall.model.task import ArgumentValue, RecipeChoice, Request
 from recall.project.layout import Project
+from recall_workbench.tui.page import PageScreen
 from recall_workbench.tui.recipes.form import RecipeForm
 from recall_workbench.tui.widgets.banner import Banner
 from recall_workbench.tui.widgets.filter import Filter
 from recall_workbench.tui.widgets.highlight import markdown_lines
-from recall_workbench.tui.widgets.page import PageScreen
 from recall_workbench.tui.widgets.rows import Column, RowList
 from recall_workbench.tui.widgets.text_view import TextView
 from recall_workbench.tui.widgets.tones import Tone, content, styled
