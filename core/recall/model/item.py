@@ -150,10 +150,6 @@ class Item:
     def tokens(self) -> int:
         return estimate_tokens(self.preamble) + estimate_tokens(self.content)
 
-    def __getstate__(self) -> dict[str, object]:
-        """Every compile needs each item's hash and size, so the cache keeps them with it."""
-        return vars(self) | {"content_sha256": self.content_sha256, "tokens": self.tokens}
-
 
 def names_item(name: str, item_id: str) -> bool:
     """Whether a typed name means this id. People may leave the prefix off."""

@@ -89,10 +89,6 @@ class Kind:
         """Whether it advises the agent, so that an outcome can say if it helped."""
         return self.judged or self.evaluated
 
-    def __reduce__(self) -> str:
-        """The cache refers to a kind by its name below, so that it is not copied for each item."""
-        return self.label.upper()
-
 
 class Authority(Struct, frozen=True):
     """Who stands behind an item. The budget keeps the higher rank first."""

@@ -1,1 +1,1 @@
-"""The repository: where it is, what git knows of it, and the one door to its files."""
+"""The repository: where it is, what git knows of it, and how its files are read and written."""

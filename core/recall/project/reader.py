@@ -1,4 +1,4 @@
-"""The one door to users' files. It keeps reads inside the repository and remembers each."""
+"""Reading a compile's inputs. It keeps reads inside the repository and remembers each."""
 
 import hashlib
 import os

@@ -19,14 +19,14 @@ def task_file(project: Project, name: str) -> str:
     if paths.holds("..", relative) or "\0" in name or re.match("[A-Za-z]:/", relative):
         hint = "Name a file in the repository; it need not exist yet."
         raise InputError(f"the task file '{name}' is outside the repository", hint=hint)
-    return (relative + "/" * name.endswith("/")) if relative else "."
+    return _with_slash_of(name, relative) if relative else "."
 
 
 def typed_file(project: Project, name: str) -> str:
     """From the working directory if it exists there, else from the root."""
     name = name.strip().replace("\\", "/")
     if name and (name.startswith("../") or os.path.lexists(project.cwd / name)) and name != "/":
-        name = project.typed(name) + "/" * name.endswith("/")
+        name = _with_slash_of(name, project.typed(name))
     return task_file(project, name)
 
 
@@ -52,3 +52,8 @@ def _readings(word: str) -> tuple[str, ...]:
     word = word.replace("\\", "/").rstrip(".:!?")
     bare = word.lstrip("([@").rstrip(".:!?)]")
     return distinct((word, bare, re.sub(r"(?:::\w[\w:]*|[:#]L?\d[\dL:-]*)$", "", bare)))
+
+
+def _with_slash_of(typed: str, path: str) -> str:
+    """The path, with a final slash if it was typed with one."""
+    return f"{path}/" if typed.endswith("/") else path

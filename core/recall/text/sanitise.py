@@ -108,9 +108,10 @@ def _bounded(value: Any, limit: int, depth: int) -> Any:
     if not depth:
         return f"[cut: nested deeper than {MAX_DEPTH} levels]"
     cut = len(value) > MAX_ELEMENTS
-    kept = MAX_ELEMENTS - cut
+    kept = MAX_ELEMENTS - 1 if cut else MAX_ELEMENTS
     if not isinstance(value, dict):
-        return [_bounded(child, limit, depth - 1) for child in value[:kept]] + [note] * cut
+        elements = [_bounded(child, limit, depth - 1) for child in value[:kept]]
+        return [*elements, note] if cut else elements
     shown: dict[str, Any] = {}
     for key, child in islice(value.items(), kept):
         name = key if isinstance(key, str) else json.dumps(key)

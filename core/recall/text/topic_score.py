@@ -10,7 +10,7 @@ from msgspec import Struct
 from recall.text.vocabulary import COMMONPLACE, stems
 from recall.text.words import is_pair
 
-_PAIR = 0.6
+_PAIR = 0.7
 """A word of three characters or more gives several pairs, so each weighs less than a word."""
 _FOCUSED = 8
 """In a text with more terms than this, each says less about its subject."""

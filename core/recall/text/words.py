@@ -39,7 +39,7 @@ def stem(word: str) -> str:
         word = _PLURAL.sub(lambda match: "y" if match[0] == "ies" else "", word)
     if word.endswith(("ing", "ed", "ion", "ly")):
         word = _INFLECTION.sub("", word)
-    if word.endswith(("ment", "mentat")):
+    if word.endswith(("er", "or", "ment", "mentat")):
         word = _NOUN_ENDING.sub("", word)
     return _REMAINS.sub("", word) if word.endswith(("e", "y", "at", word[-1:] * 2)) else word
 

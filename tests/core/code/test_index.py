@@ -251,7 +251,7 @@ def test_spellings_of_the_same_words_meet(spellings):
 
 @given(st.text())
 def test_a_sketch_has_the_lines_and_words_of_its_text(text):
-    sketch = words.sketch(words.TOKEN.findall(text))
+    sketch = entry._sketch(words.TOKEN.findall(text))
     lengths = [len(words.words(line)) for line in text.split("\n")]
     assert list(map(len, sketch.split("\n"))) == lengths
     assert sketch.encode("utf-16-le").decode("utf-16-le") == sketch

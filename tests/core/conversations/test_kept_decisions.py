@@ -47,7 +47,10 @@ def test_the_file_of_the_release_gives_what_the_release_wrote_beside_it():
     kept = parse_kept((RELEASED / "injected.json").read_bytes())
     # The counts come from the history, and are not kept.
     harmed = Tally(outcomes={Outcome.HARMFUL: 1}, harms=[Harm("", "", "")])
-    briefing = replace(briefing_of(kept), tallies={"guidance:clamp-amounts": harmed})
+    helped = Tally(outcomes={Outcome.HELPFUL: 1})
+    tallies = dict.fromkeys(("guidance:round-once", "project-document:billing"), helped)
+    tallies["guidance:clamp-amounts"] = harmed
+    briefing = replace(briefing_of(kept), tallies=tallies)
     bundle = released("recall.bundle.json")
     ours = as_json(Rendering(briefing).bundle)
 

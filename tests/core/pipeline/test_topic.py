@@ -22,7 +22,7 @@ SCRAPING = ("Webscraping", "Webscraping")
         ("Redesign the website", (), SCRAPING, False),
         ("Store rows in the database", (), ("Supported databases",) * 2, True),
         ("Page the graphql query", (), ("GraphQL", "Schema conventions"), True),
-        ("Upload the report to S3", (), ("s3", "Buckets"), True),
+        ("Upload the report to S3", (), ("s3", "Upload to buckets"), True),
         ("给订单表添加数据库迁移", (), ("migrations", "编写数据库迁移时使用"), True),
         ("修改登录页面的代码，添加文件", (), ("migrations", "添加或修改迁移代码文件时使用"), False),
         ("請求書の税率を直してください", (), ("billing", "請求書と税率の計算を変更するとき"), True),

@@ -117,7 +117,7 @@ def test_many_loose_entries_find_their_headings(library):
 
 def test_an_entry_is_not_resolved_on_a_part_of_the_headings(library):
     found = library("## a.md\n/when b c\n", "## b x c\n" + "## c b\n" * 200 + "## b y c\n")
-    assert (found.entries, [fault.code for fault in found.faults]) == ((), ["unresolved_entry"])
+    assert (found.entries, [each.code for each in found.diagnostics]) == ((), ["unresolved_entry"])
 
 
 def test_long_expansions_count_as_several():

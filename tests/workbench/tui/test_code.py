@@ -49,16 +49,16 @@ async def test_an_unknown_target_is_a_banner_until_it_is_removed(shop):
 
 
 async def test_it_is_usable_while_the_index_builds_and_the_hand_off_waits(shop, monkeypatch):
-    from recall.code import building
+    from recall.api import code
 
-    go_on, build = threading.Event(), building.build_index
+    go_on, build = threading.Event(), code.build_index
 
     def held(project, root, progress):
         progress(3, 10)
         go_on.wait(60)
         build(project, root, progress)
 
-    monkeypatch.setattr(building, "build_index", held)
+    monkeypatch.setattr(code, "build_index", held)
     async with Workbench(shop.project, DEMO).run_test(size=(140, 42)) as pilot:
         me = Driver(pilot)
         try:

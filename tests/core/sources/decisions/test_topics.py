@@ -18,8 +18,8 @@ def test_a_topic_matches_triggers_and_keywords_and_not_the_text_alone(recalled):
 
 
 def test_ties_go_by_the_order_of_the_index(repo):
-    repo.write("agents/decisions/a.md", "## When Cache Zebra\n## When Cache Apple\n")
-    for order in (["zebra", "apple"], ["apple", "zebra"]):
+    repo.write("agents/decisions/a.md", "## When Cache Zebra\n## When Cache Mango\n")
+    for order in (["zebra", "mango"], ["mango", "zebra"]):
         repo.write(
             "agents/memory-index.md", "## a.md\n" + "".join(f"/when cache {w}\n" for w in order)
         )
