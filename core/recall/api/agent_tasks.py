@@ -11,8 +11,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from recall.api.arguments import checked
-from recall.api.compiling import Written, hand_off
-from recall.api.judging import Logged, Signature, log_draft_file
+from recall.api.compiling import WrittenHandoff, hand_off
+from recall.api.judging import LoggedEvents, Signature, log_draft_file
 from recall.handoff.read import written_at
 from recall.handoff.tasks import change_draft, stored_request
 from recall.model import artifacts
@@ -55,8 +55,8 @@ class Verdict(Struct, frozen=True):
     comment: str
 
 
-class Briefed(Struct, frozen=True):
-    written: Written
+class BriefResult(Struct, frozen=True):
+    written: WrittenHandoff
     lacks_code: bool
     """The code index was not ready."""
     replaced: bool
@@ -73,7 +73,7 @@ class AgentTasks:
         self._baselines: dict[str, JsonObject] = {}
         """Each task's first git state, so that briefing again hides no edit from the review."""
 
-    def brief(self, task: Task, index_ready: bool) -> Briefed:
+    def brief(self, task: Task, index_ready: bool) -> BriefResult:
         """Hand the task off. Paths in its description become task files."""
         self._require_own(task.id)
         asked = checked(Request(with_named_files(self._project, task)))
@@ -83,14 +83,14 @@ class AgentTasks:
         replaced = task_id in self._compilation_ids
         self._compilation_ids[task_id] = written.compilation_id
         self._baselines[task_id] = written.git_state
-        return Briefed(written, request != asked, replaced)
+        return BriefResult(written, request != asked, replaced)
 
     def draft(self, task_id: str) -> Draft:
         return read_draft(Reader(self._project), self._draft_path(task_id))
 
     def log(
         self, task_id: str, verdicts: Sequence[Verdict], withheld_reason: str, by: str, commit: str
-    ) -> Logged:
+    ) -> LoggedEvents:
         """Log the task's draft with the verdicts. A person's judgement in it is never replaced."""
         project, draft = self._project, self.draft(task_id)
         folder, judgements = task_folder(project, task_id), _judgements(draft, verdicts)
@@ -127,7 +127,7 @@ class AgentTasks:
         hint = "Get it with read_artifact, or use another id."
         raise InputError(f"the task {task_id} already has a briefing", hint=hint)
 
-    def _hand_off(self, request: Request) -> Written:
+    def _hand_off(self, request: Request) -> WrittenHandoff:
         """Within DEFAULT_BUDGET, unless somebody set a budget or the mandatory items need more."""
         write = partial(hand_off, self._project, baseline=self._baselines.get(request.task.id))
         if not (request.task.budget or read_settings(Reader(self._project)).budget):

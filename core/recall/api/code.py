@@ -5,7 +5,6 @@ import threading
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -17,6 +16,7 @@ from recall.code.search import Hit, search
 from recall.code.targets.lookup import Lookup, complete_target
 from recall.code.targets.outlines import listed, outline_text, span
 from recall.code.targets.report import SymbolReport, symbol_report
+from recall.code.warm_up import warm_up
 from recall.model.errors import Diagnostic, InputError, RecallError
 from recall.project.layout import Project
 from recall.project.reader import Reader
@@ -106,11 +106,6 @@ def build_index(project: Project, learning_root: str | None, progress: Progress)
         pass
 
 
-def warm_up(project: Project) -> None:
-    """Do all that a first compile would wait for: a search also reads git's history."""
-    search_files(project, "index", (), limit=1)
-
-
 class IndexWarmup:
     """Runs `warm_up` on a thread, for a server that should answer while it does."""
 
@@ -165,7 +160,3 @@ def _paths_meant(index: CodeIndex, typed: str) -> list[str]:
         raise InputError(f"{path or 'the repository'} holds no language of the map", hint=hint)
     is_path = "/" in typed or language_of(path) or index.left_out(path)
     return [Lookup(index, OutlinedFiles(index)).file_named(path)] if is_path else []
-
-
-if __name__ == "__main__":  # A hook that found the index missing starts this, and goes on.
-    warm_up(Project.find(Path.cwd()))

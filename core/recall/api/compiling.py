@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
-from recall.handoff.write import Written, new_task_folder, write_handoff
+from recall.handoff.write import WrittenHandoff, new_task_folder, write_handoff
 from recall.model.briefing import Briefing
 from recall.model.task import Request
 from recall.pipeline.compiler import compile_in
@@ -16,7 +16,7 @@ from recall.project.reader import Reader
 from recall.sources.workspace import Source, Workspace
 from recall.text.canonical import JsonObject
 
-__all__ = ["Rendering", "Written", "compile_in_memory", "hand_off", "misspelt_files"]
+__all__ = ["Rendering", "WrittenHandoff", "compile_in_memory", "hand_off", "misspelt_files"]
 
 
 def compile_in_memory(
@@ -39,7 +39,7 @@ def hand_off(
     progress: Callable[[int, int], None] | None = None,
     record_block: bool = True,
     baseline: JsonObject | None = None,
-) -> Written:
+) -> WrittenHandoff:
     """Compile and write every artifact. Raises InputError, Blocked or WriteError.
 
     A task with no id gets one that no other task has. A block leaves meta.json, if
@@ -54,7 +54,7 @@ def hand_off(
         sources=sources,
         progress=progress,
         record_block=record_block,
-        began=baseline,
+        earlier_baseline=baseline,
     )
     if _has_id(request):
         return write(request)

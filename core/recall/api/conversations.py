@@ -1,12 +1,12 @@
 """Answering a conversation's event, which is what a hook does.
 
-Each occasion imports only what it needs, as the person is waiting.
+Each moment imports only what it needs, as the person is waiting.
 """
 
 from datetime import datetime
 
 from recall.conversations.conversation import Conversation
-from recall.conversations.events import HookCall, HookReply, Occasion
+from recall.conversations.events import HookCall, HookMoment, HookReply
 from recall.conversations.given import given_to
 from recall.conversations.hosts import Host
 from recall.conversations.small_talk import telling_words
@@ -18,20 +18,20 @@ from recall.project.reader import Reader
 from recall.text.canonical import sha256
 from recall.text.secrets import mask
 
-__all__ = ["HookCall", "HookReply", "Occasion", "answer"]
+__all__ = ["HookCall", "HookMoment", "HookReply", "answer"]
 
 MAX_PROMPT_LENGTH = 8000
 
 
 def answer(call: HookCall, host: Host, now: datetime, diagnostics: list[Diagnostic]) -> HookReply:
     """What to add to the conversation, if anything. It counts as given from then on."""
-    if call.occasion is Occasion.PROMPT:
+    if call.moment is HookMoment.PROMPT:
         return _answer_prompt(call, host, now, diagnostics)
     with given_to(call.project, call.conversation, diagnostics) as keys:
         conversation = Conversation(keys)
-        if call.occasion is not Occasion.RESUMED:
-            conversation.forget(keep_handoff=call.occasion is not Occasion.START)
-        if call.occasion is Occasion.COMPACTING:
+        if call.moment is not HookMoment.RESUMED:
+            conversation.forget(keep_handoff=call.moment is not HookMoment.START)
+        if call.moment is HookMoment.COMPACTING:
             return HookReply()
         from recall.handoff.waiting import waiting_handoff
 

@@ -11,19 +11,19 @@ from recall.model.errors import Diagnostic, InputError
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.sources.decisions import INDEX, reading
-from recall.sources.decisions.loading import LoadedDecision, RecalledDecisions, load
+from recall.sources.decisions.loading import LoadedRecord, RecalledDecisions, load
 from recall.sources.decisions.lookup import NULL_QUERY, look_up
 from recall.sources.decisions.model import DecisionCatalogue
 from recall.sources.decisions.topics import DecisionHit, DecisionMode, by_topic
 
 __all__ = [
     "INDEX",
-    "DecisionAnswer",
     "DecisionCatalogue",
     "DecisionMode",
-    "LoadedDecision",
+    "LoadedRecord",
     "RecalledDecisions",
-    "StoredDecisions",
+    "RecordsAnswer",
+    "StoredRecords",
     "asks_nothing",
     "default_topic",
     "read_decisions",
@@ -34,7 +34,7 @@ __all__ = [
 ]
 
 
-class StoredDecisions(Struct, frozen=True):
+class StoredRecords(Struct, frozen=True):
     """A repository's decisions, and what reading them found."""
 
     catalogue: DecisionCatalogue = DecisionCatalogue()
@@ -43,7 +43,7 @@ class StoredDecisions(Struct, frozen=True):
     """What was read, for a watcher to follow."""
 
 
-class DecisionAnswer(Struct, frozen=True):
+class RecordsAnswer(Struct, frozen=True):
     """What was recalled, and from which catalogue."""
 
     recalled: RecalledDecisions
@@ -53,16 +53,16 @@ class DecisionAnswer(Struct, frozen=True):
     """An error for each query that found nothing."""
 
 
-def read_decisions(project: Project) -> StoredDecisions:
+def read_decisions(project: Project) -> StoredRecords:
     reader = Reader(project)
     catalogue = reading.read_decisions(reader)
     diagnostics = (*catalogue.diagnostics, *reader.diagnostics)
-    return StoredDecisions(catalogue, diagnostics, reader.inputs)
+    return StoredRecords(catalogue, diagnostics, reader.inputs)
 
 
 def recall_topic(
     project: Project, topic: str, mode: DecisionMode, conversation: str | None = None
-) -> DecisionAnswer:
+) -> RecordsAnswer:
     """The decisions on a topic, less those that the conversation was given before."""
     if mode.needs_topic and not topic.strip():
         raise InputError("there is no topic", hint="Give a few words.")
@@ -79,7 +79,7 @@ def search_catalogue(
 
 def recall_queries(
     project: Project, queries: Sequence[str], operator: str, conversation: str | None = None
-) -> DecisionAnswer:
+) -> RecordsAnswer:
     """The decision for each trigger, `.Heading` or `..file.md`. `operator` is `when` or `how`."""
     stored = read_decisions(project)
     queries = [query for query in queries if query.lower() != NULL_QUERY]
@@ -112,15 +112,15 @@ def reset_conversation(project: Project, conversation: str) -> None:
 
 def _answer(
     project: Project,
-    stored: StoredDecisions,
+    stored: StoredRecords,
     hits: Sequence[DecisionHit],
     conversation: str | None,
     misses: Sequence[InputError] = (),
-) -> DecisionAnswer:
+) -> RecordsAnswer:
     diagnostics = list(stored.diagnostics)
     with given_to(project, conversation, diagnostics) as given:
         recalled = load(stored.catalogue, hits, given)
-    return DecisionAnswer(recalled, stored.catalogue, tuple(diagnostics), tuple(misses))
+    return RecordsAnswer(recalled, stored.catalogue, tuple(diagnostics), tuple(misses))
 
 
 def _are_one_query(queries: Sequence[str], catalogue: DecisionCatalogue) -> bool:

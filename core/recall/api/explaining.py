@@ -13,6 +13,7 @@ from recall.model.errors import Diagnostic, InputError
 from recall.model.item import names_item
 from recall.model.task import Request, Task
 from recall.pipeline.render.bundle import Rendering
+from recall.pipeline.render.capabilities import CAPABILITY_PREFIX
 from recall.pipeline.render.explain import Explanation, tokens_of
 from recall.pipeline.render.explain import explain as explain_decision
 from recall.pipeline.render.page import entry as page_entry
@@ -39,6 +40,11 @@ class Explained(Struct, frozen=True):
     """A sentence that says whose entries these are; empty for a path."""
     by_id: bool = False
     """Whether these are only the entries that an id names."""
+
+    @property
+    def item_entries(self) -> list[JsonObject]:
+        """One entry an item: the PHP tool's format adds one for each declared command."""
+        return [each for each in self.entries if not each["id"].startswith(CAPABILITY_PREFIX)]
 
 
 def explain(project: Project, what: str | None, task_id: str | None, sources: Request) -> Explained:

@@ -2,7 +2,7 @@
 
 from recall.handoff.drafted import Autosave, last_drafted
 from recall.handoff.tasks import (
-    Handoff,
+    HandoffToJudge,
     Stage,
     StoredTask,
     change_draft,
@@ -15,7 +15,7 @@ from recall.project.layout import Project
 
 __all__ = [
     "Autosave",
-    "Handoff",
+    "HandoffToJudge",
     "Stage",
     "StoredTask",
     "change_draft",

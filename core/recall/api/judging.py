@@ -25,7 +25,7 @@ from recall.text.phrases import did_you_mean
 
 __all__ = [
     "MEANINGS",
-    "Logged",
+    "LoggedEvents",
     "PlannedEvent",
     "Problem",
     "Signature",
@@ -43,7 +43,7 @@ __all__ = [
 ]
 
 
-class Logged(Struct, frozen=True):
+class LoggedEvents(Struct, frozen=True):
     history: Path
     event_ids: list[str]
 
@@ -82,7 +82,7 @@ def log_draft_file(
     diagnostics: list[Diagnostic],
     judgements: Mapping[str, Judgement] | None = None,
     withheld_reason: str = "",
-) -> Logged:
+) -> LoggedEvents:
     """Log a draft on disk, by the rules that the PHP tool shares. The file is left as it is.
 
     `judgements`, by item id, replace those in the file. With `withheld_reason`, every row that is
@@ -93,12 +93,12 @@ def log_draft_file(
     reader.allow(path)
     try:
         if not judgements and not withheld_reason.strip():
-            return Logged(log.history, log.log_file(path, signature))
+            return LoggedEvents(log.history, log.log_file(path, signature))
         place = Location(project.name(path))
         draft = _judged(read_draft(reader, path), judgements or {}, place)
         if withheld_reason.strip():
             draft = draft.withhold_rest(withheld_reason)
-        return Logged(log.history, log.log(draft, signature, Strictness.SHARED, place))
+        return LoggedEvents(log.history, log.log(draft, signature, Strictness.SHARED, place))
     finally:
         diagnostics += reader.diagnostics
 
@@ -109,11 +109,11 @@ def log_draft(
     signature: Signature,
     learning_root: str | None,
     diagnostics: list[Diagnostic],
-) -> Logged:
+) -> LoggedEvents:
     """Log a draft that a person has gone through: every row must be judged or withheld."""
     reader = Reader(project)
     log = OutcomeLog(reader, learning_root)
-    logged = Logged(log.history, log.log(draft, signature, Strictness.EVERY_ROW))
+    logged = LoggedEvents(log.history, log.log(draft, signature, Strictness.EVERY_ROW))
     diagnostics += reader.diagnostics
     return logged
 

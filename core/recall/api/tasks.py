@@ -7,7 +7,8 @@ from recall.formats import task_brief
 from recall.formats.task_record import confined, read_record
 from recall.model.briefing import Briefing
 from recall.model.errors import Diagnostic, InputError
-from recall.model.item import names_item
+from recall.model.item import Item, names_item
+from recall.model.kinds import FILE_PREFIX, RECIPE
 from recall.model.scope import Tags
 from recall.model.task import INLINE, INPUT_PATHS, RecipeChoice, Request, Task, distinct
 from recall.pipeline.task_input import new_task_id, with_named_files
@@ -20,15 +21,16 @@ from recall.project.task_files import typed_file
 
 __all__ = [
     "changed_files",
-    "edited",
     "known_tags",
     "new_task_id",
     "overridden",
     "override_of",
     "recipe_choice",
-    "repeated",
+    "request_from_record",
     "typed_file",
     "typed_request",
+    "with_fields",
+    "with_item_chosen",
     "with_named_files",
 ]
 
@@ -45,10 +47,10 @@ def typed_request(project: Project, request: Request) -> Request:
     return replace(request, task=with_named_files(project, request.task), stale_drops_ok=True)
 
 
-def edited(task: Task, **fields: Any) -> Task:
+def with_fields(task: Task, **fields: Any) -> Task:
     """The task with new fields. Changing what a brief says ends that brief's approval."""
     changed = replace(task, **fields)
-    if changed == task or fields.keys() <= _OVERRIDES:
+    if replace(task, **{name: fields[name] for name in fields.keys() - _OVERRIDES}) == task:
         return changed
     return replace(changed, source_path=INLINE, status=None, revision=None)
 
@@ -70,6 +72,21 @@ def overridden(task: Task, item_id: str, include: bool | None) -> Task:
     return replace(task, pins=distinct(pins), drops=distinct(drops))
 
 
+def with_item_chosen(task: Task, item: Item, include: bool | None) -> Task:
+    """The task after a person has put a listed item in, taken it out, or left it to the selector.
+
+    Raises InputError for an item that cannot be dropped.
+    """
+    if include is False and item.kind is RECIPE:
+        return replace(task, recipes=tuple(r for r in task.recipes if r.id != item.name))
+    if include is False and item.undroppable:
+        raise InputError(f"{item.name} cannot be dropped: {item.undroppable}.")
+    if include and item.kind.suggests_file:
+        # A lead is gone when the words change; its file is not.
+        return overridden(task, FILE_PREFIX + item.source.file, True)
+    return overridden(task, item.id, include)
+
+
 def known_tags(briefing: Briefing) -> set[str]:
     """The tags that would select one of the briefing's items."""
     triggers = (trigger for decision in briefing.decisions for trigger in decision.item.scope)
@@ -81,7 +98,9 @@ def recipe_choice(project: Project, text: str, flag: str) -> RecipeChoice:
     return task_brief.parse_recipe_choice(Memos(project.root), text, flag)
 
 
-def repeated(project: Project, record: str, more: Request) -> tuple[Request, list[Diagnostic]]:
+def request_from_record(
+    project: Project, record: str, more: Request
+) -> tuple[Request, list[Diagnostic]]:
     """The request that wrote the task.json `record`, with what `more` adds or replaces."""
     if more.task_brief is not None:
         raise InputError("--from and --task-brief each give the task", hint="Use one.")

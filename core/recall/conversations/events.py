@@ -7,7 +7,7 @@ from msgspec import Struct
 from recall.project.layout import Project
 
 
-class Occasion(Enum):
+class HookMoment(Enum):
     """Why a host calls a hook."""
 
     START = auto()
@@ -20,7 +20,7 @@ class Occasion(Enum):
 
 class HookCall(Struct, frozen=True):
     event: str
-    occasion: Occasion
+    moment: HookMoment
     conversation: str
     project: Project
     prompt: str

@@ -7,7 +7,7 @@ from recall.text.phrases import did_you_mean, listing
 
 NAME = "recall"
 """Of the program, and of its server and its skill in a host's settings."""
-HOOK_CAP = 9_600
+MAX_HOOK_BYTES = 9_600
 """In bytes. Claude Code keeps 10,000 characters, and Codex 2,500 tokens of four bytes each."""
 _SHARED_SKILLS = ".agents/skills"
 

@@ -11,7 +11,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from recall.conversations.kept_decisions import Kept, kept_bytes, parse_kept
+from recall.conversations.injected_file import InjectedItems, injected_bytes, parse_injected
 from recall.formats.task_record import record_bytes
 from recall.handoff.baseline import baseline
 from recall.handoff.folder import hide_from_git
@@ -25,14 +25,14 @@ from recall.model.task import Request, Task, distinct
 from recall.outcomes.draft import new_draft
 from recall.outcomes.draft_file import draft_bytes
 from recall.pipeline.render.bundle import Rendering
-from recall.pipeline.render.shared import task_fact
+from recall.pipeline.render.php_shapes import task_fact
 from recall.project import atomic, git
 from recall.project.reader import Reader
 from recall.text.canonical import JsonObject, file_form, sha256
 from recall.text.phrases import one_line
 
-KEPT = "injected.json"
-_SEALED = (KEPT, artifacts.DRAFT, artifacts.RECEIPT)
+INJECTED = "injected.json"
+_SEALED = (INJECTED, artifacts.DRAFT, artifacts.RECEIPT)
 _MAX_PROMPT_LENGTH = 500
 
 
@@ -55,7 +55,7 @@ def record_injection(
             files = _sealed_files(reader, folder)
             untouched = _seal(name, files) == seal
             still_ours = untouched and compilation_id not in logged_ids(reader, None)
-            kept = parse_kept(files[KEPT]) if still_ours else None
+            kept = parse_injected(files[INJECTED]) if still_ours else None
             if kept:
                 grown = _joined(kept, replace(briefing, task=task))
                 return _write(folder, grown, compilation_id, lambda: receipt.git, now)
@@ -63,11 +63,11 @@ def record_injection(
     folder = _new_folder(reader, task.id)
     state = git.run_in_background(lambda: baseline(project, untracked))
     with atomic.output_folder(folder):
-        first = _joined(Kept(Task(folder.name)), replace(briefing, task=task))
+        first = _joined(InjectedItems(Task(folder.name)), replace(briefing, task=task))
         return _write(folder, first, new_compilation_id(folder.name, now), state, now)
 
 
-def _joined(kept: Kept, briefing: Briefing) -> Briefing:
+def _joined(kept: InjectedItems, briefing: Briefing) -> Briefing:
     """Add a briefing to what was kept. An item that is given again replaces its earlier self."""
     before = kept.task
     given = {decision.item.id: decision for decision in (*kept.decisions, *briefing.selected())}
@@ -108,7 +108,7 @@ def _write(
         artifacts.TASK: record_bytes(Request(task), task),
         artifacts.META: file_form(rendering.meta(compilation_id)),
         artifacts.DRAFT: draft_bytes(new_draft(rendering, compilation_id, now)),
-        KEPT: kept_bytes(briefing),
+        INJECTED: injected_bytes(briefing),
     }
     receipt = receipt_json(git_state(), rendering, compilation_id, now)
     files[artifacts.RECEIPT] = file_form(receipt | {INJECTED_BY: task.agent})

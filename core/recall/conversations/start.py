@@ -5,9 +5,9 @@ from dataclasses import replace
 from recall.conversations.addendum import addendum
 from recall.conversations.conversation import Conversation
 from recall.conversations.events import HookReply
-from recall.conversations.hosts import HOOK_CAP, Host
+from recall.conversations.hosts import MAX_HOOK_BYTES, Host
 from recall.formats.page import Page
-from recall.handoff.waiting import Waiting
+from recall.handoff.waiting import WaitingHandoff
 from recall.model import artifacts
 from recall.model.task import Request, Task
 from recall.project.layout import Project
@@ -20,7 +20,7 @@ from recall.text.secrets import mask
 
 
 def at_start(
-    project: Project, waiting: Waiting, host: Host, conversation: Conversation
+    project: Project, waiting: WaitingHandoff, host: Host, conversation: Conversation
 ) -> HookReply:
     task_id = waiting.folder.name
     opening = (
@@ -30,14 +30,14 @@ def at_start(
     path = code(project.shown(waiting.folder / artifacts.SYSTEM))
     pointer = f"It is too long to be given whole. Read {path} before you start."
     body, whole = _body(
-        project, host, conversation, waiting, HOOK_CAP - json_size(opening + pointer)
+        project, host, conversation, waiting, MAX_HOOK_BYTES - json_size(opening + pointer)
     )
     context = "\n\n".join(filter(None, (opening, "" if whole else pointer, body)))
     return HookReply(context, f"recall gave the agent the briefing of {task_id}.")
 
 
 def _body(
-    project: Project, host: Host, conversation: Conversation, waiting: Waiting, cap: int
+    project: Project, host: Host, conversation: Conversation, waiting: WaitingHandoff, cap: int
 ) -> tuple[str, bool]:
     """As much of the briefing as there is room for, and whether that is all of it."""
     text, page = mask(waiting.text), waiting.page

@@ -1,1 +1,1 @@
-"""The shape of every stored file, whether recall, the PHP tool or a person writes it."""
+"""The shapes of task files, hand-offs and the learning root, and their JSON Schemas."""

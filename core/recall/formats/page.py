@@ -11,6 +11,7 @@ class Entry:
     section: Section
     heading: str
     lead: str
+    """The item's preamble. Stored bundles have it under this key."""
     text: str
     provenance: str
     language: str = ""

@@ -37,7 +37,7 @@ class StoredTask(Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Handoff:
+class HandoffToJudge:
     """A hand-off as its outcome is judged: the draft, and what the agent was given."""
 
     folder: Path
@@ -67,7 +67,9 @@ def stored_tasks(project: Project, learning_root: str | None) -> list[StoredTask
     return sorted(tasks, key=lambda task: -task.modified)
 
 
-def read_handoff(project: Project, folder: Path, learning_root: str | None) -> Handoff | None:
+def read_handoff(
+    project: Project, folder: Path, learning_root: str | None
+) -> HandoffToJudge | None:
     """None if nothing was handed off there."""
     stored = StoredHandoff.open(project, folder)
     if not stored.has(artifacts.DRAFT):
@@ -75,7 +77,7 @@ def read_handoff(project: Project, folder: Path, learning_root: str | None) -> H
     draft = read_draft(stored.reader, folder / artifacts.DRAFT)
     titles = {entry["id"]: entry["title"] for entry in read_explanations(project, folder)}
     logged = draft.compilation_id in logged_ids(stored.reader, learning_root)
-    return Handoff(folder, draft, stored.page, titles, logged)
+    return HandoffToJudge(folder, draft, stored.page, titles, logged)
 
 
 def stored_request(project: Project, folder: Path) -> Request | None:

@@ -19,7 +19,7 @@ INJECTED_BY = "injected_by"
 """The field of a receipt that marks a hook's own hand-off."""
 
 
-class Waiting(Struct, frozen=True):
+class WaitingHandoff(Struct, frozen=True):
     """A hand-off that a new conversation should be given."""
 
     folder: Path
@@ -29,7 +29,7 @@ class Waiting(Struct, frozen=True):
     """None if system.md has been edited since, or is in a layout that this version lacks."""
 
 
-def waiting_handoff(project: Project, now: datetime) -> Waiting | None:
+def waiting_handoff(project: Project, now: datetime) -> WaitingHandoff | None:
     """Only the branch's latest counts, so logging it does not bring an older one back."""
     reader, branch = Reader(project), git.run_in_background(lambda: git.branch(project))
     for folder in _recent(reader, now):
@@ -41,7 +41,7 @@ def waiting_handoff(project: Project, now: datetime) -> Waiting | None:
         file = reader.text(folder / artifacts.SYSTEM)
         if file is None or _is_logged(stored):
             return None
-        return Waiting(folder, file.text, _page_of(stored, file.text))
+        return WaitingHandoff(folder, file.text, _page_of(stored, file.text))
     return None
 
 

@@ -34,7 +34,7 @@ MAX_BLANK_DRAFTS = 50
 _BLANK_DRAFTS = "blank-drafts"
 
 
-class Written(Struct, frozen=True):
+class WrittenHandoff(Struct, frozen=True):
     folder: Path
     compilation_id: str
     rendering: Rendering
@@ -54,11 +54,11 @@ def write_handoff(
     record_block: bool = True,
     progress: Callable[[int, int], None] | None = None,
     sources: Sequence[Source] = (),
-    began: JsonObject | None = None,
-) -> Written:
+    earlier_baseline: JsonObject | None = None,
+) -> WrittenHandoff:
     """Compile and write every artifact. A block leaves meta.json; an error leaves nothing.
 
-    `began` is the git state that a review compares with, if the work has begun already.
+    `earlier_baseline` is the git state that a review compares with, if the work has begun.
     """
     reader = Reader(project)
     workspace = replace(Workspace.open(reader, request, progress), more_sources=tuple(sources))
@@ -66,7 +66,7 @@ def write_handoff(
     folder = project.output_dir(request, task.id)
     compilation_id = compilation_id or new_compilation_id(task.id, now)
     untracked = reader.file_list().untracked
-    git_state = git.run_in_background(lambda: began or baseline(project, untracked))
+    git_state = git.run_in_background(lambda: earlier_baseline or baseline(project, untracked))
     try:
         rendering = Rendering(compile_in(workspace))
     except Blocked as block:
@@ -93,7 +93,7 @@ def write_handoff(
         if not draft.edited:
             _note_blank_draft(workspace, files[artifacts.DRAFT])
     carried = sum(not row.judgement.untouched for row in draft.rows)
-    return Written(
+    return WrittenHandoff(
         folder, compilation_id, rendering, next(iter(backup), None), carried, git_state()
     )
 

@@ -17,7 +17,7 @@ from recall.history.event_log import (
     read_journal,
     text_field,
 )
-from recall.history.summaries import Logged, Scan, scan
+from recall.history.summaries import LoggedIds, Scan, scan
 from recall.model.artifacts import SCHEMA_VERSION
 from recall.model.errors import Diagnostic, Location, Refused
 from recall.project import atomic
@@ -61,7 +61,7 @@ def append_events(reader: Reader, history: Path, events: Sequence[Event], day: s
     return ids
 
 
-def _scan(reader: Reader, path: Path, events: Sequence[Event]) -> Scan[Logged]:
+def _scan(reader: Reader, path: Path, events: Sequence[Event]) -> Scan[LoggedIds]:
     """Sum up a file. Refuse if it has one of the events, or a bad line that is not a torn end."""
     name, subject = reader.project.name(path), SUBJECTS[path.name]
     ours = [event for event in events if event.file == path.name]
@@ -69,10 +69,10 @@ def _scan(reader: Reader, path: Path, events: Sequence[Event]) -> Scan[Logged]:
     legacy = [event for event in ours if event.identity]
     with reader.opened(path) as file:
         if file is None:
-            return Scan(Logged())
+            return Scan(LoggedIds())
         if stream_encoding(file) not in UTF8:
             raise Refused("is not UTF-8", Location(name), "Save it as UTF-8 and log again.")
-        done = scan(reader, path, file, Logged)
+        done = scan(reader, path, file, LoggedIds)
         for bad in done.bad.first:
             if bad.torn is None:
                 raise Refused(bad.diagnostic.message, bad.diagnostic.location, bad.diagnostic.hint)
@@ -100,7 +100,7 @@ def _repeats(event: Event, line: JsonObject) -> bool:
 
 
 def _numbered_lines(
-    events: Sequence[Event], scans: Mapping[str, Scan[Logged]], day: str
+    events: Sequence[Event], scans: Mapping[str, Scan[LoggedIds]], day: str
 ) -> tuple[list[str], dict[str, str]]:
     ids: list[str] = []
     texts: dict[str, list[str]] = {}

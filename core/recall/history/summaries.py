@@ -34,7 +34,7 @@ class Scan(Generic[Summed]):
 
 
 @dataclass
-class Logged:
+class LoggedIds:
     """What an append has to know of the lines before it."""
 
     compilations: set[str] = field(default_factory=set)
@@ -49,7 +49,7 @@ class Logged:
 
 
 def logged_compilations(reader: Reader, folder: Path) -> set[str]:
-    found = (summarised(reader, folder / name, Logged) for name in event_log.SUBJECTS)
+    found = (summarised(reader, folder / name, LoggedIds) for name in event_log.SUBJECTS)
     return {name for logged in found for name in logged.compilations}
 
 

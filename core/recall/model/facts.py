@@ -1,6 +1,7 @@
 """The entries of facts.json, a format that recall shares with the PHP tool.
 
-Sources make them beside their items, and `render/shared.py` publishes them. The selector sees none.
+Sources make them beside their items, and `render/php_shapes.py` publishes them.
+The selector sees none.
 """
 
 from dataclasses import dataclass

@@ -14,7 +14,7 @@ from recall.model.kinds import CONSTRAINT, GUIDANCE, GUIDANCE_PREFIX, RECIPE, RE
 from recall.model.task import distinct
 from recall.pipeline.render.bundle import Rendering
 from recall.pipeline.render.explain import tokens_of
-from recall.pipeline.render.shared import evaluated
+from recall.pipeline.render.php_shapes import evaluated
 from recall.text.canonical import JsonObject, digest
 from recall.text.secrets import mask
 

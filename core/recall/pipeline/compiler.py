@@ -10,7 +10,7 @@ from recall.model.errors import Blocked, Diagnostic
 from recall.model.item import Item, SourceResult
 from recall.model.scope import Tags
 from recall.model.task import Request, Task
-from recall.pipeline.render import shared
+from recall.pipeline.render import php_shapes
 from recall.pipeline.render.page import entry, page
 from recall.pipeline.render.system import entry_weight, page_weight
 from recall.pipeline.selection.budget import TokenCounter
@@ -49,7 +49,7 @@ def compile_in(workspace: Workspace) -> Briefing:
     prepared = _prepared_task(workspace)
     standing = replace(prepared.task, drops=tuple(name for name in task.drops if name not in stale))
     selection = select(
-        items, replace(prepared, task=standing), shared.task_fact(task).contender, counter
+        items, replace(prepared, task=standing), php_shapes.task_fact(task).contender, counter
     )
     found = [*reader.diagnostics, *_item_diagnostics(selection.decisions), *_near_tags(task, items)]
     found += _near_files(new_files, reader)
@@ -71,7 +71,7 @@ def compile_in(workspace: Workspace) -> Briefing:
         derived_files=derived,
         verification=workspace.code.verification,
     )
-    return shared.with_facts(briefing, selection.settlements)
+    return php_shapes.with_facts(briefing, selection.settlements)
 
 
 def read_sources(workspace: Workspace) -> tuple[SourceResult, ...]:

@@ -43,7 +43,7 @@ def wait_for_index(workspace: Workspace, wait: IndexWait) -> tuple[Workspace, bo
 
 
 def without_code(request: Request) -> Request:
-    """For a hand-off that cannot wait. Its task.json must repeat it, so the request says so.
+    """The request with `no_code` set, so that task.json repeats a hand-off made with no index.
 
     Targets cannot be found without the index, so a task that has some waits after all.
     """

@@ -29,7 +29,7 @@ _POLL_BLIND_SECONDS = 1.1
 """Polling compares times in whole seconds, so it misses a second save within one."""
 
 
-class _Reading(Struct, frozen=True, eq=False):
+class _FollowedInputs(Struct, frozen=True, eq=False):
     """What one compile, or any other reader, has read."""
 
     inputs: tuple[Input, ...]
@@ -51,21 +51,21 @@ class Watcher:
         self.polling = False
         self._on_polling = on_polling
         self._stop = threading.Event()
-        self._followed: _Reading | None = None
-        self._reported: _Reading | None = None
+        self._followed: _FollowedInputs | None = None
+        self._reported: _FollowedInputs | None = None
         self._touched: set[str] = set()
-        """Paths with events that no reading has been checked against yet."""
+        """Paths with events that the followed inputs have not been compared with yet."""
         self._empty: set[str] = set()
 
     def follow(self, inputs: tuple[Input, ...], since_ns: int, files: tuple[str, ...] = ()) -> None:
         """Watch these inputs from now on, in place of any others. Safe from any thread."""
-        self._followed = _Reading(inputs, since_ns, files)
+        self._followed = _FollowedInputs(inputs, since_ns, files)
 
     def stop(self) -> None:
         self._stop.set()
 
     def changes(self) -> Iterator[list[str]]:
-        """The paths that changed, once for each reading that they made stale."""
+        """The paths that changed, at most once for each call of `follow`."""
         while not self._stop.is_set():
             if self._followed is None:
                 self._stop.wait(_TICK_MS / 1000)
@@ -102,7 +102,7 @@ class Watcher:
             current = self._followed
             assert current is not None
             self._touched |= {self.project.name(Path(path)) for _, path in events}
-            # A file can change between its being read and the reading's getting here.
+            # A file can change after it was read and before `follow` is called.
             fresh = current is not checked
             if self.polling and (fresh or events):
                 look_again = time.monotonic() + _POLL_BLIND_SECONDS
@@ -125,8 +125,8 @@ class Watcher:
                 return
             checked = current
 
-    def _folders(self, reading: _Reading) -> set[str]:
-        return _folders(self.project, reading) | set(filter(os.path.isdir, self._empty))
+    def _folders(self, followed: _FollowedInputs) -> set[str]:
+        return _folders(self.project, followed) | set(filter(os.path.isdir, self._empty))
 
 
 def _unignored_folders(project: Project, made: list[str]) -> set[str]:
@@ -140,25 +140,27 @@ def _unignored_folders(project: Project, made: list[str]) -> set[str]:
 
 
 def _changed_inputs(
-    project: Project, reading: _Reading, touched: set[str], fresh: bool
+    project: Project, followed: _FollowedInputs, touched: set[str], fresh: bool
 ) -> list[str]:
     """Those at, above or below a touched path; if `fresh`, also any that changed unwatched."""
 
     def is_suspect(each: Input) -> bool:
         if _concerned(project, each, touched):
             return True
-        return fresh and (each.kind is not InputKind.FILE or _is_newer(project, each.path, reading))
+        return fresh and (
+            each.kind is not InputKind.FILE or _is_newer(project, each.path, followed)
+        )
 
     stale: dict[str, None] = {}
-    for each in reading.inputs:
+    for each in followed.inputs:
         if each.kind is InputKind.FILE_LIST:
-            if _may_change_list(project, reading, touched):
-                stale |= dict.fromkeys(sorted(set(list_files(project)) ^ set(reading.files)))
+            if _may_change_list(project, followed, touched):
+                stale |= dict.fromkeys(sorted(set(list_files(project)) ^ set(followed.files)))
         elif each.kind is InputKind.INDEX:
             edited = (
-                reading.files if "." in touched else sorted(touched.intersection(reading.files))
+                followed.files if "." in touched else sorted(touched.intersection(followed.files))
             )
-            stale |= dict.fromkeys(path for path in edited if _is_newer(project, path, reading))
+            stale |= dict.fromkeys(path for path in edited if _is_newer(project, path, followed))
         elif is_suspect(each) and fingerprint(project, each) != each.fingerprint:
             inside = [path for path in sorted(touched) if posixpath.dirname(path) == each.path]
             named = [path for path in inside if not posixpath.basename(path).startswith(".")]
@@ -179,17 +181,17 @@ def _concerned(project: Project, each: Input, touched: set[str]) -> bool:
     ) or os.path.islink(project.path_text(each.path))
 
 
-def _is_newer(project: Project, path: str, reading: _Reading) -> bool:
+def _is_newer(project: Project, path: str, followed: _FollowedInputs) -> bool:
     """File times come from a coarser clock than ours, and can lag it a little."""
     try:
         status = os.stat(project.path_text(path))
     except (OSError, ValueError):
         return True
-    return max(status.st_mtime_ns, status.st_ctime_ns) > reading.since_ns - _CLOCK_LAG_NS
+    return max(status.st_mtime_ns, status.st_ctime_ns) > followed.since_ns - _CLOCK_LAG_NS
 
 
-def _may_change_list(project: Project, reading: _Reading, touched: set[str]) -> bool:
-    listed = touched.intersection(reading.files)
+def _may_change_list(project: Project, followed: _FollowedInputs, touched: set[str]) -> bool:
+    listed = touched.intersection(followed.files)
     return any(
         posixpath.basename(path) == ".gitignore"
         or (path in listed) != os.path.isfile(project.path(path))
@@ -198,10 +200,10 @@ def _may_change_list(project: Project, reading: _Reading, touched: set[str]) -> 
     )
 
 
-def _folders(project: Project, reading: _Reading) -> set[str]:
+def _folders(project: Project, followed: _FollowedInputs) -> set[str]:
     """Where each input is or would appear, and the folders of the file list."""
     wanted = {str(project.root)}
-    for each in reading.inputs:
+    for each in followed.inputs:
         path = project.path_text(each.path)
         if each.kind is InputKind.FOLDER:
             wanted.add(path)
@@ -209,7 +211,7 @@ def _folders(project: Project, reading: _Reading) -> set[str]:
             wanted.add(os.path.dirname(path))
             if os.path.islink(path):
                 wanted.add(os.path.dirname(os.path.realpath(path)))
-    listed = {posixpath.dirname(name) for name in reading.files}
+    listed = {posixpath.dirname(name) for name in followed.files}
     if len(listed) <= MAX_FOLDERS:
         wanted |= {str(project.path(folder)) for folder in listed}
     return set(_with_parents(wanted, str(project.root)))

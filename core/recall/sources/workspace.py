@@ -31,7 +31,7 @@ class Workspace:
     progress: Callable[[int, int], None] | None = None
     """Told of the files done and to do while the code index is built. It may raise, to stop."""
     use_index: bool = True
-    """False only for a preview that cannot wait for the index."""
+    """False if the index is not ready, or a hook's prompt is not worth a search."""
     more_sources: tuple[Source, ...] = ()
     """A caller's own sources, read after the built-in ones."""
 

@@ -7,7 +7,7 @@ import pytest
 
 from driver import workbench
 from recall.conversations import prompt as prompt_hook
-from recall.conversations.hosts import HOOK_CAP, WITH_HOOKS
+from recall.conversations.hosts import MAX_HOOK_BYTES, WITH_HOOKS
 from recall.conversations.small_talk import is_searchable, telling_words
 from recall.handoff.tasks import stored_request
 from recall.pipeline.index_wait import IndexWait
@@ -49,7 +49,7 @@ def context_of(host, out, name):
         assert reply.keys() == {"hookSpecificOutput", "systemMessage"}
         text = reply["hookSpecificOutput"]["additionalContext"]
         assert reply["hookSpecificOutput"] == {"hookEventName": name, "additionalContext": text}
-    assert text and json_size(text) <= HOOK_CAP < 10_000
+    assert text and json_size(text) <= MAX_HOOK_BYTES < 10_000
     return text
 
 
@@ -260,7 +260,7 @@ def test_it_gives_the_rules_without_waiting_for_a_first_index(billing, hook, mon
 
     def noted(command, **options):
         process = popen(command, **options)
-        started.extend([process] * ("recall.api.code" in command))
+        started.extend([process] * ("recall.code.warm_up" in command))
         return process
 
     monkeypatch.setattr(subprocess, "Popen", noted)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from mcp import Client, MCPError, StdioServerParameters, types
 
 from recall.text.canonical import json_size
-from recall_workbench.agents.server.results import RESULT_CAP, part_of
+from recall_workbench.agents.server.results import MAX_RESULT_BYTES, part_of
 from support import RECALL
 
 TASK = {"description": "Cap the total in billing/refunds.py", "task_id": "CAP"}
@@ -261,4 +261,4 @@ def test_parts_fit_and_add_up(piece, times):
         part = part_of(text, offset)
         parts.append(part.text)
         offset = part.next_offset
-    assert "".join(parts) == text and max(map(json_size, parts)) <= RESULT_CAP
+    assert "".join(parts) == text and max(map(json_size, parts)) <= MAX_RESULT_BYTES

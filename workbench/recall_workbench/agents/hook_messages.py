@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from recall.api.conversations import HookCall, HookReply, Occasion
+from recall.api.conversations import HookCall, HookMoment, HookReply
 from recall.conversations.hosts import Hooks
 from recall.model.errors import InputError, Location
 from recall.project.decoding import decode_text, parse_json
@@ -27,13 +27,13 @@ def parse_call(data: bytes, hooks: Hooks) -> HookCall | None:
     if not isinstance(fields, dict):
         raise InputError("is not a JSON object", Location(_INPUT))
     texts = {name: value for name, value in fields.items() if isinstance(value, str)}
-    if (occasion := _occasion(texts, hooks)) is None:
+    if (moment := _occasion(texts, hooks)) is None:
         return None
     roots = fields.get("workspace_roots")
     folder = roots[0] if isinstance(roots, list) and roots else texts.get("cwd", "")
     return HookCall(
         texts["hook_event_name"],
-        occasion,
+        moment,
         texts.get("conversation_id") or texts.get("session_id", ""),
         _project(str(folder)),
         _ECHO.sub("", texts.get("prompt", "")),
@@ -50,18 +50,18 @@ def reply_text(reply: HookReply, event: str, hooks: Hooks) -> str:
     return json.dumps({"hookSpecificOutput": output, **message})
 
 
-def _occasion(texts: dict[str, str], hooks: Hooks) -> Occasion | None:
+def _occasion(texts: dict[str, str], hooks: Hooks) -> HookMoment | None:
     event, source = texts.get("hook_event_name", ""), texts.get("source")
     if event == hooks.prompt:
-        return Occasion.PROMPT
+        return HookMoment.PROMPT
     if event == hooks.compress:
         # Gemini CLI sends `auto` on every turn, before it knows whether it will compress.
-        return Occasion.COMPACTING if texts.get("trigger") == "manual" else None
+        return HookMoment.COMPACTING if texts.get("trigger") == "manual" else None
     if event != hooks.start:
         return None
     if source in ("resume", "fork"):
-        return Occasion.RESUMED if hooks.kept_on_resume else Occasion.COMPACTED
-    return Occasion.COMPACTED if source == "compact" else Occasion.START
+        return HookMoment.RESUMED if hooks.kept_on_resume else HookMoment.COMPACTED
+    return HookMoment.COMPACTED if source == "compact" else HookMoment.START
 
 
 def _project(folder: str) -> Project:

@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from recall.api.compiling import Written, hand_off, misspelt_files
+from recall.api.compiling import WrittenHandoff, hand_off, misspelt_files
 from recall.model.errors import InputError
 from recall.model.task import Request
 from recall.project.layout import Project
@@ -39,7 +39,7 @@ def run(args: Namespace) -> None:
         show(f"Compiled {written.compilation_id}\n{summary(project, written)}")
 
 
-def write(project: Project, request: Request, compilation_id: str | None = None) -> Written:
+def write(project: Project, request: Request, compilation_id: str | None = None) -> WrittenHandoff:
     with progress_bar() as progress:
         written = hand_off(project, request, compilation_id=compilation_id, progress=progress)
     tell_diagnostics(written.rendering.briefing.diagnostics)
@@ -51,7 +51,7 @@ def write(project: Project, request: Request, compilation_id: str | None = None)
     return written
 
 
-def summary(project: Project, written: Written) -> str:
+def summary(project: Project, written: WrittenHandoff) -> str:
     briefing = written.rendering.briefing
     selected = sum(1 for _ in briefing.selected())
     return (
@@ -61,7 +61,7 @@ def summary(project: Project, written: Written) -> str:
     )
 
 
-def summary_json(project: Project, written: Written) -> JsonObject:
+def summary_json(project: Project, written: WrittenHandoff) -> JsonObject:
     rendering = written.rendering
     return {
         "compilation_id": written.compilation_id,

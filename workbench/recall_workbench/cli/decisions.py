@@ -2,9 +2,9 @@ from argparse import Namespace
 
 from recall.api.decisions import (
     INDEX,
-    DecisionAnswer,
     DecisionMode,
     RecalledDecisions,
+    RecordsAnswer,
     default_topic,
     recall_topic,
     reset_conversation,
@@ -59,7 +59,7 @@ def run(args: Namespace) -> None:
         tell(f"No decision is about that. {advice}")
 
 
-def tell_notes(answer: DecisionAnswer) -> None:
+def tell_notes(answer: RecordsAnswer) -> None:
     """The diagnostics, and why the answer may hold less than was expected."""
     tell_diagnostics(answer.diagnostics)
     if not answer.catalogue.entries:

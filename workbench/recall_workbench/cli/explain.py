@@ -3,7 +3,7 @@ import shutil
 import textwrap
 from argparse import Namespace
 
-from recall.api.explaining import Explanation, explain
+from recall.api.explaining import Explained, Explanation, explain
 from recall.text.canonical import JsonObject
 from recall_workbench.cli import flags
 from recall_workbench.cli.output import show, show_json, show_table, tell, tell_diagnostics
@@ -31,17 +31,15 @@ def run(args: Namespace) -> None:
     if explained.by_id:
         _show_items(explained.entries, args.json)
     else:
-        _show_all(explained.entries, args.json)
+        _show_all(explained, args.json)
 
 
-def _show_all(entries: list[JsonObject], as_json: bool) -> None:
+def _show_all(explained: Explained, as_json: bool) -> None:
     if as_json:
-        show_json(entries)
+        show_json(explained.entries)
         return
     for title, selected in (("Selected", True), ("Excluded", False)):
-        # The shared format spreads one item over many entries.
-        items = (e for e in entries if not e["id"].startswith("project-capability:"))
-        rows = [(e["id"], e["why"]) for e in items if e["selected"] is selected]
+        rows = [(e["id"], e["why"]) for e in explained.item_entries if e["selected"] is selected]
         show(f"{title}: {len(rows)}")
         for item_id, why in rows:
             show(f"  {item_id}\n{_wrapped(why, 6)}")

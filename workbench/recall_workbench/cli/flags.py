@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from recall.api.tasks import changed_files, recipe_choice, repeated, typed_file
+from recall.api.tasks import changed_files, recipe_choice, request_from_record, typed_file
 from recall.model.errors import InputError
 from recall.model.task import AGENTS, INPUT_PATHS, Request, Task, distinct
 from recall.project.layout import Project
@@ -113,7 +113,7 @@ def request_of(project: Project, args: Namespace) -> Request:
     )
     record = getattr(args, "record", None)
     if record is not None:
-        request, diagnostics = repeated(project, project.typed(record), request)
+        request, diagnostics = request_from_record(project, project.typed(record), request)
         tell_diagnostics(diagnostics)
     return request
 

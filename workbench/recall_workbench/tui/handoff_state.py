@@ -9,7 +9,7 @@ from typing import Any
 
 from textual.app import App
 
-from recall.api.handoffs import Handoff, change_draft, read_handoff
+from recall.api.handoffs import HandoffToJudge, change_draft, read_handoff
 from recall.model import artifacts
 from recall.model.errors import RecallError
 from recall.model.task import Request
@@ -25,7 +25,7 @@ class HandoffState:
     """Edits show at once, and are replayed on the file, which an agent may be editing too."""
 
     def __init__(self, app: App[Any], project: Project) -> None:
-        self.stored: Handoff | None = None
+        self.stored: HandoffToJudge | None = None
         self.error: RecallError | None = None
         self.changed: LiveSignal[None] = LiveSignal(app, "handoff_changed")
         self._app, self._project = app, project

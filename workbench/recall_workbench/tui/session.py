@@ -17,7 +17,7 @@ from textual.app import App
 from textual.timer import Timer
 
 from recall.api.handoffs import Autosave, task_to_resume
-from recall.api.tasks import edited, new_task_id, overridden, typed_request, with_named_files
+from recall.api.tasks import new_task_id, overridden, typed_request, with_fields, with_named_files
 from recall.api.watching import Preview, SelectionChange, Watcher, changes, preview
 from recall.model.briefing import Briefing
 from recall.model.errors import RecallError
@@ -29,7 +29,7 @@ from recall_workbench.tui.indexer import Indexer
 from recall_workbench.tui.signals import LiveSignal
 
 if TYPE_CHECKING:
-    from recall.api.compiling import Rendering, Written
+    from recall.api.compiling import Rendering, WrittenHandoff
 
 TYPING_PAUSE = 0.08
 SLOW = 0.4
@@ -158,7 +158,7 @@ class Session:
             return
         if not typed:
             self._undo.append({name: getattr(self.task, name) for name in fields})
-        self._change(edited(self.task, **fields), typed)
+        self._change(with_fields(self.task, **fields), typed)
 
     def override(self, item_id: str, include: bool | None) -> None:
         task = overridden(self.task, item_id, include)
@@ -168,7 +168,7 @@ class Session:
         """Take back the last change that was not typed. Text fields have their own undo."""
         if not self._undo:
             return False
-        self._change(edited(self.task, **self._undo.pop()), typed=False)
+        self._change(with_fields(self.task, **self._undo.pop()), typed=False)
         return True
 
     def name_after_sentence(self) -> None:
@@ -223,7 +223,7 @@ class Session:
         """Wait until the preview is that of the task as it now stands, code and all."""
         await self._idle.wait()
 
-    async def hand_off(self) -> Written:
+    async def hand_off(self) -> WrittenHandoff:
         from recall.api.compiling import hand_off
 
         await self.handoff.saved()

@@ -11,7 +11,7 @@ from recall.model.briefing import Briefing, Decision
 from recall.model.facts import Fact
 from recall.model.item import SourceResult
 from recall.model.task import INLINE, Task
-from recall.pipeline.render import shared
+from recall.pipeline.render import php_shapes
 from recall.pipeline.render.capabilities import capability_entries, capability_hashes
 from recall.pipeline.render.layouts import layout_field
 from recall.pipeline.render.page import page
@@ -42,12 +42,12 @@ class Rendering(Struct, frozen=True, dict=True):
 
     @cached_property
     def selection(self) -> JsonObject:
-        selection = shared.selection_json(self.briefing)
+        selection = php_shapes.selection_json(self.briefing)
         return selection | {"warnings": mask_all(selection["warnings"])}
 
     @cached_property
     def bundle(self) -> JsonObject:
-        briefing, task = self.briefing, shared.task_json(self.briefing.task)
+        briefing, task = self.briefing, php_shapes.task_json(self.briefing.task)
         files = briefing.task.files
         return {
             **_VERSION,
@@ -64,9 +64,9 @@ class Rendering(Struct, frozen=True, dict=True):
                 "task_digest": digest(task),
                 "providers": _providers_json(briefing),
             },
-            "outcome_stats": shared.outcome_stats(briefing),
+            "outcome_stats": php_shapes.outcome_stats(briefing),
             "fact_decisions": list(map(asdict, briefing.fact_decisions)),
-            "facts": list(map(_fact_json, shared.all_facts(briefing))),
+            "facts": list(map(_fact_json, php_shapes.all_facts(briefing))),
             "briefing": asdict(self.page),
             **layout_field(),
         }
@@ -95,7 +95,7 @@ class Rendering(Struct, frozen=True, dict=True):
 
     @cached_property
     def diagnostics(self) -> list[JsonObject]:
-        return [mask_all(shared.diagnostic_json(each)) for each in self.briefing.diagnostics]
+        return [mask_all(php_shapes.diagnostic_json(each)) for each in self.briefing.diagnostics]
 
     @cached_property
     def hashed_files(self) -> dict[str, bytes]:
@@ -190,7 +190,7 @@ def _meta_head(task: Task, compilation_id: str) -> JsonObject:
 
 
 def _explained(briefing: Briefing, decision: Decision) -> JsonObject:
-    entry = shared.explain_json(briefing, decision)
+    entry = php_shapes.explain_json(briefing, decision)
     # An omission is never in the briefing, and the shared format still gives it a use.
     return entry | {"use": decision.item.use.name} if entry["kind"] == "map_omission" else entry
 
@@ -203,7 +203,7 @@ def _providers_json(briefing: Briefing) -> list[JsonObject]:
     task = briefing.task
     origin = () if task.source_path == INLINE else (task.source_path,)
     own = SourceResult("task-context", (), origin, listed=True, required=True)
-    entries = {own.id: _provider_json(own, shared.task_fact(task).payload)}
+    entries = {own.id: _provider_json(own, php_shapes.task_fact(task).payload)}
     selected = {decision.item.id for decision in briefing.selected()}
     for result in briefing.source_results:
         hashes = {

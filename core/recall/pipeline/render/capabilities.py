@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from recall.model.briefing import Briefing
 from recall.model.facts import CAPABILITIES_FACT, Fact
 from recall.model.item import SourceResult
-from recall.pipeline.render.shared import explain_json
+from recall.pipeline.render.php_shapes import explain_json
 from recall.text.canonical import JsonObject, digest
 
 _SUMMARISED = (CAPABILITIES_FACT, "kanban", "learning_precedent")
@@ -16,6 +16,8 @@ _USES = {
     "configuration_anchor": ("configuration_anchor", "Look there for the tool's settings"),
     "ci_anchor": ("navigation_anchor_only", "Look there for what CI runs"),
 }
+
+CAPABILITY_PREFIX = "project-capability:"
 
 
 def capability_entries(briefing: Briefing) -> Iterator[JsonObject]:
@@ -29,7 +31,7 @@ def capability_entries(briefing: Briefing) -> Iterator[JsonObject]:
         for name, kind, what, file in _pieces(fact):
             use, detail = _USES[kind]
             yield whole | {
-                "id": f"project-capability:{name}",
+                "id": CAPABILITY_PREFIX + name,
                 "kind": kind,
                 "title": what,
                 "what": what,

@@ -6,7 +6,7 @@ from recall.model.briefing import Briefing, Reason
 from recall.model.item import Enforcement, Item
 from recall.model.kinds import GUIDANCE, Section
 from recall.model.task import distinct
-from recall.pipeline.render.shared import selected_constraints
+from recall.pipeline.render.php_shapes import selected_constraints
 from recall.text.markdown import code, command_list
 from recall.text.phrases import one_line
 from recall.text.secrets import mask

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from recall.model import artifacts
 from recall.model.briefing import Briefing
 from recall.model.verification import ChecklistEntry, Verification
-from recall.pipeline.render.shared import constraint_json, selected_constraints
+from recall.pipeline.render.php_shapes import constraint_json, selected_constraints
 from recall.text.canonical import JsonObject, sha256
 from recall.text.markdown import code
 from recall.text.phrases import one_line

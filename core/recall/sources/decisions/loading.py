@@ -11,7 +11,7 @@ from recall.text.phrases import count, one_line
 from recall.text.tokens import estimate_tokens
 
 
-class LoadedDecision(Struct, frozen=True):
+class LoadedRecord(Struct, frozen=True):
     """A hit with the text that is sent for it."""
 
     hit: DecisionHit
@@ -30,7 +30,7 @@ class LoadedDecision(Struct, frozen=True):
 class RecalledDecisions(Struct, frozen=True):
     """What one topic or one batch of look-ups gives."""
 
-    loaded: tuple[LoadedDecision, ...] = ()
+    loaded: tuple[LoadedRecord, ...] = ()
     skipped: tuple[DecisionHit, ...] = ()
     """What the conversation had before."""
 
@@ -90,12 +90,12 @@ def load(
         else:
             new = [part.id for part in record.walk() if part.id not in given]
             text = record.text(given if record.level else ())
-            loaded.append(LoadedDecision(hit, text, tuple(entries[i] for i in new if i in entries)))
+            loaded.append(LoadedRecord(hit, text, tuple(entries[i] for i in new if i in entries)))
             given.update(new)
     return RecalledDecisions(tuple(loaded), tuple(skipped))
 
 
-def _json(each: LoadedDecision) -> JsonObject:
+def _json(each: LoadedRecord) -> JsonObject:
     record = each.hit.record
     return {
         "id": record.id,

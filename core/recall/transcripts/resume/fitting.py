@@ -30,7 +30,7 @@ class SectionPiece(NamedTuple):
     """Shortest first."""
 
 
-class HandoffSection(Struct, frozen=True):
+class ResumeSection(Struct, frozen=True):
     heading: str
     weight: float
     """How many of its pieces get in for each piece of a section that weighs 1."""
@@ -41,7 +41,7 @@ class HandoffSection(Struct, frozen=True):
     separator: str = "\n"
 
 
-def fit(opening: str, sections: Sequence[HandoffSection], budget: int) -> str:
+def fit(opening: str, sections: Sequence[ResumeSection], budget: int) -> str:
     """The opening and as much of the sections as the budget holds, as Markdown."""
     needed = estimate_tokens(opening + "\n")
     if needed > budget:
@@ -59,7 +59,7 @@ def fit(opening: str, sections: Sequence[HandoffSection], budget: int) -> str:
         room -= excess  # The sum of the pieces is only close to the whole.
 
 
-def _choose(sections: Sequence[HandoffSection], room: int) -> list[dict[int, str]]:
+def _choose(sections: Sequence[ResumeSection], room: int) -> list[dict[int, str]]:
     """For each section, the form of each piece that gets in, by its rank."""
     chosen: list[dict[int, str]] = [{} for _ in sections]
     for _, index, rank, level in sorted(_by_priority(sections)):
@@ -79,7 +79,7 @@ def _choose(sections: Sequence[HandoffSection], room: int) -> list[dict[int, str
     return chosen
 
 
-def _by_priority(sections: Sequence[HandoffSection]) -> Iterator[tuple[float, int, int, int]]:
+def _by_priority(sections: Sequence[ResumeSection]) -> Iterator[tuple[float, int, int, int]]:
     """How long each form of each piece has to wait, and where it is."""
     for index, section in enumerate(sections):
         for rank, piece in enumerate(section.pieces):
@@ -91,7 +91,7 @@ def _by_priority(sections: Sequence[HandoffSection]) -> Iterator[tuple[float, in
                 yield wait, index, rank, level
 
 
-def _lay_out(opening: str, sections: Sequence[HandoffSection], chosen: list[dict[int, str]]) -> str:
+def _lay_out(opening: str, sections: Sequence[ResumeSection], chosen: list[dict[int, str]]) -> str:
     blocks = [opening]
     for section, taken in zip(sections, chosen, strict=True):
         if taken:
@@ -100,7 +100,7 @@ def _lay_out(opening: str, sections: Sequence[HandoffSection], chosen: list[dict
     return "\n\n".join(blocks) + "\n"
 
 
-def _heading(section: HandoffSection, shown: int) -> str:
+def _heading(section: ResumeSection, shown: int) -> str:
     total = max(section.total, len(section.pieces))
     if shown < total:
         return f"## {section.heading} ({shown:,} of {total:,})"

@@ -9,7 +9,7 @@ from recall.text.phrases import count, one_line, printable
 from recall.text.sanitise import shorten
 from recall.text.secrets import mask
 from recall.transcripts.model import Thread, TranscriptFormat
-from recall.transcripts.resume.fitting import HandoffSection, SectionPiece, fit
+from recall.transcripts.resume.fitting import ResumeSection, SectionPiece, fit
 from recall.transcripts.resume.state import (
     CallNote,
     CallOutcome,
@@ -81,7 +81,7 @@ def notice(state: ConversationState) -> str:
     return " ".join(sentences)
 
 
-def _sections(state: ConversationState) -> list[HandoffSection]:
+def _sections(state: ConversationState) -> list[ResumeSection]:
     def calls(outcome: CallOutcome) -> list[SectionPiece]:
         """Commands come first, as looking things up leaves nothing behind."""
         notes = (note for note in reversed(state.calls) if note.outcome is outcome)
@@ -95,26 +95,26 @@ def _sections(state: ConversationState) -> list[HandoffSection]:
     unmatched = [_result_without_call(result) for result in reversed(state.stray_results)]
     read = [SectionPiece(note.line, [code(note.path)]) for note in reversed(state.read)]
     return [
-        HandoffSection(
+        ResumeSection(
             asked, 24, _quotations(_by_priority(state.requests)), state.request_count, "\n\n"
         ),
-        HandoffSection("Calls with unknown outcome", 14, calls(CallOutcome.UNKNOWN), unknown),
-        HandoffSection(
+        ResumeSection("Calls with unknown outcome", 14, calls(CallOutcome.UNKNOWN), unknown),
+        ResumeSection(
             "The assistant's latest messages", 4, _quotations(state.replies[::-1]), 0, "\n\n"
         ),
-        HandoffSection(f"The assistant's to-do list, as of L{state.steps_line}", 10, _steps(state)),
-        HandoffSection(
+        ResumeSection(f"The assistant's to-do list, as of L{state.steps_line}", 10, _steps(state)),
+        ResumeSection(
             changed, 12, list(map(_change, reversed(state.changed))), state.changed_count
         ),
-        HandoffSection("Calls that failed at their last try", 4, calls(CallOutcome.FAILED)),
-        HandoffSection("Calls that the person declined", 3, calls(CallOutcome.DECLINED)),
-        HandoffSection(
+        ResumeSection("Calls that failed at their last try", 4, calls(CallOutcome.FAILED)),
+        ResumeSection("Calls that the person declined", 3, calls(CallOutcome.DECLINED)),
+        ResumeSection(
             "Calls that succeeded, other than edits and reads", 3, calls(CallOutcome.SUCCEEDED)
         ),
-        HandoffSection("The plan that the person approved", 2, _quotations([state.approved_plan])),
-        HandoffSection("A model's summary of what came before it", 2, _quotations([state.summary])),
-        HandoffSection("Results with no recorded call", 1.5, unmatched, state.stray_count),
-        HandoffSection("Files only read", 3, read, state.read_count, ", "),
+        ResumeSection("The plan that the person approved", 2, _quotations([state.approved_plan])),
+        ResumeSection("A model's summary of what came before it", 2, _quotations([state.summary])),
+        ResumeSection("Results with no recorded call", 1.5, unmatched, state.stray_count),
+        ResumeSection("Files only read", 3, read, state.read_count, ", "),
     ]
 
 

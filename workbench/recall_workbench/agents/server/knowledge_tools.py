@@ -16,7 +16,12 @@ from recall.text.phrases import count, listing
 from recall.text.secrets import mask
 from recall_workbench.agents.server import results
 from recall_workbench.agents.server.clients import client_agent, signature
-from recall_workbench.agents.server.results import LIST_CAP, RESULT_CAP, fitting, notes_on
+from recall_workbench.agents.server.results import (
+    MAX_LIST_BYTES,
+    MAX_RESULT_BYTES,
+    fitting,
+    notes_on,
+)
 
 _MAX_REASONS = 3
 
@@ -46,10 +51,10 @@ class KnowledgeTools:
             )
             for each in sorted(briefing.selected(), key=lambda each: -each.nearness)
         )
-        applies, cut = fitting(rules, RESULT_CAP)
+        applies, cut = fitting(rules, MAX_RESULT_BYTES)
         excluded, unlisted = fitting(
             (results.Exclusion(item_id=d.item.id, why=mask(d.why)) for d in briefing.excluded()),
-            LIST_CAP,
+            MAX_LIST_BYTES,
         )
         notes = _left_out([each.source for each in cut])
         if unlisted:
@@ -78,7 +83,7 @@ class KnowledgeTools:
         notes = []
         if unknown := answer.not_indexed:
             notes.append(f"Not indexed, so only the name is used: {listing(unknown, 10)}.")
-        kept, _ = fitting(map(_candidate, answer.hits), RESULT_CAP)
+        kept, _ = fitting(map(_candidate, answer.hits), MAX_RESULT_BYTES)
         return results.SearchResult(candidates=kept, notes=notes)
 
     def decisions(
@@ -102,7 +107,7 @@ class KnowledgeTools:
             )
             for each in answer.recalled.loaded
         )
-        kept, cut = fitting(found, RESULT_CAP)
+        kept, cut = fitting(found, MAX_RESULT_BYTES)
         notes = _left_out([each.source for each in cut])
         if not answer.catalogue.entries:
             notes.append("This repository has no decision records.")

@@ -13,10 +13,10 @@ from recall.text.canonical import json_size
 from recall.text.phrases import one_line
 from recall.text.secrets import mask
 
-RESULT_CAP = 30_000
+MAX_RESULT_BYTES = 30_000
 """Bytes of JSON for a result's content. With its lists and notes it stays under 40,000, where
 Gemini CLI cuts a result, and so under the 10,000 tokens where Codex does."""
-LIST_CAP = 5_000
+MAX_LIST_BYTES = 5_000
 INDEX_WAIT_SECONDS = 25
 """Well within the minute after which Codex gives a call up."""
 _MAX_NOTES = 8
@@ -148,9 +148,9 @@ def notes_on(diagnostics: Sequence[Diagnostic]) -> list[str]:
 
 def part_of(text: str, offset: int = 0) -> ArtifactPart:
     """Offsets count characters. A part ends with a line, unless one line is longer."""
-    part = text[offset : offset + RESULT_CAP]
-    while (needed := json_size(part)) > RESULT_CAP:
-        part = part[: len(part) * RESULT_CAP // needed]
+    part = text[offset : offset + MAX_RESULT_BYTES]
+    while (needed := json_size(part)) > MAX_RESULT_BYTES:
+        part = part[: len(part) * MAX_RESULT_BYTES // needed]
     if offset + len(part) >= len(text):
         return ArtifactPart(text=part, next_offset=None)
     part = part[: part.rfind("\n") + 1] or part

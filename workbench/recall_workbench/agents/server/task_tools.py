@@ -24,7 +24,12 @@ from recall.project.layout import Project
 from recall_workbench.agents.server import results
 from recall_workbench.agents.server.clients import client_agent, signature
 from recall_workbench.agents.server.prompts import recipe_choices
-from recall_workbench.agents.server.results import LIST_CAP, RESULT_CAP, fitting, notes_on
+from recall_workbench.agents.server.results import (
+    MAX_LIST_BYTES,
+    MAX_RESULT_BYTES,
+    fitting,
+    notes_on,
+)
 
 _TaskId = Annotated[str, Field(description="As brief, a hook or the person gave it")]
 
@@ -105,8 +110,8 @@ class TaskTools:
         notes = list(report.notes)
         with suppress(recall.InputError):  # The report says so.
             rows = _to_judge(self._tasks.draft(task_id), notes)
-        findings, more_findings = fitting(report.findings, RESULT_CAP - LIST_CAP)
-        files, more_files = fitting(report.changed_files or (), LIST_CAP)
+        findings, more_findings = fitting(report.findings, MAX_RESULT_BYTES - MAX_LIST_BYTES)
+        files, more_files = fitting(report.changed_files or (), MAX_LIST_BYTES)
         if more_findings or more_files:
             notes.append(f"This is cut for length. The artifact {REVIEW_REPORT} has all of it.")
         return results.ReviewResult(
@@ -162,7 +167,7 @@ def _to_judge(draft: Draft, notes: list[str]) -> list[results.ItemToJudge]:
         for row in draft.rows
         if row.judgement == recall.Judgement()
     )
-    kept, rest = fitting(rows, LIST_CAP)
+    kept, rest = fitting(rows, MAX_LIST_BYTES)
     if rest:
         notes.append(f"The artifact {artifacts.DRAFT} has {len(rest):,} more to judge.")
     return kept

@@ -11,11 +11,11 @@ from textual.containers import Container, Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Input
 
-from recall.api.tasks import changed_files, override_of
+from recall.api.tasks import changed_files, override_of, with_item_chosen
 from recall.model.briefing import Decision
 from recall.model.errors import RecallError
 from recall.model.item import Item
-from recall.model.kinds import FILE_PREFIX, LEAD_PREFIX, RECIPE
+from recall.model.kinds import LEAD_PREFIX
 from recall.model.task import distinct
 from recall.text.phrases import count
 from recall_workbench.tui.brief.decisions import DecisionList, in_order, searchable
@@ -216,16 +216,12 @@ class BriefPage(PageScreen):
         session = self.session
         if session.refuses_edits():
             return
-        if include is False and item.kind is RECIPE:
-            session.edit(recipes=tuple(r for r in session.task.recipes if r.id != item.name))
-        elif include is False and item.undroppable:
-            self.notify(f"{item.name} cannot be dropped: {item.undroppable}.", severity="warning")
+        try:
+            task = with_item_chosen(session.task, item, include)
+        except RecallError as error:
+            self.notify(str(error), severity="warning")
             return
-        elif include and item.kind.suggests_file:
-            # A lead is gone when the words change; its file is not.
-            session.override(FILE_PREFIX + item.source.file, True)
-        else:
-            session.override(item.id, include)
+        session.edit(pins=task.pins, drops=task.drops, recipes=task.recipes)
         done = {True: "Pinned", False: "Dropped", None: "Left to the rules:"}[include]
         self.app.clear_notifications()
         self.notify(

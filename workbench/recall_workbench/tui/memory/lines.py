@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from recall.api.decisions import LoadedDecision
+from recall.api.decisions import LoadedRecord
 from recall.api.memories import MemorySnapshot
 from recall.model.briefing import Decision
 from recall.sources.memories.model import OPERATOR, Memory, MemoryProposal, Note
@@ -59,7 +59,7 @@ def memory_lines(memory: Memory, decision: Decision | None, file: str) -> Iterat
     yield labelled("WHERE", file, Tone.CODE)
 
 
-def decision_lines(loaded: LoadedDecision) -> Iterator[ViewLine]:
+def decision_lines(loaded: LoadedRecord) -> Iterator[ViewLine]:
     number = loaded.hit.pass_number
     later = f", in pass {number}" if number > 1 else ""
     yield labelled("WHY", mask(loaded.hit.why) + later)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from recall.api.decisions import LoadedDecision
+from recall.api.decisions import LoadedRecord
 from recall.sources.memories.model import Memory, MemoryProposal, Note
 from recall.text.secrets import mask
 from recall.text.tokens import estimate_tokens
@@ -59,13 +59,13 @@ class MemoryList(RowList[Memory]):
         )
 
 
-class DecisionRecordList(RowList[LoadedDecision]):
+class DecisionRecordList(RowList[LoadedRecord]):
     COLUMNS = (Column(share=2), Column(share=1, needs=56), Column(5, right=True))
 
-    def key(self, value: LoadedDecision) -> object:
+    def key(self, value: LoadedRecord) -> object:
         return value.hit.record.id
 
-    def cells(self, value: LoadedDecision) -> Sequence[Text]:
+    def cells(self, value: LoadedRecord) -> Sequence[Text]:
         record, number = value.hit.record, value.hit.pass_number
         later = (f"↳{number} " if number > 1 else "", Tone.ACCENT)
         title = styled(record.title) if record.level else path_cell(record.title)

@@ -12,7 +12,7 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.widgets import Input
 
-from recall.api.decisions import DecisionCatalogue, LoadedDecision
+from recall.api.decisions import DecisionCatalogue, LoadedRecord
 from recall.api.memories import (
     MemorySnapshot,
     accept_proposal,
@@ -51,7 +51,7 @@ _CONFIRM_FORGET = ("Forget", "It is deleted with its earlier versions, and does 
 _ROW_ACTIONS: dict[type, tuple[str, ...]] = {
     MemoryProposal: ("accept", "edit", "reject"),
     Memory: ("edit", "forget"),
-    LoadedDecision: ("edit", "copy"),
+    LoadedRecord: ("edit", "copy"),
 }
 
 
@@ -183,7 +183,7 @@ class MemoryPage(PageScreen):
         elif isinstance(row, Memory):
             decision, file = self._decisions().get(row.id), self._place(row).file
             title, text = "Memory", list(lines.memory_lines(row, decision, file))
-        elif isinstance(row, LoadedDecision):
+        elif isinstance(row, LoadedRecord):
             title, text = "Decision", list(lines.decision_lines(row))
         self.cited.display = isinstance(row, MemoryProposal)
         self.about.show(text, place)
@@ -290,8 +290,8 @@ class MemoryPage(PageScreen):
         finally:
             self._settling.remove(done)
 
-    def _place(self, row: Memory | LoadedDecision) -> Location:
+    def _place(self, row: Memory | LoadedRecord) -> Location:
         project = self.session.project
-        if isinstance(row, LoadedDecision):
+        if isinstance(row, LoadedRecord):
             return row.hit.record.source
         return Location(project.name(memory_file(project, row)))

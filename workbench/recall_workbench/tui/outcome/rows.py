@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from rich.text import Text
 from textual.content import Content
 
-from recall.api.handoffs import Handoff
+from recall.api.handoffs import HandoffToJudge
 from recall.api.judging import Strictness, row_problem
 from recall.model.evidence import Outcome
 from recall.outcomes.draft import Draft, Row, RowKind
@@ -31,11 +31,11 @@ def problem_of(row: Row, draft: Draft) -> str | None:
     return row_problem(row, draft.withheld_reason, Strictness.EVERY_ROW)
 
 
-def title_of(row: Row, handoff: Handoff) -> str:
+def title_of(row: Row, handoff: HandoffToJudge) -> str:
     return handoff.titles.get(row.item_id) or row.about.get("title") or row.name
 
 
-def text_of(row: Row, handoff: Handoff) -> list[ViewLine]:
+def text_of(row: Row, handoff: HandoffToJudge) -> list[ViewLine]:
     for entry in handoff.page.entries if handoff.page else ():
         if entry.id == row.item_id:
             return markdown_lines("\n\n".join(filter(None, (entry.text, entry.lead))))
@@ -59,7 +59,7 @@ class OutcomeRows(RowList[Row]):
         "saw, and withhold the rest with a reason. Edits are saved as you make them."
     )
 
-    handoff: Handoff | None = None
+    handoff: HandoffToJudge | None = None
     retired: Collection[str] = ()
 
     def key(self, value: Row) -> object:
@@ -94,7 +94,7 @@ class OutcomeRows(RowList[Row]):
         )
 
 
-def progress_of(stored: Handoff) -> Content:
+def progress_of(stored: HandoffToJudge) -> Content:
     draft = stored.draft
     settled = [row for row in draft.rows if not problem_of(row, draft)]
     withheld = sum(row.judgement.withheld for row in settled)

@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Button, Input, Static
 
-from recall.api.handoffs import Handoff
+from recall.api.handoffs import HandoffToJudge
 from recall.api.judging import MEANINGS, retired_guidance
 from recall.model.errors import RecallError
 from recall.model.evidence import Outcome
@@ -100,7 +100,7 @@ class OutcomePage(PageScreen):
             yield self.log_bar
 
     @property
-    def stored(self) -> Handoff | None:
+    def stored(self) -> HandoffToJudge | None:
         return self.session.handoff.stored
 
     def on_mount(self) -> None:

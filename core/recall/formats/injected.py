@@ -144,7 +144,7 @@ class Decision(Struct, frozen=True, kw_only=True):
     short_form: str | None
 
 
-class KeptFile(Struct, frozen=True, kw_only=True):
+class InjectedFile(Struct, frozen=True, kw_only=True):
     """Of the task it has what grows with each prompt. The task.json beside it has all of it."""
 
     schema_version: str

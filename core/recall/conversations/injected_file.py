@@ -8,7 +8,7 @@ from typing import assert_never
 import msgspec
 from msgspec import Struct
 
-from recall.conversations import kept_format as stored
+from recall.formats import injected as stored
 from recall.model import kinds, scope
 from recall.model.briefing import Briefing, Decision
 from recall.model.errors import Location
@@ -26,7 +26,7 @@ _SHARED_KINDS = {
 """These come back as they are defined today, with all their properties."""
 
 
-class Kept(Struct, frozen=True):
+class InjectedItems(Struct, frozen=True):
     """What a conversation has been given so far."""
 
     task: Task
@@ -34,9 +34,9 @@ class Kept(Struct, frozen=True):
     item_facts: Mapping[str, Fact] = {}
 
 
-def kept_bytes(briefing: Briefing) -> bytes:
+def injected_bytes(briefing: Briefing) -> bytes:
     """The briefing's task and selected items, with secrets masked."""
-    file = stored.KeptFile(
+    file = stored.InjectedFile(
         schema_version=stored.VERSION,
         task_id=briefing.task.id,
         description=briefing.task.description,
@@ -46,7 +46,7 @@ def kept_bytes(briefing: Briefing) -> bytes:
     return utf8(json.dumps(mask_all(msgspec.to_builtins(file)), ensure_ascii=False))
 
 
-def parse_kept(data: bytes) -> Kept | None:
+def parse_injected(data: bytes) -> InjectedItems | None:
     """Read bytes that recall is known to have written. None if a later version wrote them."""
     try:
         plain = json.loads(data)
@@ -54,7 +54,7 @@ def parse_kept(data: bytes) -> Kept | None:
             plain = stored.from_v1(plain)
         if plain["schema_version"] != stored.VERSION:
             return None
-        file = msgspec.convert(plain, stored.KeptFile)
+        file = msgspec.convert(plain, stored.InjectedFile)
         decisions = tuple(map(_load_decision, file.decisions))
         facts = {
             decision.item.whole_id: msgspec.convert(each.fact, Fact)
@@ -63,7 +63,7 @@ def parse_kept(data: bytes) -> Kept | None:
         }
     except (LookupError, TypeError, ValueError, msgspec.ValidationError):
         return None
-    return Kept(Task(file.task_id, file.description, files=file.files), decisions, facts)
+    return InjectedItems(Task(file.task_id, file.description, files=file.files), decisions, facts)
 
 
 def _store_decision(decision: Decision, fact: Fact | None) -> stored.Decision:

@@ -1,14 +1,16 @@
 import json
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import pytest
 
-from recall.conversations.kept_decisions import kept_bytes, parse_kept
+from recall.conversations.injected_file import injected_bytes, parse_injected
+from recall.formats import injected
 from recall.model import scope
 from recall.model.briefing import Briefing
 from recall.model.evidence import Harm, Outcome, Tally
+from recall.model.item import Item
 from recall.model.kinds import CONSTRAINT
-from recall.pipeline.render import shared
+from recall.pipeline.render import php_shapes
 from recall.pipeline.render.bundle import Rendering
 from support import CHECKOUT
 
@@ -40,11 +42,13 @@ def as_json(value):
 
 
 def explained(briefing):
-    return [as_json(shared.explain_json(briefing, decision)) for decision in briefing.selected()]
+    return [
+        as_json(php_shapes.explain_json(briefing, decision)) for decision in briefing.selected()
+    ]
 
 
 def test_the_file_of_the_release_gives_what_the_release_wrote_beside_it():
-    kept = parse_kept((RELEASED / "injected.json").read_bytes())
+    kept = parse_injected((RELEASED / "injected.json").read_bytes())
     # The counts come from the history, and are not kept.
     harmed = Tally(outcomes={Outcome.HARMFUL: 1}, harms=[Harm("", "", "")])
     helped = Tally(outcomes={Outcome.HELPFUL: 1})
@@ -71,10 +75,10 @@ def test_the_file_of_the_release_gives_what_the_release_wrote_beside_it():
 
 
 def test_a_converted_file_is_written_at_the_new_version_and_reads_the_same():
-    kept = parse_kept((RELEASED / "injected.json").read_bytes())
-    data = kept_bytes(briefing_of(kept))
+    kept = parse_injected((RELEASED / "injected.json").read_bytes())
+    data = injected_bytes(briefing_of(kept))
     assert json.loads(data)["schema_version"] == "2.0"
-    assert parse_kept(data) == kept
+    assert parse_injected(data) == kept
 
 
 def test_what_is_kept_renders_as_it_did(billing):
@@ -82,7 +86,7 @@ def test_what_is_kept_renders_as_it_did(billing):
     billing.write("MEMORY.md", "# One\n\nRefunds are late.\n\n# Two\n\nTax is éxtra.\n")
     before = billing.compile("billing/refunds.py", targets=("refund_total",)).briefing
 
-    after = briefing_of(parse_kept(kept_bytes(before)))
+    after = briefing_of(parse_injected(injected_bytes(before)))
 
     assert Rendering(after).page.entries == Rendering(before).page.entries
     assert explained(after) == explained(before)
@@ -95,14 +99,14 @@ def test_each_trigger_is_kept_under_its_tag(billing, tag):
     first = next(briefing.selected())
     decision = replace(first, item=replace(first.item, scope=(TRIGGERS[tag],)))
 
-    data = kept_bytes(replace(briefing, decisions=(decision,)))
+    data = injected_bytes(replace(briefing, decisions=(decision,)))
 
     assert json.loads(data)["decisions"][0]["item"]["scope"][0]["type"] == tag
-    assert parse_kept(data).decisions[0].item.scope == (TRIGGERS[tag],)
+    assert parse_injected(data).decisions[0].item.scope == (TRIGGERS[tag],)
 
 
 def test_the_keys_of_the_stored_shape_stay(billing):
-    file = json.loads(kept_bytes(billing.compile("billing/refunds.py").briefing))
+    file = json.loads(injected_bytes(billing.compile("billing/refunds.py").briefing))
     decision = file["decisions"][0]
     assert " ".join(file) == "schema_version task_id description files decisions"
     assert " ".join(decision) == (
@@ -116,6 +120,15 @@ def test_the_keys_of_the_stored_shape_stay(billing):
 
 @pytest.mark.parametrize("change", [{"schema_version": "3.0"}, {"decisions": [{}]}, {"files": 1}])
 def test_a_later_or_damaged_file_is_not_read(billing, change):
-    file = json.loads(kept_bytes(billing.compile("billing/refunds.py").briefing))
-    assert parse_kept(json.dumps(file).encode())
-    assert parse_kept(json.dumps(file | change).encode()) is None
+    file = json.loads(injected_bytes(billing.compile("billing/refunds.py").briefing))
+    assert parse_injected(json.dumps(file).encode())
+    assert parse_injected(json.dumps(file | change).encode()) is None
+
+
+def test_each_field_of_an_item_is_stored_or_serves_only_to_select():
+    only_to_select = {
+        *("shorter", "parts", "inactive", "error", "undroppable", "duplicate_key", "loaded_by"),
+        *("contender", "rules_on", "text_of", "written_into"),
+    }
+    stored = set(injected.Item.__struct_fields__) - {"file", "line"} | {"source"}
+    assert {field.name for field in fields(Item)} == stored | only_to_select

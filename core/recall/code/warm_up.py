@@ -1,0 +1,37 @@
+"""Building the code index before a compile needs it."""
+
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from recall.code.index import open_index
+from recall.code.search import search
+from recall.project.layout import Project
+from recall.project.reader import Reader
+
+
+def warm_up(project: Project) -> None:
+    """Do all that a first compile would wait for: a search also reads git's history."""
+    without = [project.name(project.learning_root(None))]
+    with open_index(Reader(project), without=without) as index:
+        search(index, "index", (), limit=1)
+
+
+def warm_up_in_background(project: Project) -> None:
+    """Start a process that outlives this one. A second such process waits for the first."""
+    with suppress(OSError):
+        subprocess.Popen(
+            [sys.executable, "-X", "utf8", "-P", "-m", __name__],
+            cwd=project.root,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=os.name != "nt",
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+
+
+if __name__ == "__main__":
+    warm_up(Project.find(Path.cwd()))

@@ -1,0 +1,72 @@
+"""Narrowing a briefing to what a conversation lacks and one hook can carry."""
+
+from dataclasses import replace
+
+from recall.conversations.addendum import addendum, files_note
+from recall.conversations.conversation import Conversation
+from recall.conversations.hosts import MAX_HOOK_BYTES, Host
+from recall.formats.page import EMPTY_PAGE, Entry
+from recall.model.briefing import Briefing, Decision, Reason
+from recall.model.kinds import Section
+from recall.model.task import Task
+from recall.pipeline.render.page import entry
+from recall.text.canonical import json_size
+
+_MAX_NOTE_BYTES = 500
+_MAX_BODY_BYTES = MAX_HOOK_BYTES - _MAX_NOTE_BYTES - 250
+
+
+def only_new(briefing: Briefing, host: Host, conversation: Conversation) -> tuple[Briefing, str]:
+    """The briefing with only what is added selected, and its text, which now counts as given."""
+    decisions = {decision.item.id: decision for decision in briefing.decisions}
+    entries: list[Entry] = []
+    for decision in briefing.selected():
+        decision, shown = _short_enough(decision, briefing)
+        if why := _why_agent_has(decision, shown, briefing.task, host, conversation):
+            decision = _not_given(decision, Reason.LOADED_BY_AGENT, "the agent has it", why)
+        else:
+            entries.append(shown)
+        decisions[shown.id] = decision
+    nearness = {each.id: decisions[each.id].nearness for each in entries}
+    part = addendum(replace(EMPTY_PAGE, entries=tuple(entries)), _MAX_BODY_BYTES, nearness)
+    for each in part.entries:
+        conversation.add(each, whole=decisions[each.id].short_form is None)
+    for each in part.left_out:
+        why = f"a hook may add no more than {MAX_HOOK_BYTES:,} bytes"
+        decisions[each.id] = _not_given(decisions[each.id], Reason.OVER_BUDGET, "no room", why)
+    cut = [d for d in decisions.values() if d.reason in (Reason.OVER_BUDGET, Reason.DROPPED)]
+    rules = [d.item.source.file for d in cut if not d.item.is_code]
+    body = f"{part.text}\n\n{files_note(rules, _MAX_NOTE_BYTES)}".rstrip() if part.text else ""
+    return replace(briefing, decisions=tuple(decisions.values())), body
+
+
+def _short_enough(decision: Decision, briefing: Briefing) -> tuple[Decision, Entry]:
+    """An item that could never fit is given in a shorter form, or as a pointer."""
+    for short_form in (decision.short_form, *decision.item.shorter, ""):
+        form = replace(decision, short_form=short_form)
+        shown = entry(form, briefing.tallies.get(decision.item.id))
+        if json_size(shown.text + shown.lead) < _MAX_BODY_BYTES - 1000:
+            break
+    return form, shown
+
+
+def _why_agent_has(
+    decision: Decision, shown: Entry, task: Task, host: Host, conversation: Conversation
+) -> str:
+    file = decision.item.source.file
+    if conversation.has(shown):
+        return "the conversation was given it before"
+    if host.lists_skill(file):
+        return f"{host.title} lists that skill by itself"
+    if shown.section is Section.CODE and file in task.files:
+        return "the prompt names the file, so the agent opens it"
+    if shown.section is Section.LEADS and conversation.knows_file(file):
+        return "the conversation knows of that file"
+    return ""
+
+
+def _not_given(decision: Decision, reason: Reason, brief: str, why: str) -> Decision:
+    if decision.item.kind.evaluated:
+        # The shared history knows only these.
+        reason = Reason.DROPPED if reason is Reason.OVER_BUDGET else Reason.CANONICAL_HOME_LOADED
+    return replace(decision, reason=reason, brief=brief, why=f"{decision.why}, but {why}")
