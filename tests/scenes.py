@@ -53,7 +53,9 @@ async def memory(me):
 
 async def decisions(me):
     await memory(me)
-    await me.type("trounding a refund", "enter", "m")
+    await me.type("trounding a refund", "enter")
+    await me.until(lambda: me.page.topic.recalled.loaded)
+    await me.press("m")
     await me.see("↳2")
     await me.see("Decisions 3 of 5")
 

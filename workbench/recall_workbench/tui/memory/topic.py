@@ -53,6 +53,7 @@ class TopicPane(Vertical):
         self._modes = ChoiceBar()
         self._catalogue: DecisionCatalogue | None = None
         self._description = ""
+        self._shown_topic = ""
 
     def compose(self) -> ComposeResult:
         yield Horizontal(Label("Topic", classes="caption"), self.field)
@@ -103,7 +104,9 @@ class TopicPane(Vertical):
             return recalled, sum(estimate_tokens(each.text) for each in recalled.loaded)
 
         self.recalled, tokens = await asyncio.to_thread(search)
-        if typed:
+        if topic != self._shown_topic:
+            # A new topic starts at its best result; another mode keeps the cursor where it is.
+            self._shown_topic = topic
             self.results.show(())
         self.results.show(self.recalled.loaded, _why_empty(catalogue, topic, mode))
         self.border_title = f"Decisions {self.recalled.entry_count:,} of {len(catalogue.entries):,}"
