@@ -3,10 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import islice
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from recall.code.index import CodeIndex, left_out
 from recall.code.outline import CALLABLES, Definition, DefinitionKind, Outline
@@ -52,8 +51,7 @@ class CodeExcerpt(Struct, frozen=True):
     words: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class FileView:
+class FileView(Struct, frozen=True):
     """What a briefing can show of one file: its text, its outline, or excerpts."""
 
     path: str
@@ -165,13 +163,13 @@ def _view(
     sliced = [piece for piece in slices if piece.path == path]
     is_small = len(text) < 10 * WHOLE_FILE_TOKENS and estimate_tokens(text) <= WHOLE_FILE_TOKENS
     if outline is None or (is_small and not sliced):
-        return replace(view, comes_whole=is_small)
+        return structs.replace(view, comes_whole=is_small)
     fresh = (
         excerpt
         for excerpt in _excerpts(text, outline, sentence)
         if all(excerpt.line_end < s.line_start or excerpt.line_start > s.line_end for s in sliced)
     )
-    return replace(view, excerpts=tuple(fresh))
+    return structs.replace(view, excerpts=tuple(fresh))
 
 
 def _is_our_output(reader: Reader, path: str) -> bool:

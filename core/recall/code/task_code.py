@@ -4,10 +4,11 @@ Each index is imported when it is opened, so that a compile without code does no
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from recall.model.task import Request, Task
 from recall.project.reader import Reader
@@ -19,8 +20,7 @@ if TYPE_CHECKING:
     from recall.model.verification import Verification
 
 
-@dataclass(frozen=True, kw_only=True)
-class TaskCode:
+class TaskCode(Struct, frozen=True, kw_only=True, dict=True):
     """Each part is read when it is first asked for, and only once."""
 
     reader: Reader

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
-from recall.formats.governed_run import governed_task, is_envelope, read_contract
 from recall.model.errors import InputError, Location
 from recall.model.task import AGENTS, RecipeChoice, Request, Task, distinct
 from recall.project.cache import Memos
@@ -139,6 +138,8 @@ def parse_recipe_choice(memos: Memos, text: str, flag: str) -> RecipeChoice:
 
 
 def _read_brief(reader: Reader, name: str) -> Task:
+    from recall.formats.governed_run import governed_task, is_envelope, read_contract
+
     data, file = reader.json(reader.allow(reader.project.path(name)))
     if not is_envelope(data):
         return _task_in(reader, data, file)

@@ -2,9 +2,8 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from recall.formats.outcome_draft import DraftFile, RowEntry
 from recall.model.errors import InputError, Location
 from recall.model.task import distinct
 from recall.outcomes.draft import Draft, Judgement, Row, RowKind
@@ -13,8 +12,11 @@ from recall.project.reader import Reader
 from recall.project.shapes import validate
 from recall.text.canonical import JsonObject, file_form
 
+if TYPE_CHECKING:
+    from recall.formats.outcome_draft import RowEntry
+
 _WITHHELD_REASON = "guidance_outcomes_withheld_reason"
-_OWN_FIELDS = DraftFile.__dataclass_fields__.keys() - {"schema_version"}
+_JUDGEMENT_KEYS = ("selected", "applied", "outcome", "comment", "evidence", "withheld")
 
 
 def read_draft(reader: Reader, path: Path) -> Draft:
@@ -22,6 +24,10 @@ def read_draft(reader: Reader, path: Path) -> Draft:
 
 
 def parse_draft(data: Any, file: TextFile) -> Draft:
+    # A compile only writes a draft, and defining the shapes would cost it 5 ms.
+    from recall.formats.outcome_draft import DraftFile
+
+    own_fields = DraftFile.__dataclass_fields__.keys() - {"schema_version"}
     shape = validate(DraftFile, data, file.name, file.text)
     rows = [
         _row(kind, entry, Location(file.name))
@@ -54,7 +60,7 @@ def parse_draft(data: Any, file: TextFile) -> Draft:
         shape.guidance_outcomes_withheld_reason.strip(),
         shape.content_hashes or {},
         shape.content_tokens or {},
-        {key: value for key, value in data.items() if key not in _OWN_FIELDS},
+        {key: value for key, value in data.items() if key not in own_fields},
     )
 
 
@@ -78,13 +84,13 @@ def draft_bytes(draft: Draft) -> bytes:
     )
 
 
-def _row(kind: RowKind, entry: RowEntry, place: Location) -> Row:
+def _row(kind: RowKind, entry: "RowEntry", place: Location) -> Row:
     fields = asdict(entry)
     name = fields.pop(kind.id_field)
     if not entry.selected:
         hint = "Set it to true, or delete the row."
         raise InputError(f"the row for {name} has 'selected' false", place, hint)
-    about = {k: v for k, v in fields.items() if k not in RowEntry.__dataclass_fields__}
+    about = {k: v for k, v in fields.items() if k not in _JUDGEMENT_KEYS}
     judgement = Judgement(
         entry.outcome, entry.applied, entry.comment.strip(), distinct(entry.evidence)
     )

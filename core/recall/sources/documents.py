@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from recall.formats.task_context import DocumentEntry, DocumentManifest
 from recall.model.errors import InputError, Location
 from recall.model.facts import RANKS, Fact
 from recall.model.item import FileVersion, Item, SourceResult
@@ -27,11 +27,18 @@ from recall.sources.workspace import Workspace
 from recall.text.canonical import JsonObject, sha256
 from recall.text.secrets import mask
 
+if TYPE_CHECKING:
+    from recall.formats.task_context import DocumentEntry
+
 DOCUMENT = Kind("document", "project_document", BudgetRule.UNLESS_CAPPED, judged=True)
 _TYPES = {"adr": ("ADR", PROJECT_ADR, RESPECT), "skill": ("Skill", PROJECT_SKILL, FOLLOW)}
 
 
 def read(workspace: Workspace) -> Iterator[SourceResult]:
+    if not workspace.document_manifests:
+        return
+    from recall.formats.task_context import DocumentManifest
+
     seen: dict[str, str] = {}
     for path in workspace.document_manifests:
         data, file = workspace.reader.json(path)
@@ -52,7 +59,7 @@ def read(workspace: Workspace) -> Iterator[SourceResult]:
 
 
 def _document(
-    workspace: Workspace, entry: DocumentEntry, manifest: Path
+    workspace: Workspace, entry: "DocumentEntry", manifest: Path
 ) -> tuple[Item, Fact | None]:
     """The item and its fact. One whose file cannot be read has an error, and no fact."""
     path = Path(os.path.normpath(manifest.parent / entry.source.replace("\\", "/")))
@@ -104,7 +111,9 @@ def _document(
     return item, fact
 
 
-def _payload(workspace: Workspace, entry: DocumentEntry, file: TextFile, path: Path) -> JsonObject:
+def _payload(
+    workspace: Workspace, entry: "DocumentEntry", file: TextFile, path: Path
+) -> JsonObject:
     text = file.text.rstrip()
     truncated = len(text) > entry.max_chars
     # Mask first: half a key is still a leak, and would no longer be recognised.

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from recall.formats.task_context import KanbanFile
 from recall.model.errors import InputError, Location
 from recall.model.facts import RANKS, Fact
 from recall.model.item import Item, SourceResult
@@ -24,6 +23,8 @@ _SHOWN = ("title", "lane", "status", "priority", "next_action")
 def read(workspace: Workspace) -> Iterator[SourceResult]:
     if (name := workspace.request.kanban_context) is None:
         return
+    from recall.formats.task_context import KanbanFile
+
     reader, task = workspace.reader, workspace.task
     data, file = reader.json(reader.allow(workspace.project.path(name)))
     context = reader.checked(KanbanFile, data, file)

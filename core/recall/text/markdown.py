@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 
 from msgspec import Struct
@@ -16,8 +15,7 @@ _BLOCK_START = re.compile(r"\s*+(?:$|[-*+] |\d++[.)] |#|\|)")
 _STRUCTURE = re.compile(r"^[ \t]*(?:#{1,6}(?:\s|$)|```|~~~|<|[=-]+[ \t]*$)", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(Struct, frozen=True):
     """A heading and the text below it. The text above the first heading has no title."""
 
     title: str

@@ -7,14 +7,14 @@ system.py to go by. New bundles then name the new layout by themselves.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from recall.model.kinds import Section
 from recall.text.canonical import JsonObject
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Struct, frozen=True):
     """All that system.md says besides its page. The headings are the values of `Section`."""
 
     title: str

@@ -1,9 +1,8 @@
 """Does an item apply to the task? Each answer names the very thing that matched, or did not."""
 
-from dataclasses import dataclass, replace
 from typing import assert_never
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from recall.model.briefing import Decision, Reason
 from recall.model.item import Item
@@ -36,8 +35,7 @@ _ON_TOPIC = 2
 _GUESSED = -100
 
 
-@dataclass(frozen=True)
-class _ScopeMatch:
+class _ScopeMatch(Struct, frozen=True):
     reason: Reason
     brief: str
     why: str
@@ -63,7 +61,7 @@ def match(item: Item, prepared: PreparedTask) -> Decision:
             misses.append(found)
         else:
             nearness = found.nearness + _PER_FOLDER * paths.depth(trigger.folder)
-            hits.append(replace(found, nearness=nearness))
+            hits.append(structs.replace(found, nearness=nearness))
     if hits:
         # What the repository or the task states explains an item better than a guess does.
         hit = min(hits, key=lambda hit: hit.reason is Reason.TOPIC_OVERLAP)
