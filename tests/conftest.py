@@ -1,8 +1,8 @@
 import os
-from dataclasses import replace
 
 import pytest
 from hypothesis import settings
+from msgspec.structs import replace
 
 from support import Repo
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from msgspec import structs
+
 from recall.model.errors import Location
 from recall.model.item import Item
 from recall.model.scope import Always
@@ -30,7 +32,7 @@ def with_sections(item: Item, lines: Sequence[int] = ()) -> Item:
     # What a line of imports brings in is an item of its own.
     found = [p for p in _split(item.content, 1, 2) if not _ONLY_IMPORTS.fullmatch(p.text)]
     if rest := found[_MAX_SECTIONS:]:
-        found[_MAX_SECTIONS:] = [replace(rest[0], text="\n\n".join(p.text for p in rest))]
+        found[_MAX_SECTIONS:] = [structs.replace(rest[0], text="\n\n".join(p.text for p in rest))]
     whole = replace(item, content=item.content.strip("\n"))
     if not any(passage.title for passage in found):
         return replace(whole, shorter=shorter_forms(item.content, item.source))
