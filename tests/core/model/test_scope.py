@@ -69,3 +69,9 @@ def test_an_item_covers_a_file_exactly_when_the_selector_takes_it_for_that_file(
         assert covered == match(candidate, PreparedTask(Task(files=(path,)))).selected
         answers.add(covered)
     assert answers == {True, False}
+
+
+@pytest.mark.parametrize("entry", ["app/[id]/**", r"app/\[id\]/**", r"app\[id]\**"])
+def test_brackets_in_a_path_may_be_plain_or_escaped(entry):
+    assert Paths((entry,)).covers("app/[id]/page.tsx")
+    assert not Paths((entry,)).covers("app/about/page.tsx")

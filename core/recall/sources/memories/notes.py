@@ -10,6 +10,7 @@ from recall.model.errors import InputError
 from recall.project.shapes import bad_field, validate
 from recall.sources.memories.model import MemoryKind, Note
 from recall.text.canonical import sha256
+from recall.text.globs import has_open_bracket
 from recall.text.phrases import one_line
 from recall.text.secrets import find_secret, mask
 
@@ -23,6 +24,10 @@ def storable(note: Note) -> Note:
         if secret := find_secret(value if isinstance(value, str) else "\n".join(value)):
             hint = "Say where the secret is kept instead."
             raise bad_field(field, f"holds a secret ({secret.description})", hint)
+    if path := next(filter(has_open_bracket, note.paths), None):
+        raise bad_field(
+            "paths", f"has a [ that is never closed, in {one_line(path, 80)}", "Close it."
+        )
     if conflict_line(note.body):
         raise bad_field("body", "would read as a merge conflict", "Indent the marks.")
     closes = "resolved when" in one_line(f"{note.description} {note.body}").lower()

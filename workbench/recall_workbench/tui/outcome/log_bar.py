@@ -75,7 +75,8 @@ class LogBar(Horizontal):
             return
         if blank := next((f for f in (self._by, self._commit) if not f.value.strip()), None):
             blank.focus()
-            self.notify("Say who judged, and at which commit.", severity="warning")
+            missing = "who judged" if blank is self._by else "which commit was judged"
+            self.notify(f"Say {missing}.", severity="warning")
             return
         signature = Signature(self._by.value.strip(), self._commit.value.strip(), datetime.now(UTC))
         events = judging.planned_events(draft, signature)
