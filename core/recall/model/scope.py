@@ -50,10 +50,7 @@ class Paths(_Trigger, frozen=True):
 
     def readings(self, entry: str) -> tuple[str, ...]:
         """What an entry may mean, from the repository root."""
-        if "\\]" in entry:
-            # Brackets escaped as in a rule file. Any other backslash is a Windows separator.
-            entry = entry.replace("\\[", "[").replace("\\]", "]")
-        scope = paths.normal(entry)
+        scope = paths.normal_scope(entry)
         return (scope, paths.join(self.base, scope)) if self.base else (scope,)
 
     def covering(self, path: str) -> Iterator[tuple[str, str]]:

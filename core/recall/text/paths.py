@@ -16,6 +16,13 @@ def normal(path: str) -> str:
     return "" if cleaned == "." else cleaned
 
 
+def normal_scope(entry: str) -> str:
+    """A scope entry in `normal` form. Its brackets may be escaped, as in a rule file."""
+    if "\\]" in entry:  # Without that, `\[` is a Windows separator before a bracket.
+        entry = entry.replace("\\[", "[").replace("\\]", "]")
+    return normal(entry)
+
+
 def join(folder: str, path: str) -> str:
     return f"{folder}/{path}" if folder and path else folder or path
 

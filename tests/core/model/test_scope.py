@@ -75,3 +75,11 @@ def test_an_item_covers_a_file_exactly_when_the_selector_takes_it_for_that_file(
 def test_brackets_in_a_path_may_be_plain_or_escaped(entry):
     assert Paths((entry,)).covers("app/[id]/page.tsx")
     assert not Paths((entry,)).covers("app/about/page.tsx")
+
+
+def test_escaped_brackets_rank_and_explain_as_plain_ones_do():
+    task = PreparedTask(Task(files=("app/[id]/page.tsx",)))
+    plain = match(item(Paths(("app/[id]/page.tsx",))), task)
+    escaped = match(item(Paths((r"app/\[id\]/page.tsx",))), task)
+    assert escaped.why == plain.why == "its scope names the task file app/[id]/page.tsx"
+    assert escaped.nearness == plain.nearness

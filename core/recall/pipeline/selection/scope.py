@@ -183,7 +183,7 @@ def _paths(trigger: Paths, prepared: PreparedTask) -> _ScopeMatch | _Miss:
         )
     entry = next(iter(hits.values()))
     names = [name for name in hits if hits[name] == entry]
-    scope, path = paths.normal(entry), prepared.files[names[0]]
+    scope, path = paths.normal_scope(entry), prepared.files[names[0]]
     if scope == path:
         why, how = f"its scope names the task file {names[0]}", "exact path match"
     elif paths.holds(path, scope):

@@ -110,7 +110,7 @@ def _eligible(workspace: Workspace, note: NoteFile, source: Location) -> _Eligib
 
 def _specificity(entry: str, reading: str, file: str) -> int:
     """An entry that names the very file ranks first, and then the longer one."""
-    length = len(paths.normal(entry))
+    length = len(paths.normal_scope(entry))
     return length + _EXACT_FILE if reading == paths.normal(file) else length
 
 
