@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from recall.formats.outcome_draft import RowEntry
 
 _WITHHELD_REASON = "guidance_outcomes_withheld_reason"
-_JUDGEMENT_KEYS = ("selected", "applied", "outcome", "comment", "evidence", "withheld")
 
 
 def read_draft(reader: Reader, path: Path) -> Draft:
@@ -85,12 +84,14 @@ def draft_bytes(draft: Draft) -> bytes:
 
 
 def _row(kind: RowKind, entry: "RowEntry", place: Location) -> Row:
+    from recall.formats.outcome_draft import RowEntry
+
     fields = asdict(entry)
     name = fields.pop(kind.id_field)
     if not entry.selected:
         hint = "Set it to true, or delete the row."
         raise InputError(f"the row for {name} has 'selected' false", place, hint)
-    about = {k: v for k, v in fields.items() if k not in _JUDGEMENT_KEYS}
+    about = {k: v for k, v in fields.items() if k not in RowEntry.__dataclass_fields__}
     judgement = Judgement(
         entry.outcome, entry.applied, entry.comment.strip(), distinct(entry.evidence)
     )

@@ -35,12 +35,12 @@ _TYPES = {"adr": ("ADR", PROJECT_ADR, RESPECT), "skill": ("Skill", PROJECT_SKILL
 
 
 def read(workspace: Workspace) -> Iterator[SourceResult]:
-    if not workspace.document_manifests:
+    if not (manifests := workspace.document_manifests):
         return
     from recall.formats.task_context import DocumentManifest
 
     seen: dict[str, str] = {}
-    for path in workspace.document_manifests:
+    for path in manifests:
         data, file = workspace.reader.json(path)
         entries = workspace.reader.checked(DocumentManifest, data, file).documents
         for entry in entries:
