@@ -54,7 +54,7 @@ async def memory(me):
 async def decisions(me):
     await memory(me)
     await me.type("trounding a refund", "enter")
-    await me.until(lambda: me.page.topic.recalled.loaded)
+    await me.until(lambda: me.page.topic._shown_topic == "rounding a refund")
     await me.press("m")
     await me.see("↳2")
     await me.see("Decisions 3 of 5")
