@@ -1,0 +1,1 @@
+"""What agents did in this repository, as the hooks' records and the hosts' transcripts have it."""

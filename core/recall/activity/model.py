@@ -1,0 +1,103 @@
+"""A conversation as it was observed. Its texts are masked, and none of it is a judgement."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from recall.model.observed import CheckResult, Delivered
+
+
+class Violation(Struct, frozen=True):
+    """One place at which the agent broke a rule."""
+
+    file: str
+    """Empty for a command."""
+    line: int | None
+    problem: str
+
+
+class ObservedRule(Struct, frozen=True):
+    """A rule that covers a file that the agent edited."""
+
+    id: str
+    title: str
+    delivered: Delivered
+    check: CheckResult
+    files: tuple[str, ...] = ()
+    """The edited files that it covers."""
+    violations: tuple[Violation, ...] = ()
+
+
+class Command(Struct, frozen=True):
+    """A shell command of the agent's."""
+
+    command: str
+    exit: int | None
+    """None if the record does not have it."""
+
+
+class Conversation(Struct, frozen=True, kw_only=True):
+    """One conversation with its subagents."""
+
+    id: str
+    """Also the id of its task."""
+    agent: str
+    began: int | None
+    """In seconds since 1970, like `last_active`. None if the record has no time."""
+    last_active: int | None
+    prompt: str
+    """The first thing that the person typed, as one short line."""
+    added_tokens: int = 0
+    """An estimate for the text that recall added."""
+    model_tokens: int | None = None
+    """What the provider counted, in and out. None if the record does not have it."""
+    edited: tuple[str, ...] = ()
+    commands: tuple[Command, ...] = ()
+    rules: tuple[ObservedRule, ...] = ()
+    transcript: str | None = None
+    """The host's own file, if it was found."""
+    seen_by_hooks: bool = False
+
+
+class StepKind(StrEnum):
+    """What happened at one step of a conversation."""
+
+    PROMPT = "prompt"
+    ADDED = "added"
+    """recall added text."""
+    LOADED = "loaded"
+    """The host loaded instruction files by itself."""
+    READ = "read"
+    EDIT = "edit"
+    DENIED = "denied"
+    SENT_BACK = "sent_back"
+    COMMAND = "command"
+    COMPACTION = "compaction"
+
+
+class Step(Struct, frozen=True, kw_only=True):
+    """One entry of a timeline."""
+
+    kind: StepKind
+    at: int | None
+    text: str = ""
+    """The prompt, the command, or exactly what recall added or answered."""
+    files: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
+    """The ids of the items that were given, or of the rules that denied or sent back."""
+    tokens: int = 0
+    """An estimate for the text that recall added."""
+    exit: int | None = None
+    subagent: str = ""
+
+
+class Timeline(Struct, frozen=True, kw_only=True):
+    """A conversation, step by step."""
+
+    conversation: Conversation
+    steps: tuple[Step, ...]
+    briefed_and_used: tuple[str, ...] = ()
+    """Files that recall named, and that the agent then read or edited."""
+    briefed_and_unused: tuple[str, ...] = ()
+    found_by_agent: tuple[str, ...] = ()
+    """Files that the agent read or edited although recall had not named them."""

@@ -1,0 +1,26 @@
+"""What a machine saw of a rule in a conversation. It is kept apart from a person's verdict."""
+
+from enum import StrEnum
+
+
+class Delivered(StrEnum):
+    """How a rule reached the agent. The first three are before its last edit of a covered file."""
+
+    HOST = "host"
+    RECALL = "recall"
+    READ = "read"
+    """The agent opened the rule's file."""
+    LATE = "late"
+    NEVER = "never"
+    UNKNOWN = "unknown"
+    """The record cannot tell."""
+
+
+class CheckResult(StrEnum):
+    """What a rule's checks say of the agent's work."""
+
+    HELD = "held"
+    BROKEN = "broken"
+    STOPPED = "stopped"
+    """It was denied or sent back, and then put right."""
+    NOT_CHECKED = "not_checked"
