@@ -21,6 +21,8 @@ SELECTIONS = "recall-selections.jsonl"
 OUTCOMES = "outcomes.jsonl"
 RECIPE_OUTCOMES = "operating-prompt-outcomes.jsonl"
 CONTEXT_OUTCOMES = "context-outcomes.jsonl"
+OBSERVATIONS = "observations.jsonl"
+TASK_OUTCOMES = "task-outcomes.jsonl"
 REJECTIONS = "rejected-proposals.jsonl"
 JOURNAL = ".event-history.journal"
 
@@ -29,6 +31,8 @@ SUBJECTS = {
     OUTCOMES: "guidance_id",
     RECIPE_OUTCOMES: "prompt_id",
     CONTEXT_OUTCOMES: "item_id",
+    OBSERVATIONS: "item_id",
+    TASK_OUTCOMES: "task_id",
 }
 """The files that outcomes are logged to, and the field that says what an event is about."""
 
