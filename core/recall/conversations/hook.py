@@ -22,6 +22,7 @@ class Hook:
         self.call, self.host, self.now, self.diagnostics = call, host, now, diagnostics
         self.project, self.subagent = call.project, call.subagent
         self.record = Record.of(call.project, host.name, call.conversation)
+        self.record.now = int(now.timestamp())
 
     @contextmanager
     def given(self) -> Iterator[Conversation]:

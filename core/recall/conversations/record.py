@@ -133,6 +133,8 @@ class Record:
         self.checkout = "" if root == project.root else str(project.root)
         self.folder = root / FOLDER / name
         self._has_folder = False
+        self.now: int | None = None
+        """The time of the events that are appended, if it is not the clock's."""
 
     @classmethod
     def of(cls, project: Project, host: str, conversation: str) -> Self:
@@ -163,6 +165,8 @@ class Record:
         with atomic.writing(self.folder):
             is_new = not os.path.lexists(self.path(_FILE))
             lines = (*([self._opening] if is_new and self._opening else ()), *events)
+            for event in lines:
+                event.at = self.now or event.at
             # Starting with a line end sets it apart from a line that a kill left torn.
             _append(self.folder / _FILE, b"".join(b"\n" + _encoded(each) for each in lines))
 
