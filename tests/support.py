@@ -7,6 +7,7 @@ import json
 import subprocess
 import sys
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -18,7 +19,10 @@ from recall.pipeline.render.bundle import Rendering
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall_workbench.cli import main
+from recall_workbench.demo.staging import stage_story
 from recall_workbench.samples import copy_sample
+
+STORY_END = datetime(2026, 12, 10, 15, 30, tzinfo=UTC)
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 RECALL = [sys.executable, "-m", "recall_workbench"]
@@ -52,6 +56,12 @@ class Repo:
     @staticmethod
     def sample(name, parent):
         return Repo(copy_sample(name, parent).resolve())
+
+    @staticmethod
+    def story(name, parent, now=STORY_END):
+        """A sample as `recall demo` shows it: with commits, conversations and a change."""
+        stage_story(name, parent, now)
+        return Repo((parent / name).resolve())
 
     @property
     def project(self):

@@ -44,12 +44,12 @@ def test_the_shipping_rules_block(shop):
 
 
 @pytest.mark.parametrize("name", ["shop", "fleet"])
-def test_a_demo_in_a_pipe_prints_a_briefing_from_a_clean_copy(repo, tmp_path, monkeypatch, name):
+def test_a_demo_in_a_pipe_prints_a_briefing_and_leaves_a_change(repo, tmp_path, monkeypatch, name):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     result = repo.run("demo", name)
     assert result.status == 0 and result.out.startswith("# L2 Meta-Prompt Briefing")
     (copy,) = tmp_path.glob(f"recall-demo-*/{name}")
-    assert Repo(copy).git("status", "--porcelain") == ""
+    assert [line[:2] for line in Repo(copy).git("status", "--porcelain").splitlines()] == [" M"] * 2
 
 
 def test_the_shops_task_brings_a_memory_and_a_decision_and_no_proposal(shop):

@@ -1,14 +1,17 @@
+import shutil
 import tempfile
 from argparse import Namespace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from recall.model.errors import InputError
 from recall.model.task import Request
 from recall.project.layout import Project
 from recall_workbench import samples
-from recall_workbench.cli.compile import summary, write
+from recall_workbench.cli.compile import summary
 from recall_workbench.cli.output import has_terminal, show, tell
 from recall_workbench.cli.parser import Parser
+from recall_workbench.cli.progress import progress_bar
 from recall_workbench.cli.workbench import open_workbench
 
 EXAMPLE = "recall demo fleet"
@@ -20,17 +23,19 @@ def define(parser: Parser) -> None:
 
 
 def run(args: Namespace) -> int:
+    from recall_workbench.demo.staging import stage_story
+
     scratch = Path(tempfile.mkdtemp(prefix="recall-demo-"))
     try:
-        project = Project.find(samples.copy_sample(args.name, scratch))
+        with progress_bar("Playing the sample's story", "scenes") as progress:
+            written = stage_story(args.name, scratch, datetime.now(UTC), progress)
     except InputError:
-        scratch.rmdir()
+        shutil.rmtree(scratch, ignore_errors=True)
         raise
-    request, status = Request(task_brief=samples.TASK), 0
+    project, status = Project.find(scratch / args.name), 0
     if has_terminal():
-        status = open_workbench(project, request)
+        status = open_workbench(project, Request(task_brief=samples.TASK))
     else:
-        written = write(project, request)
         show(written.rendering.system_md, end="")
         tell(summary(project, written))
     tell(f"The sample's copy is in {project.root}; delete it when you like.")

@@ -1,0 +1,1 @@
+"""The demo's story: commits, conversations and outcomes, played in a copy of a sample."""
