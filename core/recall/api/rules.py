@@ -4,11 +4,11 @@ An editing operation writes nothing: it gives a `RuleEdit` to show, and `apply_e
 Each raises InputError for a rule, an id or a file that cannot be used.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-from recall.model.errors import Diagnostic
+from recall.model.errors import Diagnostic, InputError
 from recall.model.task import Request
 from recall.project.layout import Project
 from recall.project.reader import Reader
@@ -22,6 +22,7 @@ from recall.rules.prompt import write_checks_prompt
 from recall.rules.proposals import acceptance as accept_rule
 from recall.rules.proposals import propose as propose_rule
 from recall.rules.proposals import rejection as reject_rule
+from recall.rules.suggestions import folders_around, free_name, paths_around, patterns_for_line
 from recall.sources.rules.book import RuleBook, read_book
 
 __all__ = [
@@ -31,16 +32,22 @@ __all__ = [
     "RuleDraft",
     "RuleEdit",
     "RuleList",
+    "RuleToImprove",
     "accept_rule",
     "add_rule",
     "apply_edit",
     "checks_prompt",
+    "folders_around",
+    "free_name",
     "history_in_words",
     "list_rules",
     "move_rule",
     "mute_rule",
+    "paths_around",
+    "patterns_for_line",
     "propose_rule",
     "reject_rule",
+    "rule_to_improve",
     "unmute_rule",
 ]
 
@@ -49,6 +56,37 @@ class RuleList(Struct, frozen=True):
     rules: list[ListedRule]
     proposals: list[ListedProposal]
     diagnostics: list[Diagnostic]
+
+
+class RuleToImprove(Struct, frozen=True):
+    """A rule, and which changes it is open to."""
+
+    rule: ListedRule
+    gets_results: str
+    """The id that a new check for it has to name."""
+    why_not_muted: InputError | None
+    why_not_moved: InputError | None
+
+
+def rule_to_improve(project: Project, sources: Request, item_id: str) -> RuleToImprove | None:
+    """None for an item that is no rule, such as a piece of code or a recipe."""
+    book = _book(project, sources)
+    if (item := book.by_id.get(item_id)) is None or not item.kind.is_rule:
+        return None
+
+    def refusal(require: Callable[[RuleBook, str], object]) -> InputError | None:
+        try:
+            require(book, item_id)
+        except InputError as error:
+            return error
+        return None
+
+    return RuleToImprove(
+        listed_rule(book, item),
+        item.enforces or item.id,
+        refusal(muting.mutable_rule),
+        refusal(moving.movable_section),
+    )
 
 
 def list_rules(project: Project, sources: Request) -> RuleList:
@@ -64,9 +102,10 @@ def add_rule(
     draft: RuleDraft,
     progress: Progress | None = None,
     replace: bool = False,
+    with_history: bool = True,
 ) -> RuleEdit:
-    name = adding.require_name(draft.name)
-    return adding.new_rule(project, sources, name, adding.rule_text(draft), progress, replace)
+    name, text = adding.require_name(draft.name), adding.rule_text(draft)
+    return adding.new_rule(project, sources, name, text, progress, replace, with_history)
 
 
 def mute_rule(

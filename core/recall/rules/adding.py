@@ -110,6 +110,7 @@ def new_rule(
     text: str,
     progress: Progress | None = None,
     replace: bool = False,
+    with_history: bool = True,
 ) -> RuleEdit:
     """The edit that writes a rule file. Raises InputError if the rule would not work."""
     path = rule_path(name)
@@ -128,7 +129,9 @@ def new_rule(
             raise InputError(each.message, hint=each.hint)
     notes = [f"{each.message[0].upper()}{each.message[1:]}." for each in findings]
     notes += _notes(book, file, covered)
-    history = try_on_history(book, USUAL_COMMITS, path, progress) if project.is_git else None
+    history = None
+    if with_history and project.is_git:
+        history = try_on_history(book, USUAL_COMMITS, path, progress)
     change = read_for_change(project, path).with_text(text)
     return RuleEdit([change], f"Wrote {path}.", [*notes, *sharing_notes(project, path)], history)
 

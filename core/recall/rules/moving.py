@@ -29,7 +29,7 @@ _RELATIVE_REFERENCE = re.compile(r"(?<!\S)@[\w.~/-]+[./]\w|\]\((?![a-z]+:|#|/)")
 
 def move(book: RuleBook, name: str, typed_paths: Sequence[str], to: str | None) -> RuleEdit:
     """The edit that moves a section. The new file is written first, so the text is never lost."""
-    project, item = book.workspace.project, _movable(book, name)
+    project, item = book.workspace.project, movable_section(book, name)
     document = load(book.workspace.reader, item.source.file, [])
     assert document is not None, "the item was read from it"
     section_name = item.id.removeprefix(f"{item.part_of}#")
@@ -50,7 +50,8 @@ def move(book: RuleBook, name: str, typed_paths: Sequence[str], to: str | None) 
     return RuleEdit(changes, f"Moved {item.id} to {to}.", [*notes, *sharing_notes(project, to)])
 
 
-def _movable(book: RuleBook, name: str) -> Item:
+def movable_section(book: RuleBook, name: str) -> Item:
+    """The section of an always-on file that has this id. Raises InputError for any other item."""
     item = book.find(name)
     if item.parts:
         hint = f"Name one, such as {item.parts[-1].id}."

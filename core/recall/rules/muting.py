@@ -26,10 +26,7 @@ _MUTE_HEADER = re.compile(r"""\s*\[\[\s*["']?mute["']?\s*\]\]""")
 
 def mute(book: RuleBook, name: str, why: str, paths: Sequence[str]) -> RuleEdit:
     """The edit that mutes a rule. A mute with the same paths gets the new reason."""
-    project, item = book.workspace.project, book.find(name)
-    if item.undroppable:
-        hint = "Change the rule itself, where a reviewer sees it."
-        raise InputError(f"{item.name} cannot be muted: {item.undroppable}", hint=hint)
+    project, item = book.workspace.project, mutable_rule(book, name)
     if not why.strip():
         raise InputError("a mute needs a reason", hint="Give --why TEXT, for whoever finds it.")
     problems: list[Diagnostic] = []
@@ -45,6 +42,15 @@ def mute(book: RuleBook, name: str, why: str, paths: Sequence[str]) -> RuleEdit:
     notes = [*_notes(book, item), *sharing_notes(project, file.name)]
     where = f" for tasks within {listing(paths)}" if paths else ""
     return RuleEdit([file.with_text(text)], f"Muted {item.id}{where}.", notes)
+
+
+def mutable_rule(book: RuleBook, name: str) -> Item:
+    """The rule that has this id. Raises InputError for a hard constraint."""
+    item = book.find(name)
+    if item.undroppable:
+        hint = "Change the rule itself, where a reviewer sees it."
+        raise InputError(f"{item.name} cannot be muted: {item.undroppable}", hint=hint)
+    return item
 
 
 def unmute(book: RuleBook, name: str) -> RuleEdit:

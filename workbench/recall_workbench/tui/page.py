@@ -1,15 +1,21 @@
 """What the main screens have in common."""
 
-from typing import ClassVar, cast
+from collections.abc import Awaitable, Sequence
+from typing import TYPE_CHECKING, ClassVar, cast
 
+from textual import work
 from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Footer, Input, TextArea
 
+from recall.model.errors import RecallError
 from recall_workbench.tui.base_app import PAGES, BaseApp
 from recall_workbench.tui.session import Session
 from recall_workbench.tui.widgets.top_bar import TopBar
+
+if TYPE_CHECKING:
+    from recall.api.rules import RuleEdit
 
 
 def _size_class(breakpoints: list[tuple[int, str]] | None, size: int) -> str:
@@ -55,6 +61,37 @@ class PageScreen(Screen[None]):
 
     def action_hand_off(self) -> None:
         self.workbench.hand_off()
+
+    def rule_at_cursor(self) -> str | None:
+        """The id of the item that the rule keys act on."""
+        return None
+
+    def rules_changed(self) -> None:
+        """Called once a rule key has changed a file."""
+
+    def action_rule(self, action: str) -> None:
+        self.improve_rule(action, self.rule_at_cursor())
+
+    def improve_rule(
+        self, action: str, item_id: str | None, why: str = "", paths: Sequence[str] = ()
+    ) -> None:
+        """Open an action's dialog. For a new rule, `why` is its text."""
+        from recall_workbench.tui.rules.improving import improve
+
+        self.change_rules(improve(self.workbench, action, item_id, why, paths))
+
+    @work(group="rules")
+    async def change_rules(self, dialog: "Awaitable[RuleEdit | None]") -> None:
+        """Wait for a dialog that may change the rules, and say what came of it."""
+        try:
+            edit = await dialog
+        except RecallError as error:
+            self.workbench.report(error)
+            return
+        if edit:
+            self.notify("\n".join([edit.done, *edit.notes]), timeout=8)
+            self.session.refresh()
+            self.rules_changed()
 
     def action_leave(self) -> None:
         """Move the focus to where single keys act."""

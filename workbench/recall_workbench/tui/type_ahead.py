@@ -5,6 +5,8 @@ moves the focus may not have done so yet, and a comment's letters would be taken
 """
 
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from textual import events
 from textual.app import App
@@ -35,10 +37,22 @@ class TypeAheadApp(App[None]):
         self._waiting: deque[events.Event] = deque()
         self._in_flight: events.Event | None = None
         self._timeout: Timer | None = None
+        self._holds = 0
 
     @property
     def has_keys_waiting(self) -> bool:
         return self._in_flight is not None
+
+    @contextmanager
+    def keys_held(self) -> Iterator[None]:
+        """For a key whose dialog takes a while to open: what is typed meanwhile is meant for it."""
+        self._holds += 1
+        try:
+            yield
+        finally:
+            self._holds -= 1
+            if self._in_flight is not None:
+                self._send(KeyMarker(self._in_flight, 0))
 
     async def on_event(self, event: events.Event) -> None:
         # A click moves the focus too, so it must not overtake the keys before it.
@@ -51,7 +65,7 @@ class TypeAheadApp(App[None]):
             await super().on_event(event)
 
     async def on_key_marker(self, marker: KeyMarker) -> None:
-        if marker.key is not self._in_flight:
+        if marker.key is not self._in_flight or self._holds:
             return
         if marker.trip < _ROUND_TRIPS:
             self._send(KeyMarker(marker.key, marker.trip + 1))

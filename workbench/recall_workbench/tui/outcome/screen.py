@@ -28,6 +28,7 @@ from recall_workbench.tui.outcome.rows import (
 )
 from recall_workbench.tui.outcome.verdict import VerdictPane
 from recall_workbench.tui.page import PageScreen
+from recall_workbench.tui.rules.keys import RULE_BINDINGS
 from recall_workbench.tui.widgets.banner import Banner
 from recall_workbench.tui.widgets.filter import Filter
 from recall_workbench.tui.widgets.rows import RowList
@@ -71,6 +72,7 @@ class OutcomePage(PageScreen):
         Binding("slash", "filter", "Filter", id="outcome.filter",
                 tooltip="Show only the rows with these words."),
         Binding("escape", "leave", "Rows", id="outcome.back", tooltip="Go back to the rows."),
+        *RULE_BINDINGS,
     ]
     # fmt: on
 
@@ -102,6 +104,9 @@ class OutcomePage(PageScreen):
     @property
     def stored(self) -> HandoffToJudge | None:
         return self.session.handoff.stored
+
+    def rule_at_cursor(self) -> str | None:
+        return self.rows.current.item_id if self.rows.current else None
 
     def on_mount(self) -> None:
         self.given.border_subtitle = "as handed off"
