@@ -8,6 +8,8 @@ from textual.events import Paste
 
 from driver import DEMO, workbench
 from recall.model.task import Request, Task
+from recall_workbench.tui.base_app import PAGES
+from recall_workbench.tui.widgets.filter import Filter
 from support import LEARNING
 
 OUT = ".agent-loop/recall"
@@ -288,3 +290,46 @@ async def test_explain_agrees_with_the_workbench_on_a_file_that_the_text_names(b
     entries = json.loads(billing.run("explain", "--json").out)
     assert "guidance:cents" in shown
     assert {entry["id"] for entry in entries if entry["selected"]} == shown
+
+
+@pytest.mark.parametrize("field", ["files", "targets", "tags"])
+async def test_down_and_typing_return_from_a_fields_entries_to_its_input(repo, field):
+    repo.write("a.py", "def one():\n    pass\n\n\ndef two():\n    pass\n")
+    repo.write("b.py")
+    task = Task("T", "Mend", files=("a.py", "b.py"), targets=("one", "two"), tags=("c", "d"))
+    async with workbench(repo, Request(task)) as me:
+        entry_field = getattr(me.page.task_pane, field)
+        entry_field.input.focus()
+        await me.press("up", "up", "down")
+        assert entry_field.entries.has_focus
+        await me.press("down")
+        assert entry_field.input.has_focus
+
+        await me.type("x", "home")
+        entry_field.action_close()
+        await me.type("", "up", *"2jp")
+        assert (me.page.NAME, entry_field.input.value) == ("brief", "x2jp")
+
+        await me.type("", "ctrl+u", "up", "delete", "delete")
+        assert entry_field.input.has_focus
+    saved = repo.json(f"{OUT}/T/task.draft.json")["task"]
+    assert not saved.get(field)
+    assert not saved.get("pins") and not saved.get("drops")
+
+
+@pytest.mark.parametrize("page", PAGES)
+async def test_a_filter_does_not_outlast_its_task(shop, page):
+    async with workbench(shop, DEMO) as me:
+        await me.hand_off()
+        await me.app.action_open(page)
+        await me.settle()
+        filters = list(me.page.query(Filter))
+        for each in filters:
+            each.open()
+            await me.type("qqq", "enter")
+            assert each.value == "qqq"
+        await me.press("ctrl+n")
+        await me.app.action_open(page)
+        await me.settle()
+        assert [(each.value, each.display) for each in filters] == [("", False)] * len(filters)
+        assert "qqq" not in me.text

@@ -12,6 +12,7 @@ from textual.widgets import Footer, Input, TextArea
 from recall.model.errors import RecallError
 from recall_workbench.tui.base_app import PAGES, BaseApp
 from recall_workbench.tui.session import Session
+from recall_workbench.tui.widgets.filter import Filter
 from recall_workbench.tui.widgets.top_bar import TopBar
 
 if TYPE_CHECKING:
@@ -54,6 +55,16 @@ class PageScreen(Screen[None]):
         yield TopBar(self.session, self.NAME, keys)
         yield from self.panes()
         yield Footer(compact=self.app.size.width < 120, show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self.session.task_opened.subscribe(self, self._close_filters)
+
+    def _close_filters(self, _: None) -> None:
+        """Words that found one task's rows would hide the rows of the next."""
+        for field in self.query(Filter):
+            if field.has_focus:
+                self.action_leave()
+            field.close()
 
     @property
     def is_typing(self) -> bool:

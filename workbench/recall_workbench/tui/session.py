@@ -65,6 +65,8 @@ class Session:
 
         self.task_changed: LiveSignal[bool] = LiveSignal(app, "task_changed")
         """True if the whole task was replaced, and the fields must follow."""
+        self.task_opened: LiveSignal[None] = LiveSignal(app, "task_opened")
+        """Another task has taken the place of the one before."""
         self.compiled: LiveSignal[Preview] = LiveSignal(app, "compiled")
         self.busy_changed: LiveSignal[None] = LiveSignal(app, "busy_changed")
 
@@ -199,6 +201,7 @@ class Session:
         self.recompiles.clear()
         self.incomplete_recipes.clear()
         self._autosave = Autosave(self.project, folder, self._not_saved)
+        self.task_opened.publish(None)
         self._announce(replaced=True)
 
     def _change(self, task: Task, typed: bool) -> None:

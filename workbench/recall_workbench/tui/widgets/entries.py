@@ -113,7 +113,11 @@ class Offers(RowList[Suggestion], can_focus=False):
 class EntryInput(Input):
     def on_paste(self, event: events.Paste) -> None:
         """Textual would keep only the first line."""
-        event.text = ", ".join(filter(None, map(str.strip, event.text.splitlines())))
+        event.text = _on_one_line(event.text)
+
+
+def _on_one_line(pasted: str) -> str:
+    return ", ".join(filter(None, map(str.strip, pasted.splitlines())))
 
 
 class EntryField(Vertical):
@@ -139,7 +143,9 @@ class EntryField(Vertical):
         super().__init__(id=name)
         self.entries = EntryList(id=f"{name}-list")
         self.entries.can_focus = False  # Tab goes from field to field; up goes into the list.
-        self.input = EntryInput(placeholder=placeholder, compact=True, id=f"{name}-input")
+        self.input = EntryInput(
+            placeholder=placeholder, compact=True, id=f"{name}-input", select_on_focus=False
+        )
         self.offers = Offers()
         self._complete = complete
         self._offered_for: str | None = None
@@ -158,6 +164,24 @@ class EntryField(Vertical):
         elif self.entries.values:
             self.entries.can_focus = True
             self.entries.focus().action_jump(-1)
+
+    def on_key(self, event: events.Key) -> None:
+        """In the list, typing and going down past its end both return to the input."""
+        entries = self.entries
+        is_past_end = event.key == "down" and entries.cursor == len(entries.values) - 1
+        if entries.has_focus and (event.is_printable or is_past_end):
+            event.stop()
+            self._to_input(event.character if event.is_printable else "")
+
+    def on_paste(self, event: events.Paste) -> None:
+        if self.entries.has_focus:
+            self._to_input(_on_one_line(event.text))
+
+    def _to_input(self, typed: str | None) -> None:
+        self.screen.set_focus(self.input)
+        self.input.cursor_position = len(self.input.value)
+        if typed:
+            self.input.insert_text_at_cursor(typed)
 
     def action_close(self) -> None:
         self.workers.cancel_node(self)
