@@ -28,7 +28,6 @@ from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.project.settings import read_settings
 from recall.review import report_files as reviews
-from recall.text.canonical import JsonObject
 from recall.text.phrases import did_you_mean, listing
 
 DEFAULT_BUDGET = 6500
@@ -71,8 +70,6 @@ class AgentTasks:
         self._project = project
         self._compilation_ids: dict[str, str] = {}
         """Of each task that was briefed here."""
-        self._baselines: dict[str, JsonObject] = {}
-        """Each task's first git state, so that briefing again hides no edit from the review."""
 
     def brief(self, task: Task, index_ready: bool) -> BriefResult:
         """Hand the task off. Paths in its description become task files."""
@@ -83,7 +80,6 @@ class AgentTasks:
         task_id = written.folder.name
         replaced = task_id in self._compilation_ids
         self._compilation_ids[task_id] = written.compilation_id
-        self._baselines[task_id] = written.git_state
         return BriefResult(written, request != asked, replaced)
 
     def draft(self, task_id: str) -> Draft:
@@ -109,7 +105,6 @@ class AgentTasks:
             judgements=judgements,
             withheld_reason=withheld_reason,
         )
-        self._baselines.pop(task_id, None)
         # The workbench shows the draft, so it should say what was logged.
         with suppress(RecallError):
             change_draft(project, folder, [partial(_filled, judgements, withheld_reason)])
@@ -130,7 +125,8 @@ class AgentTasks:
 
     def _hand_off(self, request: Request) -> WrittenHandoff:
         """Within DEFAULT_BUDGET, unless somebody set a budget or the mandatory items need more."""
-        write = partial(hand_off, self._project, baseline=self._baselines.get(request.task.id))
+        # However it words the task anew, an agent must not hide its edits from the review.
+        write = partial(hand_off, self._project, keep_start=True)
         if not (request.task.budget or read_settings(Reader(self._project)).budget):
             with suppress(Blocked):
                 small = replace(request.task, budget=DEFAULT_BUDGET)

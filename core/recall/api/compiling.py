@@ -14,7 +14,6 @@ from recall.pipeline.task_input import new_task_id
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.sources.workspace import Source, Workspace
-from recall.text.canonical import JsonObject
 
 __all__ = ["Rendering", "WrittenHandoff", "compile_in_memory", "hand_off", "misspelt_files"]
 
@@ -38,13 +37,13 @@ def hand_off(
     sources: Sequence[Source] = (),
     progress: Callable[[int, int], None] | None = None,
     record_block: bool = True,
-    baseline: JsonObject | None = None,
+    keep_start: bool | None = None,
 ) -> WrittenHandoff:
     """Compile and write every artifact. Raises InputError, Blocked or WriteError.
 
     A task with no id gets one that no other task has. A block leaves meta.json, if
-    `record_block`. `baseline` is the git state that a review compares with, for work that has
-    begun already.
+    `record_block`. Until a task is logged, its review starts at its first hand-off. `keep_start`
+    False starts it afresh, and None does so only if the id is reused for another task.
     """
     write = partial(
         write_handoff,
@@ -54,7 +53,7 @@ def hand_off(
         sources=sources,
         progress=progress,
         record_block=record_block,
-        earlier_baseline=baseline,
+        keep_start=keep_start,
     )
     if _has_id(request):
         return write(request)

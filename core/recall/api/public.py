@@ -51,14 +51,19 @@ def compile(
     sources: Mapping[str, OwnSource] | None = None,
     compilation_id: str | None = None,
     now: datetime | None = None,
+    fresh_start: bool = False,
 ) -> Compilation:
-    """Compile and write the artifacts. Raises InputError, Blocked or WriteError."""
+    """Compile and write the artifacts. Raises InputError, Blocked or WriteError.
+
+    Until a task is logged, its review starts at its first compile; `fresh_start` moves that here.
+    """
     written = hand_off(
         Project.at(cwd),
         checked(request),
         now=moment(now),
         compilation_id=compilation_id,
         sources=adapted(sources or {}),
+        keep_start=False if fresh_start else None,
     )
     names = (*written.rendering.hashed_files, *_UNHASHED)
     paths = {name: path for name in names if (path := written.folder / name).exists()}

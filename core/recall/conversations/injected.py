@@ -14,6 +14,7 @@ from pathlib import Path
 from recall.conversations.injected_file import InjectedItems, injected_bytes, parse_injected
 from recall.formats.task_record import record_bytes
 from recall.handoff.baseline import baseline
+from recall.handoff.earlier import recorded_start
 from recall.handoff.folder import hide_from_git
 from recall.handoff.read import StoredHandoff, logged_ids
 from recall.handoff.waiting import INJECTED_BY
@@ -58,6 +59,9 @@ def record_injection(
             kept = parse_injected(files[INJECTED]) if still_ours else None
             if kept:
                 grown = _joined(kept, briefing)
+                # The receipt gets a new time, and the review must keep the first.
+                if start := recorded_start(project, folder):
+                    atomic.replace_files(folder, start.file_for(compilation_id))
                 return _write(folder, grown, compilation_id, lambda: receipt.git, now)
     untracked = reader.file_list().untracked
     folder = _new_folder(reader, briefing.task.id)

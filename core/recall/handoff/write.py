@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from recall.formats.task_record import is_record, record_bytes
 from recall.handoff.baseline import baseline
+from recall.handoff.earlier import RecordedStart, is_another_task, open_start
 from recall.handoff.feedback import feedback_files
 from recall.handoff.folder import hide_from_git, write_files
 from recall.history import event_log, tallies
@@ -42,7 +43,10 @@ class WrittenHandoff(Struct, frozen=True):
     """The name under which an edited draft was kept."""
     carried: int
     """How many of its judgements the new draft has."""
-    git_state: JsonObject
+    kept_start: RecordedStart | None
+    """The earlier starting point that the review keeps, if work has been done since."""
+    reused_id: bool
+    """The id's open hand-off was taken for another task's, so the review starts afresh."""
 
 
 def write_handoff(
@@ -54,11 +58,12 @@ def write_handoff(
     record_block: bool = True,
     progress: Callable[[int, int], None] | None = None,
     sources: Sequence[Source] = (),
-    earlier_baseline: JsonObject | None = None,
+    keep_start: bool | None = None,
 ) -> WrittenHandoff:
     """Compile and write every artifact. A block leaves meta.json; an error leaves nothing.
 
-    `earlier_baseline` is the git state that a review compares with, if the work has begun.
+    The review's starting point is that of the task's earlier hand-off, unless that was logged.
+    `keep_start` False starts afresh; None does so only if the id is reused for another task.
     """
     reader = Reader(project)
     workspace = replace(Workspace.open(reader, request, progress), more_sources=tuple(sources))
@@ -66,17 +71,19 @@ def write_handoff(
     folder = project.output_dir(request, task.id)
     compilation_id = compilation_id or new_compilation_id(task.id, now)
     untracked = reader.file_list().untracked
-    git_state = git.run_in_background(lambda: earlier_baseline or baseline(project, untracked))
+    git_state = git.run_in_background(lambda: baseline(project, untracked))
+    start = open_start(project, folder, task.id, workspace.learning_root.history)
     try:
         rendering = Rendering(compile_in(workspace))
     except Blocked as block:
         if record_block:
-            meta = file_form(blocked_meta(task, compilation_id, str(block)))
-            write_files(
-                project, folder, {artifacts.META: meta}, (*artifacts.HASHED, artifacts.RECEIPT)
-            )
+            _write_block(project, folder, blocked_meta(task, compilation_id, str(block)), start)
         raise
+    reused_id = bool(start) and keep_start is None and is_another_task(project, folder, task)
+    if reused_id or keep_start is False:
+        start = None
     files = {
+        **(start.file_for(compilation_id) if start else {}),
         **rendering.hashed_files,
         _record_name(project, folder): record_bytes(request, workspace.asked),
         artifacts.RECEIPT: file_form(receipt_json(git_state(), rendering, compilation_id, now)),
@@ -88,14 +95,29 @@ def write_handoff(
         draft, backup = _carry_over_old_draft(workspace, folder, draft)
         files[artifacts.DRAFT] = draft_bytes(draft)
         files |= feedback_files(project, folder, rendering.briefing, compilation_id, now)
-        gone = {*artifacts.HASHED, artifacts.FEEDBACK_DRAFT} - files.keys()
+        gone = {
+            *artifacts.HASHED,
+            artifacts.FEEDBACK_DRAFT,
+            artifacts.STARTING_POINT,
+        } - files.keys()
         atomic.replace_files(folder, {**backup, **files}, sorted(gone))
         if not draft.edited:
             _note_blank_draft(workspace, files[artifacts.DRAFT])
     carried = sum(not row.judgement.untouched for row in draft.rows)
+    kept_start = start if start and start.differs_from(git_state()) else None
     return WrittenHandoff(
-        folder, compilation_id, rendering, next(iter(backup), None), carried, git_state()
+        folder, compilation_id, rendering, next(iter(backup), None), carried, kept_start, reused_id
     )
+
+
+def _write_block(
+    project: Project, folder: Path, meta: JsonObject, start: RecordedStart | None
+) -> None:
+    """The receipt goes with the briefing, so the starting point is set aside for the next one."""
+    files = start.file_for(start.compilation_id) if start else {}
+    files[artifacts.META] = file_form(meta)
+    gone = {*artifacts.HASHED, artifacts.RECEIPT, artifacts.STARTING_POINT} - files.keys()
+    write_files(project, folder, files, tuple(sorted(gone)))
 
 
 @contextmanager

@@ -9,6 +9,8 @@ FACTS = "facts.json"
 REPORT = "selection-report.json"
 META = "meta.json"
 RECEIPT = "compilation-receipt.json"
+STARTING_POINT = "starting-point.json"
+"""Only where the review starts at an earlier hand-off than the receipt's."""
 DRAFT = "recall-log.draft.json"
 FEEDBACK_DRAFT = "feedback-assessment.draft.json"
 VERIFICATION_PLAN = "verification-plan.json"
@@ -28,5 +30,5 @@ MARKERS = (BUNDLE, LOCK)
 
 
 def is_artifact(name: str) -> bool:
-    fixed = (*HASHED, META, RECEIPT, TASK, SPARE_TASK, DRAFTED_TASK, LOCK)
+    fixed = (*HASHED, META, RECEIPT, STARTING_POINT, TASK, SPARE_TASK, DRAFTED_TASK, LOCK)
     return name in fixed or name.startswith(("recall-log.draft.", "feedback-assessment.draft."))

@@ -1,13 +1,13 @@
 """Where the work started, and which of the commits since then belong to it."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from datetime import datetime
 
 from msgspec import Struct
 
+from recall.formats.handoff import GitState
+from recall.formats.lenient import read_leniently
+from recall.handoff.earlier import recorded_start
 from recall.handoff.read import StoredHandoff
 from recall.model import artifacts
 from recall.project import git, git_log
@@ -51,9 +51,11 @@ class Commits(Struct, frozen=True):
 
 def find_starting_point(stored: StoredHandoff) -> StartingPoint | None:
     """None if nothing says when the hand-off was."""
-    project, state = stored.project, stored.git_state
-    if (time := _handoff_time(stored)) is None:
+    project = stored.project
+    recorded = recorded_start(project, stored.folder) if stored.has(artifacts.RECEIPT) else None
+    if recorded is None:
         return None
+    state, time = read_leniently(GitState, recorded.git), recorded.at.timestamp()
     commit = state.commit or ""
     dirty = state.dirty_hashes if commit or state.branch else None
     notes = [_BY_TIME] if dirty is None else []
@@ -102,12 +104,3 @@ def commits_since(project: Project, start: StartingPoint) -> Commits:
 
 def _files(project: Project, ids: Iterable[str]) -> set[str]:
     return {name for commit in git_log.commits(project, list(ids)) for name in commit.files}
-
-
-def _handoff_time(stored: StoredHandoff) -> float | None:
-    """The receipt states whole seconds. Its own time is finer, unless it has been copied."""
-    with suppress(ValueError, OverflowError, OSError):
-        stated = datetime.fromisoformat(stored.receipt.created_at).timestamp()
-        written = os.path.getmtime(stored.folder / artifacts.RECEIPT)
-        return written if 0 <= written - stated < 2 else stated
-    return None

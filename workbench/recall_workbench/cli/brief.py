@@ -9,7 +9,7 @@ from recall.model.errors import InputError
 from recall.model.task import distinct
 from recall.text.canonical import utf8
 from recall_workbench.cli import flags
-from recall_workbench.cli.compile import summary, summary_json, write
+from recall_workbench.cli.compile import define_fresh_start, summary, summary_json, write
 from recall_workbench.cli.output import show, show_json, tell
 from recall_workbench.cli.parser import Parser
 from recall_workbench.clipboard import copy_to_system
@@ -22,6 +22,7 @@ def define(parser: Parser) -> None:
     parser.add_argument("files", metavar="FILE", nargs="*", default=[], help="more task files")
     parser.switch("--copy", "also copy the briefing to the clipboard")
     flags.define_selection(parser)
+    define_fresh_start(parser)
     parser.json_switch()
 
 
@@ -38,7 +39,8 @@ def run(args: Namespace) -> None:
     task = replace(
         request.task, description=args.text, files=distinct([*files, *request.task.files])
     )
-    written = write(project, replace(request, task=with_named_files(project, task)))
+    request = replace(request, task=with_named_files(project, task))
+    written = write(project, request, args.fresh_start)
     text = written.rendering.system_md
     if args.json:
         show_json(summary_json(project, written) | {"briefing": text})

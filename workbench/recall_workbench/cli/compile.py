@@ -17,8 +17,13 @@ EXAMPLE = 'recall compile --task SHOP-142 --description "Cap refunds" --file src
 def define(parser: Parser) -> None:
     flags.define_task(parser)
     parser.value("--compilation-id", "ID", "by default made from the task id and the time")
+    define_fresh_start(parser)
     parser.switch("--watch", "keep preview/ in the output folder current; hand nothing off")
     parser.json_switch()
+
+
+def define_fresh_start(parser: Parser) -> None:
+    parser.switch("--fresh-start", "let the review start here, not at the task's first hand-off")
 
 
 def run(args: Namespace) -> None:
@@ -27,27 +32,45 @@ def run(args: Namespace) -> None:
     if not request.task.id and request.task_brief is None:
         hint = "Give --task ID or --task-brief FILE, or use `recall brief`."
         raise InputError("there is no task", hint=hint)
+    if args.watch and args.fresh_start:
+        raise InputError("--watch hands nothing off", hint="Leave out --fresh-start.")
     if args.watch:
         from recall_workbench.cli.watching import keep_watching
 
         keep_watching(project, request, args.json)
         return
-    written = write(project, request, (args.compilation_id or "").strip() or None)
+    written = write(project, request, args.fresh_start, (args.compilation_id or "").strip() or None)
     if args.json:
         show_json(summary_json(project, written))
     else:
         show(f"Compiled {written.compilation_id}\n{summary(project, written)}")
 
 
-def write(project: Project, request: Request, compilation_id: str | None = None) -> WrittenHandoff:
+def write(
+    project: Project, request: Request, fresh_start: bool = False, compilation_id: str | None = None
+) -> WrittenHandoff:
+    keep_start = False if fresh_start else None
     with progress_bar() as progress:
-        written = hand_off(project, request, compilation_id=compilation_id, progress=progress)
+        written = hand_off(
+            project,
+            request,
+            compilation_id=compilation_id,
+            progress=progress,
+            keep_start=keep_start,
+        )
     tell_diagnostics(written.rendering.briefing.diagnostics)
     for name, meant in misspelt_files(project, written.rendering.briefing).items():
         tell(f"Note: {name} does not exist, so it counts as new. Did you mean {meant}?")
     if written.backup:
         carried = count(written.carried, "judgement")
         tell(f"Kept the edited draft as {written.backup}, and carried over {carried}.")
+    if written.kept_start:
+        tell(
+            f"The review still starts at {written.kept_start.in_words}. "
+            "With --fresh-start it would start here."
+        )
+    elif written.reused_id:
+        tell("The id's last hand-off had other files and words, so the review starts here.")
     return written
 
 
