@@ -19,7 +19,7 @@ from recall.sources.memories.command import DEFAULT_TIMEOUT, ModelError, model_c
 from recall.sources.memories.distiller import open_distiller
 from recall.sources.memories.model import Note
 from recall.sources.memories.prompt import VERSION
-from recall.transcripts.reading import open_transcript
+from recall.transcripts.opening import open_transcript
 
 CASES = tomllib.loads(Path(__file__).with_name("memory_cases.toml").read_text("utf-8"))["case"]
 NOW = datetime(2026, 3, 2, 9, tzinfo=UTC)

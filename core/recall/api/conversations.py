@@ -10,34 +10,37 @@ from datetime import datetime
 from msgspec import structs
 
 from recall.conversations import silent_events
-from recall.conversations.events import (
-    FileEdit,
-    Guard,
-    HookCall,
-    HookMoment,
-    HookReply,
-    Replacement,
-    ToolCall,
-    ToolKind,
-)
+from recall.conversations.events import Guard, HookCall, HookMoment, HookReply, ToolCall, ToolKind
 from recall.conversations.hook import Hook
 from recall.conversations.hosts import Host
 from recall.conversations.tool_calls import after_tool, before_tool
 from recall.model.errors import Diagnostic, RecallError
 from recall.text.phrases import one_line
 from recall.text.secrets import mask
+from recall.transcripts.file_edits import (
+    PATH_KEYS,
+    FileEdit,
+    asked_edits,
+    encodable,
+    patch_edits,
+    text_at,
+)
 
 __all__ = [
+    "PATH_KEYS",
     "FileEdit",
     "Guard",
     "HookCall",
     "HookMoment",
     "HookReply",
-    "Replacement",
     "ToolCall",
     "ToolKind",
     "answer",
+    "asked_edits",
+    "encodable",
     "failure_reply",
+    "patch_edits",
+    "text_at",
 ]
 
 _STARTS = (HookMoment.START, HookMoment.COMPACTED, HookMoment.RESUMED)

@@ -39,7 +39,7 @@ from recall.sources.memories.snapshot import (
 )
 from recall.text.paths import is_pattern, normal
 from recall.text.phrases import count
-from recall.transcripts.reading import open_transcript
+from recall.transcripts.opening import open_transcript
 
 __all__ = [
     "BadField",

@@ -24,7 +24,7 @@ from recall.requests.transcript import END_OF_RECORD, compile_transcript
 from recall.requests.values import compact
 from recall.text.canonical import JsonObject
 from recall.text.tokens import estimate_tokens
-from recall.transcripts.reading import open_transcript
+from recall.transcripts.opening import open_transcript
 from recall.transcripts.resume.markdown import DEFAULT_BUDGET, resume_markdown
 from recall.transcripts.resume.state import CallOutcome, ConversationState
 from recall.transcripts.resume.state_reader import read_state

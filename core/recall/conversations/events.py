@@ -5,6 +5,7 @@ from enum import Enum, StrEnum, auto
 from msgspec import Struct
 
 from recall.project.layout import Project
+from recall.transcripts.file_edits import FileEdit
 
 
 class HookMoment(Enum):
@@ -40,28 +41,6 @@ class Guard(StrEnum):
     OFF = "off"
     WARN = "warn"
     DENY = "deny"
-
-
-class Replacement(Struct, frozen=True):
-    old: str
-    new: str
-    everywhere: bool = False
-
-
-class FileEdit(Struct, frozen=True):
-    """What a call means to do to one file. With no field but the path, that is unknown."""
-
-    path: str
-    """As the agent gave it: absolute, or from its working directory."""
-    content: str | None = None
-    """The whole new text."""
-    replacements: tuple[Replacement, ...] = ()
-    hunks: tuple[tuple[str, ...], ...] = ()
-    """Of a patch: lines that each start with a space, `-` or `+`."""
-    cell: str | None = None
-    """The new source of a notebook's cell."""
-    deletes: bool = False
-    moves_to: str = ""
 
 
 class ToolCall(Struct, frozen=True):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from recall.checks.rule import Level
-from recall.conversations.events import FileEdit, Guard, HookMoment, HookReply, ToolCall, ToolKind
+from recall.conversations.events import Guard, HookMoment, HookReply, ToolCall, ToolKind
 from recall.conversations.guard import parallel_edits
 from recall.conversations.guard.notices import edited_rules
 from recall.conversations.hook import Hook
@@ -26,6 +26,7 @@ from recall.text.canonical import json_size
 from recall.text.phrases import listing, printable
 from recall.text.secrets import mask
 from recall.text.shell import without_here_documents
+from recall.transcripts.file_edits import FileEdit
 from recall.transcripts.readonly_commands import files_shown
 
 if TYPE_CHECKING:

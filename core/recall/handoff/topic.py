@@ -11,7 +11,7 @@ from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.text.secrets import mask
 from recall.transcripts.model import Message, Speaker
-from recall.transcripts.reading import open_transcript
+from recall.transcripts.opening import open_transcript
 
 _LAST_MESSAGES = 3
 """The very last is often no more than "go on"."""

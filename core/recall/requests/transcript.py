@@ -27,7 +27,7 @@ from recall.requests.report import ItemDecision, ModelRequest
 from recall.requests.sources import ContextSource, SourceInput, registered
 from recall.requests.values import require_name, require_text
 from recall.transcripts.model import Entry, Message, Notice, Speaker, Thread, ToolCall, ToolResult
-from recall.transcripts.reading import open_transcript
+from recall.transcripts.opening import open_transcript
 
 END_OF_RECORD = "end-of-record"
 _RESULT_WITHOUT_CALL = (

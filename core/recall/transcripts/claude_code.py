@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from recall.text.canonical import JsonObject
+from recall.transcripts.claude_details import ClaudeDetails
 from recall.transcripts.entries import EntryBuilder, fields, string
 from recall.transcripts.messages import read_message, text_of
 from recall.transcripts.model import Notice, Speaker, Thread
@@ -13,12 +14,13 @@ BOOKKEEPING = (
     *("custom-title", "ai-title", "last-prompt", "tag", "agent-name", "agent-color", "pr-link"),
     *("permission-mode", "mode", "agent-setting", "worktree-state", "attribution-snapshot"),
     *("content-replacement", "task-summary", "saved_hook_context", "result"),
-    *("bridge-session", "frame-link", "relocated"),
+    *("bridge-session", "frame-link", "relocated", "atis-latch", "tools-used", "call-started"),
+    *("api-request", "api-request-blob", "api-request-route", "api-request-shape", "cost-state"),
 )
 
 
 def read(records: Records, entries: EntryBuilder) -> Iterator[None]:
-    tree = _MessageTree(records)
+    tree, details = _MessageTree(records), ClaudeDetails(entries)
     for line, record in records:
         if line in tree.repeats:
             continue
@@ -26,7 +28,12 @@ def read(records: Records, entries: EntryBuilder) -> Iterator[None]:
         if record.get("isSidechain") and tree.has_main:
             thread = Thread.SUBAGENT
         entries.move_to(line, record.get("timestamp"), thread)
-        entries.directory = entries.directory or string(record.get("cwd"))
+        if thread is Thread.SUBAGENT:
+            entries.subagent = string(record.get("agentId")) or "subagent"
+        else:
+            entries.subagent = ""
+        entries.work_in(string(record.get("cwd")))
+        details.read(record)
         if not _read_line(entries, record):
             records.skip(line)
         yield

@@ -47,7 +47,7 @@ class _Rollout:
         elif kind == "compacted":
             entries.say(Speaker.INJECTED, string(payload.get("message")), Notice.SUMMARY)
         elif kind in _BOOKKEEPING:
-            entries.directory = entries.directory or string(payload.get("cwd"))
+            entries.work_in(string(payload.get("cwd")))
             if "subagent" in fields(payload.get("source")):
                 self._user = Speaker.INJECTED  # Another agent wrote its prompts.
         else:

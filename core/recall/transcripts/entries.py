@@ -1,12 +1,17 @@
 """Builds entries for every format: numbers them, merges replies, and pairs results with calls."""
 
-from dataclasses import replace
+from collections import deque
+from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
+
+from msgspec import structs
 
 from recall.transcripts.model import (
     Entry,
     Message,
     Notice,
+    RecordedChange,
     ReportedUsage,
     ResultStatus,
     Speaker,
@@ -14,8 +19,12 @@ from recall.transcripts.model import (
     ToolCall,
     ToolResult,
 )
-from recall.transcripts.outputs import output_and_status, reason_given
+from recall.transcripts.observations import Began, Observation, TokensUsed
+from recall.transcripts.outputs import output_and_status, reason_given, stated_exit_code
 from recall.transcripts.user_messages import parts_of
+
+UNNAMED_REPLY = "current"
+"""The id of every reply, in a format that gives them none."""
 
 
 def string(value: Any) -> str:
@@ -28,15 +37,46 @@ def fields(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def objects(value: Any) -> list[dict[str, Any]]:
+    """The objects of a JSON value if it is a list, or else []."""
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def seconds(time: str | None) -> float | None:
+    """An ISO 8601 time in seconds since 1970."""
+    try:
+        return datetime.fromisoformat(time or "").timestamp()
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+@dataclass(frozen=True)
+class CallEnd:
+    """What a host records of a call's end, beside the text that the model reads."""
+
+    status: ResultStatus | None = None
+    """None leaves it to the text."""
+    denied: bool = False
+    exit_code: int | None = None
+    changes: tuple[RecordedChange, ...] = ()
+
+
 class EntryBuilder:
     """A format's reader reports what it finds, and `take` gives the finished entries."""
 
-    def __init__(self) -> None:
+    def __init__(self, folder: str = "") -> None:
         self.line, self.thread = 0, Thread.MAIN
         self.time: str | None = None
         self.directory = ""
         """Where the agent started."""
-        self._ready: list[Entry] = []
+        self.folder = folder
+        """Where the agent works now."""
+        self.subagent = ""
+        self.ends: dict[str, CallEnd] = {}
+        """By call id, for results that are yet to be reported."""
+        self._ready: list[Entry | Observation] = []
+        self._tokens: TokensUsed | None = None
+        self._counted: deque[str] = deque(maxlen=100)
         self._position = self._reply = 0
         self._reply_id: str | None = None
         self._usage: ReportedUsage | None = None
@@ -51,7 +91,21 @@ class EntryBuilder:
             self._close_message()
         self.line, self.time, self.thread = line, string(time) or None, thread
 
-    def take(self) -> list[Entry]:
+    def work_in(self, folder: str, commit: str = "") -> None:
+        """Set the working directory of the calls that follow."""
+        self.folder = folder or self.folder
+        if folder and not self.directory:
+            self.directory = folder
+            self.observe(Began(folder=folder, commit=commit))
+
+    def observe(self, observation: Observation) -> None:
+        """Report what is no part of the dialogue."""
+        self._close_message()
+        self._ready.append(
+            structs.replace(observation, at=seconds(self.time), subagent=self.subagent)
+        )
+
+    def take(self) -> list[Entry | Observation]:
         ready, self._ready = self._ready, []
         return ready
 
@@ -65,16 +119,30 @@ class EntryBuilder:
         self._close_message()
         if self._usage:
             self._ready.append(self._usage)
-        self._usage = self._reply_id = None
+        # A message that the person queued can split a reply, and each part has the usage.
+        if self._tokens and self._reply_id not in self._counted:
+            self._ready.append(self._tokens)
+            if self._reply_id and self._reply_id != UNNAMED_REPLY:
+                self._counted.append(self._reply_id)
+        self._usage = self._tokens = self._reply_id = None
 
     def usage(self, reported: Any) -> None:
         """The last report within a reply is the complete one."""
-        if isinstance(reported, dict) and self.thread is Thread.MAIN:
-            cached = ("cache_read_input_tokens", "cache_creation_input_tokens")
-            self._usage = ReportedUsage(
-                input_tokens=_sum(reported, "prompt_tokens", "input_tokens", *cached),
-                output_tokens=_sum(reported, "completion_tokens", "output_tokens"),
-            )
+        if not isinstance(reported, dict):
+            return
+        cached = ("cache_read_input_tokens", "cache_creation_input_tokens")
+        used = ReportedUsage(
+            input_tokens=total(reported, "prompt_tokens", "input_tokens", *cached),
+            output_tokens=total(reported, "completion_tokens", "output_tokens"),
+        )
+        if self.thread is Thread.MAIN:
+            self._usage = used
+        self._tokens = TokensUsed(
+            at=seconds(self.time),
+            subagent=self.subagent,
+            input=used.input_tokens,
+            output=used.output_tokens,
+        )
 
     def user(self, text: str) -> None:
         for part in parts_of(text):
@@ -94,6 +162,7 @@ class EntryBuilder:
                 line=self.line,
                 time=self.time,
                 thread=self.thread,
+                subagent=self.subagent,
                 speaker=speaker,
                 text=text,
                 reply=self._reply if speaker is Speaker.ASSISTANT else None,
@@ -115,6 +184,8 @@ class EntryBuilder:
                 name=name,
                 arguments=arguments,
                 reply=self._reply,
+                subagent=self.subagent,
+                folder=self.folder,
             )
         )
 
@@ -122,6 +193,8 @@ class EntryBuilder:
         self._close_message()
         self._position += 1
         text, status = output_and_status(output, is_error)
+        end = self.ends.pop(call_id, None) or CallEnd(exit_code=stated_exit_code(text))
+        status = end.status or status
         self._ready.append(
             ToolResult(
                 position=self._position,
@@ -132,6 +205,10 @@ class EntryBuilder:
                 name=self._waiting.pop(call_id, None),
                 text=text,
                 status=status,
+                subagent=self.subagent,
+                denied=end.denied and status is ResultStatus.FAILED,
+                exit_code=end.exit_code,
+                changes=end.changes,
             )
         )
         if status is ResultStatus.DECLINED:
@@ -146,6 +223,7 @@ class EntryBuilder:
             self._message, self._pieces = None, []
 
 
-def _sum(reported: dict[str, Any], *names: str) -> int | None:
+def total(reported: dict[str, Any], *names: str) -> int | None:
+    """The sum of the counts under these names. None if there is none."""
     figures = [figure for name in names if type(figure := reported.get(name)) is int]
     return sum(figures) if figures else None

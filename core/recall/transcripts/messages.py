@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from recall.text.canonical import JsonObject
-from recall.transcripts.entries import EntryBuilder, fields, string
+from recall.transcripts.entries import UNNAMED_REPLY, EntryBuilder, fields, string
 from recall.transcripts.model import Speaker
 from recall.transcripts.outputs import parsed
 
@@ -54,7 +54,7 @@ def read_item(entries: EntryBuilder, item: JsonObject, user: Speaker = Speaker.P
     """An item of OpenAI's Responses API, in which a reply is all up to the next output."""
     kind = item.get("type", "message")  # The API lets a message leave its type out.
     if kind in _CALL_ITEMS:
-        entries.start_reply("current")
+        entries.start_reply(UNNAMED_REPLY)
         name = item.get("name") or str(kind).removesuffix("_call")
         _call(entries, item.get("call_id") or item.get("id"), {**item, "name": name})
     elif kind in _OUTPUT_ITEMS:
@@ -68,7 +68,7 @@ def read_item(entries: EntryBuilder, item: JsonObject, user: Speaker = Speaker.P
     elif kind == "message":
         if item.get("role") != "assistant":
             entries.end_reply()
-        return read_message(entries, {**item, "id": "current"}, user)
+        return read_message(entries, {**item, "id": UNNAMED_REPLY}, user)
     else:
         return kind in _SILENT_ITEMS
     return True

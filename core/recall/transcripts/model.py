@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 
 class TranscriptFormat(StrEnum):
     CLAUDE_CODE = "claude-code"
     CODEX = "codex"
+    GEMINI = "gemini"
+    OPENCODE = "opencode"
     OPENAI = "openai"
     ANTHROPIC = "anthropic"
 
@@ -61,6 +63,8 @@ class PlacedEntry:
     time: str | None = None
     """ISO 8601, as recorded."""
     thread: Thread = Thread.MAIN
+    subagent: str = ""
+    """The host's id of the subagent, on that thread."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +83,29 @@ class ToolCall(PlacedEntry):
     arguments: Any
     """A JSON value: usually an object, but the raw text if that was not JSON."""
     reply: int
+    folder: str = ""
+    """The agent's working directory at the time, if it was recorded."""
+
+
+class Hunk(NamedTuple):
+    """A part of a unified diff."""
+
+    old_start: int
+    new_start: int
+    lines: tuple[str, ...]
+    """Each starts with a space, `-` or `+`."""
+
+
+@dataclass(frozen=True)
+class RecordedChange:
+    """What a host says that an edit did to a file."""
+
+    path: str
+    hunks: tuple[Hunk, ...] = ()
+    """Empty if it recorded no diff, as for most new files."""
+    text_before: str | None = None
+    """The whole file before the edit, if that was recorded."""
+    created: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,6 +116,10 @@ class ToolResult(PlacedEntry):
     """That of its call. None if no earlier call was waiting for it."""
     text: str
     status: ResultStatus
+    denied: bool = False
+    """A hook or the host's settings kept the call from running. Its status is FAILED."""
+    exit_code: int | None = None
+    changes: tuple[RecordedChange, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -55,6 +55,12 @@ def output_and_status(text: str, is_error: bool | None) -> tuple[str, ResultStat
     return text, _status(_FAILURE.match(text))
 
 
+def stated_exit_code(output: str) -> int | None:
+    """The exit code at the start of a command's output, as Claude Code and Codex put it."""
+    exited = _EXIT.match(output)
+    return int(exited[1]) if exited else None
+
+
 def reason_given(refusal: str) -> str:
     """What the person typed when they declined a call."""
     reason = _REASON.search(refusal, 0, 500)

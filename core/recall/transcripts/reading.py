@@ -1,11 +1,9 @@
-"""Opening a transcript of any known format, and streaming its entries."""
+"""Telling the format of a transcript, and streaming its entries."""
 
-import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import BinaryIO
 
 from recall.model.errors import InputError, Location
@@ -14,8 +12,14 @@ from recall.transcripts import claude_code, codex
 from recall.transcripts.entries import EntryBuilder, fields
 from recall.transcripts.messages import read_item, read_message
 from recall.transcripts.model import Entry, PlacedEntry, Skipped, Thread, TranscriptFormat
+from recall.transcripts.observations import Observation
 from recall.transcripts.records import Records
+from recall.transcripts.subagents import Stream, merged
 
+_READERS = {
+    TranscriptFormat.CLAUDE_CODE: claude_code.read,
+    TranscriptFormat.CODEX: codex.read,
+}
 _RECORDS_TO_DETECT_FROM = 1000
 _FORMAT_HINT = "Give a Claude Code or Codex session (.jsonl), or OpenAI or Anthropic messages."
 
@@ -23,8 +27,13 @@ _FORMAT_HINT = "Give a Claude Code or Codex session (.jsonl), or OpenAI or Anthr
 class Transcript:
     """A conversation in a seekable file, which stays the caller's to close."""
 
-    def __init__(self, file: BinaryIO, name: str) -> None:
-        self.name = name
+    def __init__(self, file: BinaryIO, name: str, folder: str = "") -> None:
+        """`folder` is the agent's working directory, for a format that does not record it."""
+        self.name, self._folder = name, folder
+        self.subagents: Mapping[str, Callable[[], AbstractContextManager[BinaryIO]]] = {}
+        """How to open the transcript of each subagent that has its own, by id."""
+        self.unread_subagents: set[str] = set()
+        """Those of which all or some lines could not be read, after `with_subagents`."""
         self._records = Records(file, name)
         self._entries = EntryBuilder()
         self.format = self._detect()
@@ -41,20 +50,34 @@ class Transcript:
 
     def entries(self, *, all_threads: bool = False) -> Iterator[Entry]:
         """In the file's order. Each call starts again, so finish one before the next."""
-        self._entries = EntryBuilder()
-        for entry in self._read(self._entries):
+        for entry in self._read():
+            if isinstance(entry, Observation):
+                continue
             if all_threads or not isinstance(entry, PlacedEntry) or entry.thread is Thread.MAIN:
                 yield entry
 
-    def _read(self, entries: EntryBuilder) -> Iterator[Entry]:
-        readers = {
-            TranscriptFormat.CLAUDE_CODE: claude_code.read,
-            TranscriptFormat.CODEX: codex.read,
-        }
-        for _ in readers.get(self.format, _read_messages)(self._records, entries):
+    def with_subagents(self) -> Stream:
+        """The entries of all threads and of subagents' own files, with what the host did itself."""
+        if not self.subagents:
+            return self._read()
+        return merged(self._read(), [(id, partial(self._subagent, id)) for id in self.subagents])
+
+    def _read(self) -> Stream:
+        self._entries = entries = EntryBuilder(self._folder)
+        for _ in _READERS.get(self.format, _read_messages)(self._records, entries):
             yield from entries.take()
         entries.end_reply()
         yield from entries.take()
+
+    def _subagent(self, subagent: str) -> Stream:
+        try:
+            with self.subagents[subagent]() as file:
+                transcript = Transcript(file, self.name, self._folder)
+                yield from transcript._read()
+                if transcript.skipped.torn:
+                    self.unread_subagents.add(subagent)
+        except InputError:
+            self.unread_subagents.add(subagent)
 
     def _detect(self) -> TranscriptFormat:
         likely = None
@@ -74,31 +97,6 @@ class Transcript:
                 "holds no conversation in a known format", Location(self.name), _FORMAT_HINT
             )
         return likely
-
-
-@contextmanager
-def open_transcript(path: Path, name: str | None = None) -> Iterator[Transcript]:
-    """For a file that the user named. Within a compile, pass `Transcript` a file from `Reader`."""
-    name = name or str(path)
-    with ExitStack() as stack:
-        try:
-            file = stack.enter_context(open(path, "rb"))
-        except OSError as error:
-            problem = f"cannot be read: {error.strerror}"
-            raise InputError(problem, Location(name), "Check the path.") from None
-        yield Transcript(stack.enter_context(seekable(file)), name)
-
-
-@contextmanager
-def seekable(file: BinaryIO) -> Iterator[BinaryIO]:
-    """A pipe is copied first, as a transcript is read more than once."""
-    if file.seekable():
-        yield file
-        return
-    with tempfile.TemporaryFile() as copy:
-        shutil.copyfileobj(file, copy)
-        copy.seek(0)
-        yield copy
 
 
 def _format_of(record: JsonObject) -> TranscriptFormat | None:

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from recall.checks.command_checks import has_run
 from recall.conversations import tool_calls
-from recall.conversations.events import FileEdit
 from recall.conversations.guard.edited_text import before_and_after
 from recall.conversations.hosts import HOSTS
+from recall.transcripts.file_edits import FileEdit
 from recall_workbench import user_paths
 from recall_workbench.agents.hook_messages import respond
 from recall_workbench.agents.tool_messages import patch_edits

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from recall.conversations.events import FileEdit, Replacement
+from recall.transcripts.file_edits import FileEdit, Replacement
 
 
 def before_and_after(edit: FileEdit, text: str) -> tuple[str, str] | None:

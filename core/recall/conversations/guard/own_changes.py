@@ -12,7 +12,6 @@ from msgspec import Struct
 
 from recall.checks.command_checks import programs_run, simple_commands
 from recall.checks.texts import NoText, text_of
-from recall.conversations.events import FileEdit
 from recall.conversations.guard.edited_text import undone
 from recall.conversations.guard.snapshots import (
     FileState,
@@ -29,6 +28,7 @@ from recall.project import git, git_diff, git_log
 from recall.project.git_diff import BlobReader, BlobTooLarge
 from recall.project.layout import MIB, Project
 from recall.project.working_tree import WorkingTree
+from recall.transcripts.file_edits import FileEdit
 
 _BRINGS_CONTENT = {
     *("pull", "merge", "rebase", "checkout", "switch", "restore", "reset", "revert"),

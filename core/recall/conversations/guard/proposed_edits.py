@@ -8,12 +8,12 @@ from recall.checks.checker import Checker
 from recall.checks.diff import FileDiff
 from recall.checks.results import Hit
 from recall.checks.texts import NoText, TextReader, text_of
-from recall.conversations.events import FileEdit
 from recall.conversations.guard.edited_text import before_and_after
 from recall.conversations.rule_set import RuleSet
 from recall.project.git_log import TreeEntry
 from recall.project.layout import MIB, Project
 from recall.project.working_tree import WorkingTree
+from recall.transcripts.file_edits import FileEdit
 
 _CAN_DENY = ("forbid", "forbid_code", "protect")
 """The other checks are about the work as a whole, which a later edit can still put right."""

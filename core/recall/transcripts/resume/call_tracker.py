@@ -1,13 +1,13 @@
 """Following tool calls to their ends, in bounded memory."""
 
-import re
 from collections import Counter, OrderedDict, deque
 from collections.abc import Hashable
 from typing import NamedTuple, TypeVar
 
 from recall.text.sanitise import without_middle
+from recall.transcripts.actions import READ, Action, action_of
+from recall.transcripts.jobs import job_ended, job_reported, job_started
 from recall.transcripts.model import ResultStatus, Thread, ToolCall, ToolResult
-from recall.transcripts.resume.actions import READ, Action, action_of, job_ended, job_started
 from recall.transcripts.resume.state import CallNote, CallOutcome, FileNote, Quotation
 
 MAX_CALLS = 60
@@ -15,7 +15,6 @@ MAX_CALLS = 60
 MAX_FILES = 300
 MAX_TEXT_LENGTH = 6000
 _MAX_OPEN_CALLS = 500
-_JOB_NOTICE = re.compile(r"\s*<task-notification>\s*<task-id>([\w-]+)<")
 _OUTCOMES = {
     ResultStatus.SUCCEEDED: CallOutcome.SUCCEEDED,
     ResultStatus.FAILED: CallOutcome.FAILED,
@@ -65,13 +64,13 @@ class CallTracker:
         subject = self._relative(action.subject) if action.files else action.subject
         action = Action(clipped(subject), action.files, action.is_command, action.job)
         started = StartedCall(call.line, clipped(call.name), call.thread, action)
-        self._open(self.waiting, call.id, started, "no result was recorded")
+        self._open(self.waiting, f"{call.subagent} {call.id}", started, "no result was recorded")
 
     def result(self, result: ToolResult) -> StartedCall | None:
         if result.name is None:
             self.stray.append(Quotation(result.line, clipped(result.text)))
             self.stray_count += 1
-        started = self.waiting.pop(result.call_id, None)
+        started = self.waiting.pop(f"{result.subagent} {result.call_id}", None)
         if not started:
             return None
         if started.action.job:
@@ -84,8 +83,7 @@ class CallTracker:
 
     def notice(self, text: str) -> None:
         """End the background job that an injected message reports on, if it does."""
-        if about := _JOB_NOTICE.match(text):
-            self._end_job(about[1], text)
+        self._end_job(job_reported(text), text)
 
     def finish(self) -> list[CallNote]:
         """The notes on all calls, by line. A call that is still open has an unknown outcome."""
@@ -116,7 +114,13 @@ class CallTracker:
         self._note(started, _OUTCOMES[status], clipped(output) if worth_keeping else "")
 
     def _note(self, started: StartedCall, outcome: CallOutcome, detail: str) -> None:
-        line, tool, thread, (subject, files, is_command, job) = started
+        line, tool, thread, action = started
+        subject, files, is_command, job = (
+            action.subject,
+            action.files,
+            action.is_command,
+            action.job,
+        )
         self.counts[outcome] += 1
         key: Hashable = self.counts[outcome]
         failures = 0

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from recall.text.phrases import one_line, printable
 from recall.text.sanitise import excerpt
+from recall.transcripts.actions import TODO_LIST_TOOLS, steps_of
 from recall.transcripts.entries import fields, string
 from recall.transcripts.model import (
     Message,
     Notice,
-    ReportedUsage,
     ResultStatus,
     Speaker,
     Thread,
@@ -18,7 +18,6 @@ from recall.transcripts.model import (
     ToolResult,
 )
 from recall.transcripts.reading import Transcript
-from recall.transcripts.resume.actions import steps_of
 from recall.transcripts.resume.call_tracker import (
     MAX_TEXT_LENGTH,
     CallTracker,
@@ -48,7 +47,7 @@ _WRAPPING = re.compile(
 )
 _ANSWERS = re.compile(r"(?s)User has answered your questions?: (.*?)(?:\. You can now continue|$)")
 _TASK_CREATED = re.compile(r"Task #(\w+) created successfully: (.*)")
-_TODO_TOOLS = ("TodoWrite", "update_plan", "TaskCreate", "TaskUpdate")
+_TODO_TOOLS = (*TODO_LIST_TOOLS, "TaskCreate", "TaskUpdate")
 _PLANNING_TOOLS = (*_TODO_TOOLS, "ExitPlanMode")
 
 
@@ -56,8 +55,8 @@ def read_state(transcript: Transcript) -> ConversationState:
     """Read a transcript to its end, in bounded memory."""
     dialogue, tracker = _Dialogue(), CallTracker()
     started = ended = None
-    for entry in transcript.entries(all_threads=True):
-        if isinstance(entry, ReportedUsage):
+    for entry in transcript.with_subagents():
+        if not isinstance(entry, Message | ToolCall | ToolResult):
             continue
         started, ended = started or entry.time, entry.time or ended
         if isinstance(entry, Message):

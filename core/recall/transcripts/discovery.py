@@ -1,0 +1,67 @@
+"""Finding the conversations that the hosts have stored for a repository."""
+
+import os
+from collections.abc import Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from recall.model.errors import Diagnostic, InputError
+from recall.project import git
+from recall.project.layout import Project
+from recall.transcripts import host_files
+from recall.transcripts.found import FoundTranscript
+from recall.transcripts.opencode_database import opencode_transcripts
+
+_FINDERS = {
+    "claude": host_files.claude_transcripts,
+    "codex": host_files.codex_transcripts,
+    "gemini": host_files.gemini_transcripts,
+    "opencode": opencode_transcripts,
+}
+HOSTS_WITH_TRANSCRIPTS = tuple(_FINDERS)
+
+
+def find_transcripts(
+    project: Project,
+    since: float = 0,
+    diagnostics: list[Diagnostic] | None = None,
+    hosts: Sequence[str] = HOSTS_WITH_TRANSCRIPTS,
+) -> list[FoundTranscript]:
+    """Those that started in any checkout of the repository, the last one written to first.
+
+    `since` is in seconds since 1970. Read one with `opening.open_found`.
+    """
+    roots = checkouts(project)
+    search = host_files.Search(roots, cache(partial(_is_inside, roots)), since)
+    found: list[FoundTranscript] = []
+    for host in hosts:
+        try:
+            found += (each for each in _FINDERS[host](search) if each.modified >= since)
+        except InputError as error:
+            if diagnostics is not None:
+                diagnostics.append(error.diagnostic("transcripts_unreadable"))
+    found.sort(key=lambda each: each.modified)
+    # A session that was moved or archived can leave an older copy.
+    return sorted({each.id: each for each in found}.values(), key=lambda each: -each.modified)
+
+
+def checkouts(project: Project) -> list[str]:
+    """The roots of this checkout and of the repository's other worktrees."""
+    listed = git.ask(project, "worktree", "list", "--porcelain") if project.is_git else None
+    lines = (listed or "").split("\n")
+    others = (line.removeprefix("worktree ") for line in lines if line.startswith("worktree "))
+    return list(dict.fromkeys([str(project.root), *map(os.path.realpath, others)]))
+
+
+def _is_inside(roots: Sequence[str], folder: str) -> bool:
+    """A repository inside a checkout, such as a submodule, has conversations of its own."""
+    try:
+        real = Path(os.path.realpath(folder))
+    except ValueError:  # No path can have these characters.
+        return False
+    for above in (real, *real.parents) if os.path.isabs(folder) else ():
+        if str(above) in roots:
+            return True
+        if os.path.exists(above / ".git"):
+            break
+    return False
