@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from recall.model.errors import Diagnostic
 from recall.model.observed import CheckResult, Delivered
 
 
@@ -17,7 +18,7 @@ class Violation(Struct, frozen=True):
 
 
 class ObservedRule(Struct, frozen=True):
-    """A rule that covers a file that the agent edited."""
+    """A rule that covers a file that the agent edited, or that met one of its calls."""
 
     id: str
     title: str
@@ -26,6 +27,14 @@ class ObservedRule(Struct, frozen=True):
     files: tuple[str, ...] = ()
     """The edited files that it covers."""
     violations: tuple[Violation, ...] = ()
+    delivered_note: str = ""
+    """Why it is `unknown`, or which subagent lacked it, as a clause."""
+    check_note: str = ""
+    """Why its checks could not run, as a clause. Empty if it has none."""
+    is_newer: bool = False
+    """Whether the rule was written after the conversation, so that the agent could not keep it."""
+    is_muted: bool = False
+    """Whether it is muted for these files today, so that recall does not give it."""
 
 
 class Command(Struct, frozen=True):
@@ -57,6 +66,19 @@ class Conversation(Struct, frozen=True, kw_only=True):
     transcript: str | None = None
     """The host's own file, if it was found."""
     seen_by_hooks: bool = False
+    session: str = ""
+    """The host's own id for it."""
+    tasks: tuple[str, ...] = ()
+    """The ids of the hand-offs that it was given."""
+    gaps: tuple[str, ...] = ()
+    """What is missing from its record, such as lines that could not be read, each as a clause."""
+
+
+class ActivityReport(Struct, frozen=True):
+    """A repository's conversations, the one that was last active first."""
+
+    conversations: tuple[Conversation, ...]
+    diagnostics: tuple[Diagnostic, ...] = ()
 
 
 class StepKind(StrEnum):

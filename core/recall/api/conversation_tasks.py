@@ -3,8 +3,10 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from recall.handoff.tasks import Stage, StoredTask
+from recall.model.errors import InputError
 from recall.model.task import Request
 from recall.project.layout import Project
 
@@ -15,12 +17,13 @@ def open_task(project: Project, task_id: str) -> None:
     """If the id is a conversation's, write its hand-off, unless that is there already."""
     if not _ID.fullmatch(task_id) or os.path.lexists(project.outputs / task_id):
         return
-    from recall.conversations.record import Record
+    from recall.activity.finding import find_conversations
 
-    if (record := Record(project, task_id)).exists:
-        from recall.conversations.conversation_task import write_task
+    if task_id in find_conversations(project):
+        from recall.activity.tasks import open_as_task
 
-        write_task(project, record)
+        with suppress(InputError):  # Nothing has happened in it, so there is no such task.
+            open_as_task(project, task_id)
 
 
 def unopened_tasks(project: Project) -> Iterator[StoredTask]:

@@ -1,6 +1,7 @@
 """A rule with checks, in the form in which they are run."""
 
 from enum import StrEnum
+from zlib import crc32
 
 from msgspec import Struct
 
@@ -65,3 +66,8 @@ class CheckedRule(Struct, frozen=True, eq=False):
     mutes: tuple[Mute, ...] = ()
     is_invalid: bool = False
     """Whether its file has a fault, so that its checks cannot be run."""
+
+    @property
+    def version(self) -> str:
+        """Its name, and a hash that changes with what is checked."""
+        return f"{self.name} {crc32(ascii((self.checks, self.new_files_only)).encode()):08x}"

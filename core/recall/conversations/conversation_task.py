@@ -6,23 +6,26 @@ From then on the hooks add to it.
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+
+from msgspec import Struct
 
 from recall.conversations.hook import Hook
 from recall.conversations.hosts import HOSTS
 from recall.conversations.injected import record_injection
 from recall.conversations.injected_file import InjectedItems, injected_bytes, parse_injected
 from recall.conversations.record import Began, Event, Gave, Opened, Record, TaskWritten
-from recall.model.briefing import Briefing, Decision
+from recall.model.briefing import Briefing, Decision, Reason
 from recall.model.errors import Blocked, InputError, WriteError
 from recall.model.facts import Fact
 from recall.model.task import Request, Task, distinct
 from recall.pipeline.compiler import compile_briefing
+from recall.project import git
 from recall.project.layout import Project
 from recall.project.reader import Reader
+from recall.text.canonical import JsonObject
 from recall.text.phrases import one_line
 
 _MAX_PROMPT_LENGTH = 500
@@ -59,19 +62,41 @@ def record_given(
     return text
 
 
-def write_task(project: Project, record: Record) -> None:
-    """Write a conversation's hand-off, if it was given anything. Raises WriteError."""
+class ObservedWork(Struct, frozen=True):
+    """What the agent is known to have done, also from the host's transcript."""
+
+    prompt: str
+    edited: tuple[str, ...]
+    rules: frozenset[str]
+    """The ids of the rules that cover the edited files."""
+    commit: str | None
+    """Where a review starts if the hooks did not see the conversation begin."""
+    began: int | None
+
+
+def write_task(project: Project, record: Record, work: ObservedWork) -> None:
+    """Write a conversation's hand-off: what it was given, and the rules that cover its edits.
+
+    Raises WriteError.
+    """
     with record.locked():
+        if (project.outputs / record.name).exists():
+            return
         events = record.events()
         given = list(_given(events))
-        if not given or (project.outputs / record.name).exists():
-            return
         task = task_of(record.name, events)
+        if not given:
+            prompt = one_line(work.prompt, _MAX_PROMPT_LENGTH)
+            task = replace(task, description=prompt, files=work.edited)
         reader = Reader(project)
-        briefing = Briefing(task, ())
-        with suppress(Blocked, InputError):
-            briefing = compile_briefing(reader, Request(task, no_code=True))
-        decisions: dict[str, Decision] = {d.item.id: d for each in given for d in each.decisions}
+        briefing = _compiled(reader, task)
+        # With no agent named, no rule is left out because a host loads it.
+        for_edits = Briefing(task, ())
+        if work.rules:
+            for_edits = _compiled(reader, Task(task.id, files=work.edited))
+        decisions = {d.item.id: d for each in given for d in each.decisions}
+        for decision in _covering(for_edits, work.rules):
+            decisions.setdefault(decision.item.id, decision)
         facts: dict[str, Fact] = {n: fact for each in given for n, fact in each.item_facts.items()}
         briefing = replace(
             briefing,
@@ -79,12 +104,32 @@ def write_task(project: Project, record: Record) -> None:
                 *decisions.values(),
                 *(d for d in briefing.excluded() if d.item.id not in decisions),
             ),
-            item_facts={**briefing.item_facts, **facts},
+            item_facts={**for_edits.item_facts, **briefing.item_facts, **facts},
         )
         began = (e.git for e in events if isinstance(e, Began) and e.checkout == record.checkout)
-        now = datetime.fromtimestamp(events[0].at, UTC)
-        _, seal = record_injection(reader, briefing, None, now, next(began, None))
+        clean: JsonObject = {"commit": work.commit, "dirty_files": [], "dirty_hashes": {}}
+        start = next(began, None) or {**clean, "branch": git.branch(project)}
+        now = datetime.fromtimestamp(work.began, UTC) if work.began else datetime.now(UTC)
+        _, seal = record_injection(reader, briefing, None, now, start)
         record.append(TaskWritten(seal))
+
+
+def _compiled(reader: Reader, task: Task) -> Briefing:
+    try:
+        return compile_briefing(reader, Request(task, no_code=True))
+    except (Blocked, InputError):
+        return Briefing(task, ())
+
+
+def _covering(briefing: Briefing, ids: frozenset[str]) -> Iterator[Decision]:
+    """The decisions on these rules. No budget applies, as the text goes to no agent."""
+    for decision in briefing.decisions:
+        if decision.item.id in ids or decision.item.whole_id in ids:
+            if decision.selected:
+                yield replace(decision, short_form=None)
+            elif decision.reason is Reason.OVER_BUDGET:
+                why = "it covers a file that the agent edited"
+                yield replace(decision, reason=Reason.SCOPE_OVERLAP, brief="edited", why=why)
 
 
 def task_of(name: str, events: list[Event]) -> Task:

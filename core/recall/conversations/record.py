@@ -95,11 +95,41 @@ class Denied(_Event):
     files: tuple[str, ...] = ()
     to_give: bool = False
     """Whether it was only to give hard constraints before the edit."""
+    text: str = ""
+    """What the agent was told, unless a `Gave` has it."""
+
+
+class Warned(_Event):
+    """Text that went along with a call that broke a rule. It arrives with the call's result."""
+
+    rules: tuple[str, ...]
+    text: str
 
 
 class SentBack(_Event):
     violations: tuple[str, ...]
     """A key for each."""
+    rules: tuple[str, ...] = ()
+    text: str = ""
+
+
+class Finding(Struct, frozen=True, array_like=True):
+    """What a check found in a file, or why it could not read the file."""
+
+    rule: str
+    """The rule's `version`."""
+    file: str
+    line: int | None
+    problem: str
+
+
+class Checked(_Event):
+    """What the end of a turn found in the conversation's changes. Commands are not part of it."""
+
+    rules: tuple[str, ...]
+    """The `version` of each rule that was run."""
+    broken: tuple[Finding, ...] = ()
+    not_checked: tuple[Finding, ...] = ()
 
 
 class Told(_Event):
@@ -120,7 +150,7 @@ class TaskWritten(_Event):
 
 Event = (
     Opened | Began | Prompted | Gave | Read | Edited | Ran | Denied | SentBack | Told | Compacted
-) | TaskWritten
+) | (TaskWritten | Warned | Checked)
 
 
 class Record:
@@ -138,9 +168,9 @@ class Record:
 
     @classmethod
     def of(cls, project: Project, host: str, conversation: str) -> Self:
-        """A conversation's record. Its name is also the id of its task."""
+        """A conversation's record, which need not exist yet."""
         opening = Opened(VERSION, host, conversation[:200])
-        return cls(project, f"{host}-{sha256(conversation)[:10]}", opening)
+        return cls(project, record_name(host, conversation), opening)
 
     @property
     def exists(self) -> bool:
@@ -148,15 +178,19 @@ class Record:
 
     def events(self) -> list[Event]:
         """Oldest first. A torn line, or an event of a later version, is passed over."""
+        return self.read()[0]
+
+    def read(self) -> tuple[list[Event], int]:
+        """The events, and the number of lines that were passed over."""
         try:
             lines = (self.folder / _FILE).read_bytes().split(b"\n")
         except OSError:
-            return []
+            return [], 0
         found: list[Event] = []
         for line in filter(None, lines):
             with suppress(msgspec.DecodeError, UnicodeError):
                 found.append(self._decoder.decode(line))
-        return found
+        return found, len(lines) - lines.count(b"") - len(found)
 
     def append(self, *events: Event) -> None:
         """Raises WriteError. One write at the end of the file, so parallel calls cannot mix."""
@@ -211,6 +245,22 @@ class Record:
     @cached_property
     def _decoder(self) -> "msgspec.json.Decoder[Event]":
         return msgspec.json.Decoder(Event)
+
+
+def record_stamps(project: Project) -> dict[str, tuple[int, int]]:
+    """For each record's name, the size of its file and when it last grew, in nanoseconds."""
+    folder, stamps = f"{project.main_root}/{FOLDER}", {}
+    with suppress(OSError):
+        for name in os.listdir(folder):
+            with suppress(OSError):
+                status = os.stat(f"{folder}/{name}/{_FILE}")
+                stamps[name] = (status.st_size, status.st_mtime_ns)
+    return stamps
+
+
+def record_name(host: str, conversation: str) -> str:
+    """The name of a conversation's record, which is also the id of its task."""
+    return f"{host}-{sha256(conversation)[:10]}"
 
 
 def recent_names(project: Project) -> list[str]:

@@ -16,7 +16,7 @@ from recall.conversations.events import Guard, HookMoment, HookReply, ToolCall, 
 from recall.conversations.guard import parallel_edits
 from recall.conversations.guard.notices import edited_rules
 from recall.conversations.hook import Hook
-from recall.conversations.record import Denied, Edited, Ran, Read
+from recall.conversations.record import Denied, Edited, Ran, Read, Warned
 from recall.conversations.rule_set import RuleSet
 from recall.conversations.rule_set_cache import current_rule_set
 from recall.model.errors import InputError, WriteError
@@ -163,13 +163,16 @@ def _verdict(hook: Hook, hits: "list[Hit]", guard: Guard) -> HookReply:
     if not errors:
         # The person hears of an edit at the turn's end, when it may have been mended.
         told = f"recall warned of a command: {wording.in_brief(hits)}." if not hits[0].file else ""
-        return HookReply(wording.warning(hits), told)
+        warning = wording.warning(hits)
+        hook.note(Warned(wording.rule_ids(hits), wording.without_code(warning, hits)))
+        return HookReply(warning, told)
     files = tuple(dict.fromkeys(hit.file for hit in errors if hit.file))
-    hook.note(Denied(tuple(dict.fromkeys(hit.rule.id for hit in errors)), files))
+    denial = wording.denial(errors)
+    hook.note(Denied(wording.rule_ids(errors), files, text=wording.without_code(denial, errors)))
     with hook.given() as conversation:
         conversation.add_quoted(hit.rule.id for hit in errors)
     message = f"recall denied a call: {wording.in_brief(errors)}."
-    return HookReply(message=message, objection=wording.denial(errors))
+    return HookReply(message=message, objection=denial)
 
 
 def _with_constraints(

@@ -25,18 +25,21 @@ from recall.conversations.guard.snapshots import (
     unfinished_commands,
 )
 from recall.conversations.hook import Hook
-from recall.conversations.record import Edited, Event, Ran, Record, SentBack
+from recall.conversations.record import Checked, Edited, Event, Finding, Ran, Record, SentBack
 from recall.conversations.rule_set import RuleSet
 from recall.conversations.rule_set_cache import current_rule_set
 from recall.model.errors import InputError, WriteError
+from recall.model.scope import covered_files
 from recall.project.layout import Project
 from recall.project.working_tree import WorkingTree
 from recall.text.canonical import sha256
 from recall.text.markdown import code
 from recall.text.phrases import listing, printable
+from recall.text.secrets import mask
 
 MAX_SENT_BACK = 2
 _ABANDONED_SECONDS = 3600
+_MAX_FINDINGS = 20
 
 
 def at_turn_end(hook: Hook) -> HookReply:
@@ -70,11 +73,13 @@ def at_turn_end(hook: Hook) -> HookReply:
         notices += [*notes, *rule_set.problems]
     sent = Counter(key for each in events if isinstance(each, SentBack) for key in each.violations)
     again = {key: hit for key, hit in stopping.items() if sent[key] < MAX_SENT_BACK}
-    # If it cannot be counted, it could go on for ever.
-    if again and hook.note(SentBack(tuple(again))):
-        hits = list(again.values())
-        message = f"recall sent the agent back: {wording.in_brief(hits)}."
-        return HookReply(message=message, objection=wording.sending_back(hits))
+    if hits := list(again.values()):
+        objection = wording.sending_back(hits)
+        kept = wording.without_code(objection, hits)
+        # If it cannot be counted, it could go on for ever.
+        if hook.note(SentBack(tuple(again), wording.rule_ids(hits), kept)):
+            message = f"recall sent the agent back: {wording.in_brief(hits)}."
+            return HookReply(message=message, objection=objection)
     for label, left in (("still breaks", stopping), ("breaks", standing)):
         if left:
             notices.insert(0, f"The agent's work {label} {wording.in_brief(list(left.values()))}.")
@@ -103,6 +108,7 @@ def _check(
     with TextReader(project) as texts:
         results = Checker(rule_set.checked, texts).run(diff_since(project, start.head), changed)
     found = dict(_own_violations(results, own, disk))
+    _note_result(record, rule_set, events, results, list(found.values()))
     allowed = [f"{h.file}:{h.line} ({h.rule.name})" for h in results.allowed if _is_own(h, own)]
     unchecked = [
         f"{name} against {rule.name} ({reason})"
@@ -117,6 +123,29 @@ def _check(
     openings = {"The agent's work has `recall: allow` at": allowed, "Not checked:": unchecked}
     notes = [printable(f"{words} {listing(each, 8)}.") for words, each in openings.items() if each]
     return {sha256(f"{record.checkout} {key}")[:12]: hit for key, hit in found.items()}, notes
+
+
+def _note_result(
+    record: Record, rule_set: RuleSet, events: Sequence[Event], results: Results, hits: list[Hit]
+) -> None:
+    """Keep what the checks found, since the record has no code on which to run them again."""
+    if isinstance(next(e for e in reversed(events) if isinstance(e, Edited | Checked)), Checked):
+        return
+    files = list({each.file for each in events if isinstance(each, Edited)})
+    rules = [r for r in rule_set.checked if r.checks.reads_diff and covered_files(r.scope, files)]
+    broken = [Finding(h.rule.version, h.file, h.line, mask(h.problem)) for h in hits]
+    faults = [Finding(r.version, name, None, why) for r, name, why in unchecked_by_fault(results)]
+    versions = tuple(rule.version for rule in rules if not rule.is_invalid)
+    if versions:
+        with suppress(InputError, WriteError):
+            record.append(Checked(versions, _first_of_each(broken), _first_of_each(faults)))
+
+
+def _first_of_each(findings: list[Finding]) -> tuple[Finding, ...]:
+    """A few findings for each rule, so that the record stays small."""
+    rules = dict.fromkeys(each.rule for each in findings)
+    groups = ([each for each in findings if each.rule == rule] for rule in rules)
+    return tuple(each for group in groups for each in group[:_MAX_FINDINGS])
 
 
 def _own_violations(

@@ -43,6 +43,18 @@ def in_brief(hits: Sequence[Hit]) -> str:
     return printable(listing(named, 4))
 
 
+def rule_ids(hits: Sequence[Hit]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(hit.rule.id for hit in hits))
+
+
+def without_code(text: str, hits: Sequence[Hit]) -> str:
+    """One of these texts for the conversation's record, which keeps no line of a file."""
+    quoting = [violation_of(hit) for hit in hits if hit.file and hit.text]
+    for each in sorted(quoting, key=lambda each: -len(each.text)):
+        text = text.replace(printable(f"{each.problem}: {each.text}"), printable(each.problem))
+    return text
+
+
 def _text(opening: str, hits: Sequence[Hit], closing: str, with_mend: bool = True) -> str:
     blocks, room = [opening], MAX_HOOK_BYTES // 2
     groups = by_rule(tuple(map(violation_of, hits)))

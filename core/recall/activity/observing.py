@@ -1,0 +1,141 @@
+"""Holding an account to today's rules, and laying it out as a timeline."""
+
+from collections.abc import Iterator
+from typing import Self
+
+from recall.activity.account import Account, Event
+from recall.activity.checking import ConversationChecks
+from recall.activity.delivery import Deliveries
+from recall.activity.model import Command, Conversation, ObservedRule, Step, StepKind, Timeline
+from recall.activity.past import Past
+from recall.activity.rules_today import RulesToday, files_in_scope
+from recall.conversations.rule_set_cache import current_rule_set
+from recall.handoff.read import StoredHandoff
+from recall.model.errors import RecallError
+from recall.model.kinds import Section
+from recall.model.observed import Delivered
+from recall.project.layout import Project, without_state
+from recall.project.reader import Reader
+from recall.text.phrases import one_line
+from recall.text.secrets import mask
+
+_PROMPT_LENGTH = 200
+
+
+class Observer:
+    """Holds one conversation after another to the rules, which it reads once."""
+
+    def __init__(self, project: Project) -> None:
+        self._project, self._past = project, Past(project)
+        self._rules: RulesToday | None = None
+        self._are_unreadable = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._past.close()
+
+    def observe(self, name: str, account: Account) -> Conversation:
+        if self._rules is None and not self._are_unreadable:
+            try:
+                self._rules = RulesToday(self._project, current_rule_set(self._project).folders)
+            except RecallError:  # The listing has a diagnostic for it.
+                self._are_unreadable = True
+        return _observe(self._project, name, account, self._rules, self._past)
+
+
+def _observe(
+    project: Project, name: str, account: Account, rules: RulesToday | None, past: Past
+) -> Conversation:
+    """The facts of a conversation. Without `rules`, which could not be read, it lists none."""
+    events = account.events
+    prompts = (e.text for e in events if e.kind is StepKind.PROMPT and not e.subagent)
+    return Conversation(
+        id=name,
+        agent=account.host,
+        began=account.began,
+        last_active=account.last_active,
+        prompt=one_line(next(prompts, "")[: 10 * _PROMPT_LENGTH], _PROMPT_LENGTH),
+        added_tokens=sum(event.tokens for event in events),
+        model_tokens=account.model_tokens,
+        edited=tuple(account.edits_by_file()),
+        commands=tuple(Command(e.text, e.exit) for e in events if e.kind is StepKind.COMMAND),
+        rules=tuple(_observed_rules(project, account, rules, past)) if rules else (),
+        transcript=account.transcript,
+        seen_by_hooks=account.seen_by_hooks,
+        session=account.session,
+        tasks=tuple(dict.fromkeys(event.task for event in events if event.task)),
+        gaps=account.gaps,
+    )
+
+
+def _observed_rules(
+    project: Project, account: Account, rules: RulesToday, past: Past
+) -> Iterator[ObservedRule]:
+    edited = list(account.edits_by_file())
+    checks = ConversationChecks(project, account, rules.checked, past)
+    deliveries = Deliveries(project, account)
+    for rule, files in rules.covering(edited):
+        covered = ((check, files_in_scope(check.scope, files)) for check in rule.checks)
+        to_run = [(check, names) for check, names in covered if names or checks.met_a_call(check)]
+        if not files and not to_run:
+            continue
+        item, verdict = rule.item, checks.verdict(to_run)
+        is_newer = not past.had_rule(item, account.last_active)
+        delivery = deliveries.of(rule, files, is_newer)
+        yield ObservedRule(
+            id=item.id,
+            title=mask(item.title),
+            delivered=delivery.how,
+            check=verdict.result,
+            files=tuple(files),
+            violations=verdict.violations,
+            delivered_note=delivery.note,
+            check_note=verdict.note,
+            is_newer=is_newer and delivery.how is Delivered.UNKNOWN,
+            is_muted=any(mute.holds_for(files) for mute in item.mutes),
+        )
+
+
+def timeline_of(project: Project, conversation: Conversation, account: Account) -> Timeline:
+    """The account's steps, and how the files that recall named compare with those used."""
+    events = account.events
+    touched = (e.files for e in events if e.kind in (StepKind.READ, StepKind.EDIT))
+    used = without_state(dict.fromkeys(name for files in touched for name in files))
+    briefed = _briefed_files(project, account)
+    return Timeline(
+        conversation=conversation,
+        steps=tuple(_step(event, event.kind) for event in events if event.kind),
+        briefed_and_used=tuple(name for name in used if name in briefed),
+        briefed_and_unused=tuple(name for name in briefed if name not in set(used)),
+        found_by_agent=tuple(name for name in used if name not in briefed),
+    )
+
+
+def _step(event: Event, kind: StepKind) -> Step:
+    return Step(
+        kind=kind,
+        at=event.at,
+        text="" if kind is StepKind.LOADED else event.text,
+        files=event.files,
+        rules=event.rules,
+        tokens=event.tokens,
+        exit=event.exit,
+        subagent=event.subagent,
+    )
+
+
+def _briefed_files(project: Project, account: Account) -> dict[str, None]:
+    """The code files that recall showed or pointed to, in the order in which it did."""
+    names: list[str] = []
+    for event in account.events:
+        if event.kind is StepKind.ADDED:
+            names += event.files
+    for task in dict.fromkeys(event.task for event in account.events if event.task):
+        stored = StoredHandoff(Reader(project), project.outputs / task)
+        leads = (
+            (e.id for e in stored.page.entries if e.section is Section.LEADS) if stored.page else ()
+        )
+        names += (*stored.task_files, *stored.uses, *(lead.partition(":")[2] for lead in leads))
+    return dict.fromkeys(names)

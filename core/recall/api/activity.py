@@ -1,0 +1,49 @@
+"""What agents did in this repository: their conversations, and how each rule fared in them."""
+
+from pathlib import Path
+
+from recall.activity.listing import DEFAULT_DAYS, conversation_timeline, list_conversations
+from recall.activity.model import (
+    ActivityReport,
+    Command,
+    Conversation,
+    ObservedRule,
+    Step,
+    StepKind,
+    Timeline,
+    Violation,
+)
+from recall.model.observed import CheckResult, Delivered
+from recall.project.layout import Project
+
+__all__ = [
+    "DEFAULT_DAYS",
+    "ActivityReport",
+    "CheckResult",
+    "Command",
+    "Conversation",
+    "Delivered",
+    "ObservedRule",
+    "Step",
+    "StepKind",
+    "Timeline",
+    "Violation",
+    "conversation_timeline",
+    "conversations_of_task",
+    "list_conversations",
+    "open_as_task",
+]
+
+
+def open_as_task(project: Project, conversation_id: str) -> str:
+    """Write a conversation's hand-off so that it can be judged, and return the id of its task."""
+    from recall.activity import tasks  # It loads the compiler, which a listing does not need.
+
+    return tasks.open_as_task(project, conversation_id)
+
+
+def conversations_of_task(project: Project, task_id: str, folder: Path) -> list[Conversation]:
+    """For a conversation's task that conversation, and else those that were given the hand-off."""
+    from recall.activity import tasks
+
+    return tasks.conversations_of_task(project, task_id, folder)
