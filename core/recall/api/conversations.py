@@ -20,6 +20,7 @@ from recall.text.secrets import mask
 from recall.transcripts.file_edits import (
     PATH_KEYS,
     FileEdit,
+    Replacement,
     asked_edits,
     encodable,
     patch_edits,
@@ -33,6 +34,7 @@ __all__ = [
     "HookCall",
     "HookMoment",
     "HookReply",
+    "Replacement",
     "ToolCall",
     "ToolKind",
     "answer",
