@@ -15,6 +15,7 @@ from recall.activity.model import (
 )
 from recall.model.observed import CheckResult, Delivered
 from recall.project.layout import Project
+from recall.transcripts.discovery import transcript_folders
 
 __all__ = [
     "DEFAULT_DAYS",
@@ -32,6 +33,7 @@ __all__ = [
     "conversations_of_task",
     "list_conversations",
     "open_as_task",
+    "transcript_folders",
 ]
 
 

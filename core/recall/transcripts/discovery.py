@@ -31,8 +31,7 @@ def find_transcripts(
 
     `since` is in seconds since 1970. Read one with `opening.open_found`.
     """
-    roots = checkouts(project)
-    search = host_files.Search(roots, cache(partial(_is_inside, roots)), since)
+    search = _search(project, since)
     found: list[FoundTranscript] = []
     for host in hosts:
         try:
@@ -43,6 +42,20 @@ def find_transcripts(
     found.sort(key=lambda each: each.modified)
     # A session that was moved or archived can leave an older copy.
     return sorted({each.id: each for each in found}.values(), key=lambda each: -each.modified)
+
+
+def transcript_folders(project: Project) -> dict[str, Path]:
+    """Where each host's transcripts are looked for."""
+    search = _search(project, 0)
+    return {host: search.folder(host) for host in HOSTS_WITH_TRANSCRIPTS}
+
+
+def _search(project: Project, since: float) -> host_files.Search:
+    """git's setting `recall.agentHome` names another home, such as a container's or the demo's."""
+    roots = checkouts(project)
+    typed = git.ask(project, "config", "--path", "recall.agentHome") if project.is_git else None
+    home = str(project.root / typed.strip()) if typed else ""
+    return host_files.Search(roots, cache(partial(_is_inside, roots)), since, home)
 
 
 def checkouts(project: Project) -> list[str]:

@@ -25,6 +25,13 @@ _CLAUDE_NAME_LENGTH = 200
 """Claude Code cuts a longer name of a project's folder, and adds a hash."""
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _CODEX_FOLDERS = ("sessions", "archived_sessions")
+_HOST_FOLDERS = {
+    "claude": ("CLAUDE_CONFIG_DIR", ".claude", "projects"),
+    "codex": ("CODEX_HOME", ".codex", ""),
+    "gemini": ("GEMINI_CLI_HOME", "", ".gemini"),
+    "opencode": ("XDG_DATA_HOME", ".local/share", "opencode"),
+}
+"""The variable that moves a folder, that folder's place in the home, and the part that is read."""
 _CODEX_DAY = slice(len("rollout-2026-01-05"))
 
 
@@ -36,6 +43,16 @@ class Search(NamedTuple):
     owns: Callable[[str], bool]
     """Whether a working folder is the repository's."""
     since: float
+    home: str = ""
+    """If set, it takes the place of the user's home and of the hosts' own variables."""
+
+    def folder(self, host: str) -> Path:
+        """Where the host keeps its conversations."""
+        variable, default, inside = _HOST_FOLDERS[host]
+        if self.home:
+            return Path(self.home, default, inside)
+        base = os.environ.get(variable) or os.path.expanduser(f"~/{default}")
+        return Path(os.path.abspath(base), inside)
 
 
 class _Header(NamedTuple):
@@ -50,7 +67,7 @@ _headers: dict[tuple[Path, int], _Header] = {}
 
 
 def claude_transcripts(search: Search) -> Iterator[FoundTranscript]:
-    projects = _home("CLAUDE_CONFIG_DIR", ".claude") / "projects"
+    projects = search.folder("claude")
     starts = tuple(_dashed(root[: _CLAUDE_NAME_LENGTH // 2]) for root in search.roots)
     for folder in _glob(projects, "*"):
         for path in _glob(folder, "*.jsonl") if _dashed(folder.name).startswith(starts) else ():
@@ -70,7 +87,7 @@ def claude_file(path: Path) -> FoundTranscript:
 
 
 def codex_transcripts(search: Search) -> Iterator[FoundTranscript]:
-    rollouts = _rollouts(_home("CODEX_HOME", ".codex"))
+    rollouts = _rollouts(search.folder("codex"))
     recent = (path for path in rollouts if _modified(path) >= search.since)
     own = {
         path: header
@@ -94,7 +111,7 @@ def codex_file(path: Path) -> FoundTranscript:
 
 
 def gemini_transcripts(search: Search) -> Iterator[FoundTranscript]:
-    home = _home("GEMINI_CLI_HOME", "") / ".gemini"
+    home = search.folder("gemini")
     names = fields(fields(parsed(_text(home / "projects.json"))).get("projects"))
     folders = {string(name): folder for folder, name in names.items() if search.owns(folder)}
     for name, folder in folders.items():
@@ -204,10 +221,6 @@ def _header(path: Path, read: Callable[[JsonObject], _Header | None]) -> _Header
                         break
         return _headers.get(key)
     return None
-
-
-def _home(variable: str, default: str) -> Path:
-    return Path(os.path.abspath(os.environ.get(variable) or os.path.expanduser(f"~/{default}")))
 
 
 def _glob(folder: Path, pattern: str) -> list[Path]:

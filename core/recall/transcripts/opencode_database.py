@@ -28,8 +28,8 @@ _PARTS = "select cast(data as blob) from part where message_id = ? order by id"
 
 def opencode_transcripts(search: Search) -> Iterator[FoundTranscript]:
     """Raises InputError for a database that cannot be read."""
-    data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
-    path = Path(os.path.abspath(data), "opencode", os.environ.get("OPENCODE_DB") or "opencode.db")
+    name = None if search.home else os.environ.get("OPENCODE_DB")
+    path = search.folder("opencode") / (name or "opencode.db")
     if os.path.isfile(path):
         yield from sessions_in(path, search)
 
