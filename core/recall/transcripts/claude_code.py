@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from recall.text.canonical import JsonObject
 from recall.transcripts.claude_details import ClaudeDetails
+from recall.transcripts.claude_queue import MessageQueue
 from recall.transcripts.entries import EntryBuilder, fields, string
 from recall.transcripts.messages import read_message, text_of
 from recall.transcripts.model import Notice, Speaker, Thread
@@ -21,6 +22,7 @@ BOOKKEEPING = (
 
 def read(records: Records, entries: EntryBuilder) -> Iterator[None]:
     tree, details = _MessageTree(records), ClaudeDetails(entries)
+    queued = tree.queue.only_here
     for line, record in records:
         if line in tree.repeats:
             continue
@@ -34,7 +36,9 @@ def read(records: Records, entries: EntryBuilder) -> Iterator[None]:
             entries.subagent = ""
         entries.work_in(string(record.get("cwd")))
         details.read(record)
-        if not _read_line(entries, record):
+        if line in queued:
+            entries.user(text_of(record.get("content")))
+        elif not _read_line(entries, record):
             records.skip(line)
         yield
 
@@ -85,12 +89,14 @@ class _MessageTree:
         self.repeats: set[int] = set()
         self.abandoned: set[int] = set()
         self.has_main = False
+        self.queue = MessageQueue()
         lines: dict[str, int] = {}
         self._parents: dict[int, int] = {}
         self._prompts: set[int] = set()
         self._said: set[int] = set()
         last = 0
         for line, record in records:
+            self.queue.read(line, record)
             uuid = string(record.get("uuid"))
             said = record.get("type") in ("user", "assistant") and not record.get("isSidechain")
             self.has_main |= said

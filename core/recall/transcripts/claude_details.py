@@ -1,9 +1,9 @@
 """What Claude Code records beside the dialogue: how calls ended, what it loaded, hooks' texts."""
 
-import re
 from typing import Any
 
 from recall.text.canonical import JsonObject
+from recall.transcripts.diffs import diff_lines
 from recall.transcripts.entries import CallEnd, EntryBuilder, fields, objects, string
 from recall.transcripts.messages import text_of
 from recall.transcripts.model import Hunk, RecordedChange
@@ -15,12 +15,8 @@ from recall.transcripts.observations import (
     InstructionsLoaded,
     Outcome,
 )
-from recall.transcripts.outputs import stated_exit_code
+from recall.transcripts.outputs import is_denial, stated_exit_code
 
-_DENIAL = re.compile(
-    r"(?:Error: )?(?:PreToolUse:\S+ hook (?:blocking )?error|Hook PreToolUse:\S+ denied"
-    r"|Permission to use .{1,500} has been denied|Claude requested permissions to)"
-)
 _SENT_BACK = "Stop hook feedback:"
 
 
@@ -79,7 +75,7 @@ def _call_end(record: JsonObject, block: JsonObject) -> CallEnd:
     if block.get("is_error"):
         text = text_of(block.get("content"))
         rejected = fields(record.get("permissionDecision")).get("decision") == "reject"
-        denied = rejected or bool(record.get("toolDenialKind") or _DENIAL.match(text))
+        denied = rejected or bool(record.get("toolDenialKind") or is_denial(text))
         return CallEnd(denied=denied, exit_code=stated_exit_code(text))
     # Some statuses are no error to Claude Code, such as grep's 1, and it records only the meaning.
     unstated = ("interrupted", "backgroundTaskId", "returnCodeInterpretation")
@@ -104,6 +100,4 @@ def _hunk(recorded: dict[str, Any]) -> Hunk | None:
     old, new, lines = map(recorded.get, ("oldStart", "newStart", "lines"))
     if type(old) is not int or type(new) is not int or not isinstance(lines, list):
         return None
-    return Hunk(
-        old, new, tuple(line for line in map(string, lines) if line.startswith((" ", "+", "-")))
-    )
+    return Hunk(old, new, diff_lines(list(map(string, lines))))

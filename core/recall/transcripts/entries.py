@@ -20,7 +20,7 @@ from recall.transcripts.model import (
     ToolResult,
 )
 from recall.transcripts.observations import Began, Observation, TokensUsed
-from recall.transcripts.outputs import output_and_status, reason_given, stated_exit_code
+from recall.transcripts.outputs import is_denial, output_and_status, reason_given, stated_exit_code
 from recall.transcripts.user_messages import parts_of
 
 UNNAMED_REPLY = "current"
@@ -189,11 +189,17 @@ class EntryBuilder:
             )
         )
 
+    def is_waiting(self, call_id: str) -> bool:
+        """Whether this call was reported, and its result was not."""
+        return call_id in self._waiting
+
     def result(self, call_id: str, output: str, is_error: bool | None) -> None:
         self._close_message()
         self._position += 1
         text, status = output_and_status(output, is_error)
-        end = self.ends.pop(call_id, None) or CallEnd(exit_code=stated_exit_code(text))
+        end = self.ends.pop(call_id, None) or CallEnd(
+            denied=is_denial(text), exit_code=stated_exit_code(output)
+        )
         status = end.status or status
         self._ready.append(
             ToolResult(

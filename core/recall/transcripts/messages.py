@@ -18,7 +18,7 @@ _ATTACHED = ("image", "image_url", "input_image", "document", "file", "input_fil
 _CALL_ITEMS = ("function_call", "custom_tool_call", "local_shell_call", "tool_search_call")
 _OUTPUT_ITEMS = ("function_call_output", "custom_tool_call_output", "tool_search_output")
 _SILENT_ITEMS = (
-    *("reasoning", "web_search_call", "image_generation_call"),
+    *("additional_tools", "reasoning", "web_search_call", "image_generation_call"),
     *("ghost_snapshot", "compaction", "compaction_summary", "context_compaction", "agent_message"),
 )
 

@@ -5,11 +5,12 @@ from contextlib import suppress
 from typing import Any
 
 from recall.transcripts.model import ResultStatus
+from recall.transcripts.recall_texts import is_recall_denial
 from recall.transcripts.records import DECODER
 
 _DECLINED = re.compile(
     r"The user doesn't want to (?:proceed with this tool use|take this action)"
-    r"|User rejected|(?:exec command|patch) rejected by user"
+    r"|User rejected|The user rejected permission|(?:exec command|patch) rejected by user"
 )
 _INTERRUPTED = re.compile(
     r"(?:Exit code \d+\n)?\[Request interrupted by user|Interrupted by user|aborted\s*$"
@@ -22,7 +23,21 @@ _FAILURE = re.compile(
     r"|(?:apply_patch verification|exec_command|write_stdin|tool call) (?:failed|error)"
     r"|failed to parse|failed in sandbox|execution error|unsupported call|command timed out"
 )
-_REASON = re.compile(r"the user said:\s*|following reason for the rejection:\s*")
+_WRAPPED_EXIT = re.compile(r'"metadata": ?\{"exit_code": ?(-?\d{1,10})\b')
+_DENIAL = re.compile(
+    # Claude Code
+    r"(?:Error: )?(?:PreToolUse:\S+ hook (?:blocking )?error|Hook PreToolUse:\S+ denied)"
+    r"|Permission to use .{1,500} has been denied|Claude requested permissions to"
+    # Codex
+    r"|(?:Command|Tool call) blocked by PreToolUse hook"
+    # Gemini CLI
+    r"|Tool execution (?:blocked:|denied by policy|for .{1,200} denied by policy)"
+    # opencode
+    r"|The user has specified a rule which prevents"
+)
+_REASON = re.compile(
+    r"the user said:\s*|following reason for the rejection:\s*|following feedback:\s*"
+)
 _AFTER_REASON = "\n\nNote: The user's next message"
 
 
@@ -41,7 +56,7 @@ def output_and_status(text: str, is_error: bool | None) -> tuple[str, ResultStat
         return text, ResultStatus.DECLINED
     if _INTERRUPTED.match(text):
         return text, ResultStatus.INTERRUPTED
-    if is_error:
+    if is_error or _DENIAL.match(text):
         return text, ResultStatus.FAILED
     if text.startswith("{") and isinstance(value := parsed(text), dict):
         metadata, output = value.get("metadata"), value.get("output")
@@ -57,8 +72,15 @@ def output_and_status(text: str, is_error: bool | None) -> tuple[str, ResultStat
 
 def stated_exit_code(output: str) -> int | None:
     """The exit code at the start of a command's output, as Claude Code and Codex put it."""
+    if output.startswith('{"output":') and (wrapped := _WRAPPED_EXIT.search(output[-200:])):
+        return int(wrapped[1])
     exited = _EXIT.match(output)
     return int(exited[1]) if exited else None
+
+
+def is_denial(error: str) -> bool:
+    """Whether a hook or the host's settings kept the call from running."""
+    return bool(_DENIAL.match(error)) or is_recall_denial(error)
 
 
 def reason_given(refusal: str) -> str:

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from recall.model.errors import InputError, Location
 from recall.text.canonical import JsonObject
-from recall.transcripts import claude_code, codex
+from recall.transcripts import claude_code, codex, gemini, opencode
 from recall.transcripts.entries import EntryBuilder, fields
 from recall.transcripts.messages import read_item, read_message
 from recall.transcripts.model import Entry, PlacedEntry, Skipped, Thread, TranscriptFormat
@@ -19,9 +19,13 @@ from recall.transcripts.subagents import Stream, merged
 _READERS = {
     TranscriptFormat.CLAUDE_CODE: claude_code.read,
     TranscriptFormat.CODEX: codex.read,
+    TranscriptFormat.GEMINI: gemini.read,
+    TranscriptFormat.OPENCODE: opencode.read,
 }
 _RECORDS_TO_DETECT_FROM = 1000
-_FORMAT_HINT = "Give a Claude Code or Codex session (.jsonl), or OpenAI or Anthropic messages."
+_FORMAT_HINT = (
+    "Give a session of Claude Code, Codex, Gemini CLI or opencode, or OpenAI or Anthropic messages."
+)
 
 
 class Transcript:
@@ -84,10 +88,9 @@ class Transcript:
         for _, record in islice(self._records, _RECORDS_TO_DETECT_FROM):
             if certain := _format_of(record):
                 return certain
-            if "role" in record:
-                likely = (
-                    likely or TranscriptFormat.OPENAI
-                )  # Plain text reads the same in both APIs.
+            if "role" in record and ("content" in record or "function_call" in record):
+                # Plain text reads the same in both APIs.
+                likely = likely or TranscriptFormat.OPENAI
             elif codex.is_early_header(record) and "instructions" in record:
                 return TranscriptFormat.CODEX
             elif record.get("type") in claude_code.BOOKKEEPING:
@@ -103,6 +106,10 @@ def _format_of(record: JsonObject) -> TranscriptFormat | None:
     kind, content = record.get("type"), record.get("content")
     if (kind in codex.TYPES and "payload" in record) or "record_type" in record:
         return TranscriptFormat.CODEX
+    if gemini.is_own(record):
+        return TranscriptFormat.GEMINI
+    if opencode.is_own(record):
+        return TranscriptFormat.OPENCODE
     if kind in ("user", "assistant") and "message" in record:
         return TranscriptFormat.CLAUDE_CODE
     if "tool_calls" in record or "call_id" in record or record.get("role") == "tool":

@@ -22,6 +22,8 @@ DEFAULT_BUDGET = 4000
 _FORMATS = {
     TranscriptFormat.CLAUDE_CODE: "A Claude Code session",
     TranscriptFormat.CODEX: "A Codex session",
+    TranscriptFormat.GEMINI: "A Gemini CLI session",
+    TranscriptFormat.OPENCODE: "An opencode session",
     TranscriptFormat.OPENAI: "A conversation",
     TranscriptFormat.ANTHROPIC: "A conversation",
 }
