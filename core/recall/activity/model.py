@@ -111,6 +111,8 @@ class Step(Struct, frozen=True, kw_only=True):
     """An estimate for the text that recall added."""
     exit: int | None = None
     subagent: str = ""
+    task: str = ""
+    """The id of the hand-off that the added text carries or names."""
 
 
 class Timeline(Struct, frozen=True, kw_only=True):

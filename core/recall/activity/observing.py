@@ -123,6 +123,7 @@ def _step(event: Event, kind: StepKind) -> Step:
         tokens=event.tokens,
         exit=event.exit,
         subagent=event.subagent,
+        task=event.task,
     )
 
 

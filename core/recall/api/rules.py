@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-from recall.model.errors import Diagnostic, InputError
+from recall.model.errors import Diagnostic, InputError, Location
 from recall.model.task import Request
 from recall.project.layout import Project
 from recall.project.reader import Reader
@@ -24,6 +24,7 @@ from recall.rules.proposals import propose as propose_rule
 from recall.rules.proposals import rejection as reject_rule
 from recall.rules.suggestions import folders_around, free_name, paths_around, patterns_for_line
 from recall.sources.rules.book import RuleBook, read_book
+from recall.text.secrets import mask
 
 __all__ = [
     "FileChange",
@@ -32,6 +33,7 @@ __all__ = [
     "RuleDraft",
     "RuleEdit",
     "RuleList",
+    "RuleText",
     "RuleToImprove",
     "accept_rule",
     "add_rule",
@@ -47,6 +49,7 @@ __all__ = [
     "patterns_for_line",
     "propose_rule",
     "reject_rule",
+    "rule_texts",
     "rule_to_improve",
     "unmute_rule",
 ]
@@ -87,6 +90,22 @@ def rule_to_improve(project: Project, sources: Request, item_id: str) -> RuleToI
         refusal(muting.mutable_rule),
         refusal(moving.movable_section),
     )
+
+
+class RuleText(Struct, frozen=True):
+    """What a rule says today, masked, and where."""
+
+    title: str
+    source: Location
+    text: str
+
+
+def rule_texts(project: Project, sources: Request) -> dict[str, RuleText]:
+    """Every rule and section, by its id."""
+    return {
+        item_id: RuleText(mask(item.title), item.source, mask(item.content))
+        for item_id, item in _book(project, sources).by_id.items()
+    }
 
 
 def list_rules(project: Project, sources: Request) -> RuleList:

@@ -29,6 +29,7 @@ PAGES = {
     "outcome": "Judge what the agent was given, and log it.",
     "memory": "Review proposed memories, and look past decisions up.",
     "health": "See the faults in the rules, and which rules earn their tokens.",
+    "activity": "Follow what agents were given, and what they did.",
 }
 """The main screens, in the order of their keys. Page NAME is `NamePage` in NAME/screen.py."""
 

@@ -59,9 +59,9 @@ def at_turn_end(hook: Hook) -> HookReply:
         own_events = [e for e in events if e.checkout == checkout or isinstance(e, Ran)]
         rule_set = current_rule_set(project)
         guard = hook.guard_of(rule_set)
-        found, notes = _check(
-            project, Record(project, hook.record.name), rule_set, own_events, guard
-        )
+        record = Record(project, hook.record.name)
+        record.now = hook.record.now
+        found, notes = _check(project, record, rule_set, own_events, guard)
         for key, hit in found.items():
             is_stopping = hit.rule.level is Level.ERROR and guard is Guard.DENY
             (stopping if is_stopping else standing)[key] = hit

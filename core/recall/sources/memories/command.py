@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
@@ -42,6 +43,8 @@ class ModelCommand(Struct, frozen=True):
     search_path: str
     """PATH, less the entries that the repository could fill."""
     timeout: float
+    stop: threading.Event | None = None
+    """Another thread sets it to end the command early."""
 
     def __call__(self, prompt: str) -> str:
         # Files, unlike pipes, cannot block on a child that never reads or never closes them.
@@ -94,6 +97,8 @@ class ModelCommand(Struct, frozen=True):
                 raise ModelError(problem, hint=_TRY_BY_HAND)
             if process.returncode is not None:
                 return process.returncode
+            if self.stop and self.stop.is_set():
+                raise ModelError(f"{self._name} was stopped")
             if time.monotonic() > deadline:
                 hint = "Check that it answers without asking anything, or raise --timeout."
                 raise ModelError(f"{self._name} gave no answer in {self.timeout:g} s", hint=hint)

@@ -27,6 +27,11 @@ class Column(Struct, frozen=True):
     needs: int = 0
     """The list's width below which the column is hidden."""
     title: str = ""
+    hidden_from: int | None = None
+    """The list's width from which wider columns take its place."""
+
+    def is_shown(self, width: int) -> bool:
+        return self.needs <= width and (self.hidden_from is None or width < self.hidden_from)
 
 
 class CutAtStart(Text):
@@ -198,7 +203,7 @@ class RowList(TonedView, Generic[Value], can_focus=True):
 
     def _line(self, bar: Text, cells: Sequence[Text]) -> Text:
         total = self.scrollable_content_region.width
-        shown = [(n, column) for n, column in enumerate(self.COLUMNS) if column.needs <= total]
+        shown = [(n, column) for n, column in enumerate(self.COLUMNS) if column.is_shown(total)]
         free = max(total - 1 - sum(column.width + 1 for _, column in shown), 0)
         shares = sum(column.share for _, column in shown)
         line = Text.assemble(bar)

@@ -12,8 +12,9 @@ from recall_workbench.tui.widgets.choices import SELECTED_STYLE, choice, chosen
 from recall_workbench.tui.widgets.tones import Tone, content
 
 _ID_WIDTH = 28
-_RESERVED_WIDTH = 54
-"""Cells for the name of the program and for the status."""
+_ROOM_FOR_NAME = 17
+_ROOMY, _WIDE = 110, 140
+"""The widths from which the tabs are padded, and from which the status is spelt out."""
 
 
 class TopBar(Widget):
@@ -39,58 +40,70 @@ class TopBar(Widget):
             await self.app.run_action(action)
 
     def render(self) -> Content:
-        session, roomy = self._session, self.size.width >= 110
+        session, width = self._session, self.size.width
         tabs = Content("").join(map(self._tab, self._keys))
-        status = self._status(roomy)
-        room = self.size.width - tabs.cell_length - status.cell_length - 11
+        status = self._status()
+        room = width - tabs.cell_length - status.cell_length - 2
         place = content((one_line(session.task.id, _ID_WIDTH), Tone.STRONG))
-        # Which task this is matters more than which program.
-        name = " recall " if room >= min(place.cell_length, 10) else " "
-        room += len(" recall ") - len(name)
-        if roomy:
-            # Padded, so that the tabs stay under the mouse when the task is renamed.
+        # The room is what the longest status leaves, so that the tabs stay under the mouse.
+        steady_room = width - tabs.cell_length - _reserved_width(width) - 2
+        name = ""
+        if steady_room >= _ROOM_FOR_NAME:  # Which task this is matters more than which program.
+            name = "recall "
             folder = content((one_line(session.project.root.name, 24) + " / ", Tone.MUTED))
-            place = folder + place
-            width = min(
-                folder.cell_length + _ID_WIDTH, self.size.width - tabs.cell_length - _RESERVED_WIDTH
-            )
-            place += " " * (width - place.cell_length)
-        place = choice(place.truncate(max(room, 1), ellipsis=True), "pick_task")
-        left = Content.assemble(content((name, Tone.HEADING)), place, "  ", tabs)
-        return left + " " * max(self.size.width - left.cell_length - status.cell_length, 1) + status
+            steady_room = min(steady_room - len(name), folder.cell_length + _ID_WIDTH)
+            if folder.cell_length + place.cell_length <= steady_room:
+                place = folder + place
+        place_width = max(min(steady_room, room - len(name)), 1)
+        place = choice(place.truncate(place_width, ellipsis=True, pad=True), "pick_task")
+        left = Content.assemble(content((f" {name}", Tone.HEADING)), place, tabs)
+        return left + " " * max(width - left.cell_length - status.cell_length, 1) + status
 
     def _tab(self, page: str) -> Content:
         key, name = self._keys[page], page.capitalize()
-        if page == self._page:
+        is_roomy = self.size.width >= _ROOMY
+        if page != self._page:
+            tab = content((f" {key} ", Tone.MUTED), f"{name} " if is_roomy else name)
+            return choice(tab, f"open('{page}')")
+        if is_roomy:
             return Content.styled(f" {key} {name} ", SELECTED_STYLE)
-        return choice(content((f" {key} ", Tone.MUTED), f"{name} "), f"open('{page}')")
+        return Content(" ") + Content.styled(f"{key} {name}", SELECTED_STYLE)
 
-    def _status(self, roomy: bool) -> Content:
-        session, stored = self._session, self._session.handoff.stored
-        stage: tuple[str, Tone] = ("", Tone.MUTED)
+    def _status(self) -> Content:
+        """A narrow bar has room for one of the two: the stage, unless the preview has news."""
+        stage, live = self._stage(), self._liveness()
+        if self.size.width >= _ROOMY:
+            return content(stage, "  " if stage[0] else "", live, " ")
+        is_quiet = live[1] is Tone.GOOD and not self._session.polling
+        return content(stage if stage[0] and is_quiet else live)
+
+    def _stage(self) -> tuple[str, Tone]:
+        stored = self._session.handoff.stored
         if stored and stored.logged:
-            stage = ("✓ logged  ", Tone.GOOD)
-        elif stored and session.differs:
-            stage = ("≠ differs from the hand-off  " if roomy else "≠ differs  ", Tone.WARN)
-        elif stored:
-            stage = ("✓ handed off  ", Tone.GOOD)
+            return "✓ logged", Tone.GOOD
+        if stored and self._session.differs:
+            is_wide = self.size.width >= _WIDE
+            return "≠ differs from the hand-off" if is_wide else "≠ differs", Tone.WARN
+        return "✓ handed off" if stored else "", Tone.GOOD
+
+    def _liveness(self) -> tuple[str, Tone]:
+        session, is_wide = self._session, self.size.width >= _WIDE
         if progress := session.indexer.progress:
             done, total = progress
             filled = 10 * done // max(total, 1)
-            bar = f"{'■' * filled}{'·' * (10 - filled)} {done:,} of {total:,} "
-            percent = f"{100 * done // max(total, 1)}% "
-            live = (f"◌ indexing {bar if roomy else percent}", Tone.WARN)
-        elif session.busy or session.preview is None:
-            live = (f"◌ {session.busy or 'compiling'} ", Tone.WARN)
-        elif session.preview.error:
-            live = ("✕ blocked ", Tone.BAD)
-        else:
-            took = f"{session.preview.seconds * 1000:.0f} ms " if roomy else ""
-            if session.polling:
-                word = "polling "
-            elif roomy or not stored:
-                word = "live "
-            else:
-                word = ""
-            live = (f"● {word}{took}", Tone.GOOD)
-        return content(stage, live)
+            bar = f"{'■' * filled}{'·' * (10 - filled)} {done:,} of {total:,}"
+            percent = f"{100 * done // max(total, 1)}%"
+            return f"◌ indexing {bar if is_wide else percent}", Tone.WARN
+        if session.busy or session.preview is None:
+            return f"◌ {session.busy or 'compiling'}", Tone.WARN
+        if session.preview.error:
+            return "✕ blocked", Tone.BAD
+        took = f" {session.preview.seconds * 1000:.0f} ms" if self.size.width >= _ROOMY else ""
+        return f"● {'polling' if session.polling else 'live'}{took}", Tone.GOOD
+
+
+def _reserved_width(width: int) -> int:
+    """The cells of the longest usual status in a bar of this width."""
+    if width >= _WIDE:
+        return len("≠ differs from the hand-off  ● live 100 ms ")
+    return len("✓ handed off  ● live 100 ms " if width >= _ROOMY else "✓ handed off")

@@ -1,0 +1,1 @@
+"""The Activity screen: what agents were given and what they did."""
