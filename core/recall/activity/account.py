@@ -1,12 +1,14 @@
 """What one source, or two merged, say of a conversation, before any rule is held against it."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct
 
 from recall.activity.model import StepKind
 from recall.conversations.record import Finding
 
 
-class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Change(Struct, kw_only=True, omit_defaults=True):
     """What one edit did to a file. A transcript has its text, and a hook its fingerprints."""
 
     replacements: tuple[tuple[str, str], ...] = ()
@@ -20,6 +22,8 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """None if the source does not say whether the file was there."""
     removes: bool = False
     renamed_from: str = ""
+    by_shell: bool = False
+    """Whether it is known only from the words of a command."""
     was: str = ""
     now: str = ""
     """The file's fingerprints before and after."""
@@ -45,8 +49,8 @@ class Event(Struct, kw_only=True, omit_defaults=True):
     """A step of the conversation, with what the checks need. Only `change` is not masked."""
 
     kind: StepKind | None
-    """None for the end of a turn, which has a `result` and is not shown."""
-    at: int | None
+    """None for what is no step: a turn's `result`, or a `change` that may not have happened."""
+    at: int | None = None
     subagent: str = ""
     text: str = ""
     files: tuple[str, ...] = ()
@@ -61,6 +65,8 @@ class Event(Struct, kw_only=True, omit_defaults=True):
     result: TurnResult | None = None
     task: str = ""
     """The id of the hand-off that it carries or names."""
+    lists_start: bool = False
+    """Whether it has all that the host loaded for this agent at its start."""
     by_hooks: bool = False
 
 
@@ -86,3 +92,9 @@ class Account(Struct, frozen=True, kw_only=True):
             if event.kind is StepKind.EDIT:
                 edits.setdefault(event.files[0], []).append(position)
         return edits
+
+    def edited_texts(self) -> Iterator[str]:
+        """All the code that it holds."""
+        for change in (event.change for event in self.events if event.change):
+            yield from (text for pair in change.replacements for text in pair)
+            yield from filter(None, (change.before, change.after))

@@ -1,5 +1,6 @@
 """How a rule reached the agents that edited its files, if it did."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -8,16 +9,21 @@ from msgspec import Struct
 
 from recall.activity.account import Account, Event
 from recall.activity.checking import OBJECTIONS, objects_for
+from recall.activity.handoff_mentions import task_carried
 from recall.activity.model import StepKind
 from recall.activity.rules_today import Rule, comparable
 from recall.conversations.hosts import HOSTS
 from recall.model import artifacts
 from recall.model.errors import InputError
 from recall.model.observed import Delivered
+from recall.model.task import AGENTS
 from recall.project.layout import Project
 from recall.project.reader import Reader
 
 _WORST_FIRST = (Delivered.NEVER, Delivered.LATE, Delivered.UNKNOWN)
+_INHERITING_HOSTS = ("codex",)
+"""Their subagents start with the parent's history, unless they are told not to."""
+_RECALL_COMMANDS = ("recall brief", "recall explain", "recall decisions")
 _NEWER = "the rule is newer than the conversation"
 
 
@@ -65,41 +71,66 @@ class Deliveries:
         return next(worst, found[0])
 
     def _to_agent(self, rule: Rule, subagent: str, last_edit: int, is_newer: bool) -> Delivery:
-        sources = self._sources.get(subagent, [])
-        arrivals = ((each.position, _brings(each, rule, is_newer)) for each in sources)
-        position, how = next((each for each in arrivals if each[1]), (0, None))
+        position, how = self._first_arrival(rule, subagent, is_newer)
         if how and position < last_edit:
             return Delivery(how)
         if is_newer and not how:
             return Delivery(Delivered.UNKNOWN, _NEWER)
-        earlier = [each for each in sources if each.position < last_edit]
-        if doubt := next(self._doubts(rule, sources, earlier), ""):
+        if doubt := next(self._doubts(rule, subagent, last_edit), ""):
             return Delivery(Delivered.UNKNOWN, doubt)
         note = "a subagent edited without it" if subagent else ""
         return Delivery(Delivered.LATE if how else Delivered.NEVER, note)
 
-    def _doubts(self, rule: Rule, sources: list[_Source], earlier: list[_Source]) -> Iterator[str]:
+    def _first_arrival(
+        self, rule: Rule, subagent: str, is_newer: bool
+    ) -> tuple[int, Delivered | None]:
+        for source in self._sources.get(subagent, ()):
+            if how := _brings(source, rule, is_newer):
+                return source.position, how
+        return 0, None
+
+    def _doubts(self, rule: Rule, subagent: str, last_edit: int) -> Iterator[str]:
         """The ways in which the rule may have arrived in time without the record showing it."""
         yield from self._account.gaps
-        shows_loads = any(each.event.kind is StepKind.LOADED for each in sources)
-        if self._agent in rule.agents and not shows_loads:
+        if self._agent not in AGENTS:
+            yield "the transcript does not say which agent wrote it"
+        own = self._own_events[subagent]
+        if self._agent in rule.agents and not any(event.lists_start for _, event in own):
             yield f"{self._title} can load it by itself, and the record does not say if it did"
-        for each in earlier:
-            if each.event.task and each.event.task in self._lost_briefings:
-                yield f"the briefing of the task {each.event.task} is gone"
-            is_briefing = each.event.task or each.event.kind is StepKind.ADDED
-            if is_briefing and not each.event.rules and rule.is_named_in(each.text):
-                yield "recall gave a shortened or an earlier text of it"
+        if subagent and self._account.host in _INHERITING_HOSTS:
+            position, how = self._first_arrival(rule, "", is_newer=False)
+            if how and position < own[0][0]:
+                yield "a subagent edited, and may have had it from its parent"
+        for source in self._sources.get(subagent, ()):
+            if source.position < last_edit:
+                yield from self._doubts_of(source, rule)
+        commands = (e.text for n, e in own if e.kind is StepKind.COMMAND and n < last_edit)
+        if any(name in text for text in commands for name in (*rule.files, *_RECALL_COMMANDS)):
+            yield "a command may have printed it"
+
+    def _doubts_of(self, source: _Source, rule: Rule) -> Iterator[str]:
+        event = source.event
+        if _only_names_task(event) and not self._briefings[event.task]:
+            yield f"the briefing of the task {event.task} is gone"
+        is_briefing = event.task or event.kind is StepKind.ADDED
+        if is_briefing and not event.rules and rule.is_named_in(source.text):
+            yield "recall gave a shortened or an earlier text of it"
+        if event.kind is StepKind.LOADED and not event.files and self._agent in rule.item.loaded_by:
+            yield f"{self._title} loaded another text of its file"
+
+    @cached_property
+    def _own_events(self) -> defaultdict[str, list[tuple[int, Event]]]:
+        """For each agent, with their positions."""
+        events = defaultdict(list)
+        for position, event in enumerate(self._account.events):
+            events[event.subagent].append((position, event))
+        return events
 
     @cached_property
     def _briefings(self) -> dict[str, str]:
         """The texts of the hand-offs that were named and not carried, or only in part."""
-        events = (e for e in self._account.events if e.task and e.kind is not StepKind.ADDED)
+        events = (event for event in self._account.events if _only_names_task(event))
         return {name: briefing_text(self._project, name) for name in {e.task for e in events}}
-
-    @cached_property
-    def _lost_briefings(self) -> set[str]:
-        return {name for name, text in self._briefings.items() if not text}
 
     @cached_property
     def _sources(self) -> dict[str, list[_Source]]:
@@ -108,10 +139,16 @@ class Deliveries:
         for position, event in enumerate(self._account.events):
             if event.kind in (StepKind.EDIT, StepKind.COMMAND, StepKind.COMPACTION, None):
                 continue
-            named = self._briefings.get(event.task, "") if event.kind is not StepKind.ADDED else ""
+            named = self._briefings[event.task] if _only_names_task(event) else ""
             source = _Source(position, event, comparable(f"{event.text}\n{named}"))
             sources.setdefault(event.subagent, []).append(source)
         return sources
+
+
+def _only_names_task(event: Event) -> bool:
+    """Whether a hand-off's text is not in the event. The hooks keep one line of a prompt."""
+    is_carried = event.kind is StepKind.ADDED or ("\n" in event.text and task_carried(event.text))
+    return bool(event.task) and not is_carried
 
 
 def _brings(source: _Source, rule: Rule, is_newer: bool) -> Delivered | None:

@@ -79,27 +79,27 @@ def _event(line: stored.Event) -> Event | None:
     match line:
         case stored.Prompted():
             task = task_carried(line.text) or task_named(line.text)
-            return Event(kind=StepKind.PROMPT, at=None, text=mask(line.text), task=task)
+            return Event(kind=StepKind.PROMPT, text=mask(line.text), task=task)
         case stored.Gave():
             return _given(line)
         case stored.Read():
             task = task_named(" ".join(line.files))
-            return Event(kind=StepKind.READ, at=None, files=line.files, task=task)
+            return Event(kind=StepKind.READ, files=line.files, task=task)
         case stored.Edited() if line.was:  # Without `was`, it notes that a file was put back.
             change = Change(
                 existed=line.was != ABSENT, was=line.was, now=line.now, checkout=line.checkout
             )
-            return Event(kind=StepKind.EDIT, at=None, files=(line.file,), change=change)
+            return Event(kind=StepKind.EDIT, files=(line.file,), change=change)
         case stored.Ran():
             text, is_cut = mask(line.command), line.is_cut
-            return Event(kind=StepKind.COMMAND, at=None, text=text, exit=line.exit, is_cut=is_cut)
+            return Event(kind=StepKind.COMMAND, text=text, exit=line.exit, is_cut=is_cut)
         case stored.Denied(to_give=False) | stored.SentBack() | stored.Warned():
             return _objection(line)
         case stored.Checked():
             result = TurnResult(line.rules, line.broken, line.not_checked, line.checkout)
-            return Event(kind=None, at=None, result=result)
+            return Event(kind=None, result=result)
         case stored.Compacted():
-            return Event(kind=StepKind.COMPACTION, at=None)
+            return Event(kind=StepKind.COMPACTION)
     return None
 
 
@@ -107,7 +107,6 @@ def _objection(line: stored.Denied | stored.SentBack | stored.Warned) -> Event:
     kinds = {stored.Denied: StepKind.DENIED, stored.SentBack: StepKind.SENT_BACK}
     return Event(
         kind=kinds.get(type(line), StepKind.ADDED),
-        at=None,
         text=mask(line.text),
         tokens=estimate_tokens(line.text),
         files=line.files if isinstance(line, stored.Denied) else (),
@@ -120,7 +119,6 @@ def _given(line: stored.Gave) -> Event:
     code = (d.item for d in decisions if d.item.section in (Section.CODE, Section.LEADS))
     return Event(
         kind=StepKind.ADDED,
-        at=None,
         text=mask(line.text),
         tokens=estimate_tokens(line.text),
         files=tuple(dict.fromkeys(item.file for item in code if item.file)),

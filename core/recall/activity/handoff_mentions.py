@@ -1,8 +1,9 @@
-"""Telling from a text which hand-off it carries or names, and which files it points to."""
+"""Telling from a text which hand-off it carries or names."""
 
 import re
 
 from recall.model import artifacts
+from recall.model.kinds import Section
 from recall.pipeline.render.layouts import LAYOUTS
 from recall.project.layout import STATE_FOLDER
 
@@ -11,7 +12,7 @@ _TITLES = "|".join(sorted({re.escape(layout.title) for layout in LAYOUTS.values(
 _CARRIED = re.compile(rf"# (?:{_TITLES}): {_ID}")
 _BY_HOOK = re.compile(rf"handed off with recall for this branch, as the task `{_ID}`")
 _PATH = re.compile(rf"{re.escape(STATE_FOLDER)}[/\\]recall[/\\]{_ID}[/\\]{artifacts.SYSTEM}")
-_FILE_NAME = re.compile(r"[\w@+.-]+(?:/[\w@+.\[\]-]+)*")
+_DESCRIPTION = re.compile(rf"## {Section.DESCRIPTION}\s*\n\s*(?:> )?(.+)")
 
 
 def task_carried(text: str) -> str:
@@ -26,6 +27,10 @@ def task_named(text: str) -> str:
     return match[1] if match else ""
 
 
-def names_in(text: str) -> set[str]:
-    """Each word of the text that could be the name of a file."""
-    return {word.rstrip(".") for word in _FILE_NAME.findall(text) if "." in word or "/" in word}
+def without_briefing(prompt: str) -> str:
+    """Of a prompt that is a pasted briefing, the task's description. Any other as it is."""
+    carried = _CARRIED.match(prompt.lstrip())
+    if not carried:
+        return prompt
+    described = _DESCRIPTION.search(prompt)
+    return described[1] if described else f"The briefing of the task {carried[1]}"

@@ -7,22 +7,33 @@ read and check are imported only when something has changed.
 import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from threading import Lock
+from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
-from recall.activity.finding import Found, find_conversations
+from recall.activity.finding import (
+    DAY,
+    DEFAULT_DAYS,
+    Found,
+    find_conversation,
+    find_conversations,
+    found_in_file,
+)
 from recall.activity.model import ActivityReport, Conversation, Timeline
 from recall.conversations.rule_set_cache import current_rule_set
-from recall.model.errors import Diagnostic, InputError
+from recall.model.errors import Diagnostic, InputError, Location
 from recall.project.cache import Memos
-from recall.project.layout import Project
+from recall.project.layout import MIB, Project
 from recall.text.canonical import sha256
-from recall.text.phrases import listing, one_line
 
-DEFAULT_DAYS = 30
 Progress = Callable[[int, int], None]
+_MAX_DAYS = 36_500
+LARGE_BYTES = 4 * MIB
+_REST_FACTOR = 5
+"""A large transcript is read again only after so many times as long as its last reading took.
+
+A reader starts at the first line, so following one that grows would else take a whole core.
+"""
 
 
 class _Reading(Struct, frozen=True):
@@ -31,16 +42,23 @@ class _Reading(Struct, frozen=True):
     stamp: str
     rules_stamp: str
     conversation: Conversation | None
-    """None if nothing happened in it."""
+    """None if nothing happened in it, or it cannot be read."""
+    problem: str = ""
+    """Why it cannot be read."""
 
 
 class _InProcess:
     """What this process has read of one repository."""
 
     def __init__(self) -> None:
-        self.lock = Lock()
         self.readings: dict[str, _Reading] = {}
         self.timeline: tuple[_Reading, Timeline] | None = None
+        self.resting: dict[str, tuple[float, Found]] = {}
+        """For a conversation that was slow to read: until when its last reading stands."""
+
+    def as_last_read(self, found: Found) -> Found:
+        until, earlier = self.resting.get(found.id, (0, found))
+        return earlier if time.monotonic() < until else found
 
 
 @lru_cache(maxsize=4)
@@ -49,58 +67,57 @@ def _in_process(project: Project) -> _InProcess:
 
 
 def list_conversations(
-    project: Project, *, days: int = DEFAULT_DAYS, progress: Progress | None = None
+    project: Project,
+    *,
+    days: int = DEFAULT_DAYS,
+    progress: Progress | None = None,
+    transcript: Path | None = None,
 ) -> ActivityReport:
     """The conversations that were active in the last `days` days, the latest first.
 
-    `progress(done, total)` is called for those that have to be read.
+    `progress(done, total)` is called for those that have to be read. With a `transcript`, the
+    report has only its conversation, however old, and InputError is raised if that is unreadable.
     """
-    oldest = time.time() - min(days, 36_500) * 86_400
-    found = [each for each in find_conversations(project).values() if each.modified >= oldest]
     diagnostics: list[Diagnostic] = []
-    readings = _readings(project, found, diagnostics, progress)
-    dated = (
-        (conversation.last_active or each.modified, conversation)
-        for each, reading in zip(found, readings, strict=True)
-        if (conversation := reading.conversation)
-    )
-    recent = sorted((e for e in dated if e[0] >= oldest), key=lambda e: (-e[0], e[1].id))
-    return ActivityReport(tuple(each for _, each in recent), tuple(diagnostics))
+    oldest = float("-inf") if transcript else time.time() - min(days, _MAX_DAYS) * DAY
+    if transcript:
+        found = [found_in_file(project, transcript)]
+    else:
+        found = list(find_conversations(project, oldest, diagnostics).values())
+    dated = []
+    for each, reading in zip(found, _readings(project, found, diagnostics, progress), strict=True):
+        if conversation := reading.conversation:
+            dated.append((conversation.last_active or each.modified, each.modified, conversation))
+        elif reading.problem and transcript:
+            raise _unreadable(each, reading)
+        elif reading.problem:
+            diagnostics.append(_unreadable(each, reading).diagnostic("transcript_unreadable"))
+    dated.sort(key=lambda row: (-row[0], -row[1], row[2].id))
+    return ActivityReport(tuple(row[2] for row in dated if row[0] >= oldest), tuple(diagnostics))
 
 
-def conversation_timeline(project: Project, typed: str) -> Timeline:
+def conversation_timeline(project: Project, typed: str, transcript: Path | None = None) -> Timeline:
     """By its id, the host's own id, or the start of either. Raises InputError."""
-    found = find_conversation(project, typed)
-    (reading,) = _readings(project, [found], [])
-    if reading.conversation is None:
-        raise InputError(f"nothing has happened in the conversation {found.id} yet")
     kept = _in_process(project)
+    found = kept.as_last_read(find_conversation(project, typed, transcript))
+    (reading,) = _readings(project, [found], [])
     last = kept.timeline
-    if last is None or last[0] is not reading:
-        from recall.activity.finding import read_account
-        from recall.activity.observing import timeline_of
+    if last is not None and last[0] is reading:
+        return last[1]
+    from recall.activity.observing import Observer
 
-        account = read_account(project, found)
-        assert account
-        last = kept.timeline = (reading, timeline_of(project, reading.conversation, account))
-    return last[1]
+    with Observer(project) as observer:
+        timeline = reading.conversation and observer.timeline(found, reading.conversation)
+    if not timeline:
+        raise _unreadable(found, reading)
+    kept.timeline = (reading, timeline)
+    return timeline
 
 
-def find_conversation(project: Project, typed: str) -> Found:
-    """Raises InputError unless exactly one conversation is meant."""
-    known, wanted = find_conversations(project), typed.strip()
-    if wanted in known:
-        return known[wanted]
-    matches = [each for name, each in known.items() if wanted and name.startswith(wanted)]
-    if len(matches) == 1:
-        return matches[0]
-    if matches:
-        names = listing(sorted(each.id for each in matches), 4)
-        raise InputError(f"'{wanted}' fits {names}", hint="Give more of the id.")
-    raise InputError(
-        f"no conversation has the id '{one_line(typed, 80)}'",
-        hint="`recall activity` lists the conversations.",
-    )
+def _unreadable(found: Found, reading: _Reading) -> InputError:
+    if not (reading.problem and found.transcript):
+        return InputError(f"nothing has happened in the conversation {found.id} yet")
+    return InputError(reading.problem, Location(str(found.transcript.path)))
 
 
 def _readings(
@@ -110,43 +127,51 @@ def _readings(
     progress: Progress | None = None,
 ) -> list[_Reading]:
     """A reading of each conversation: from this process, from the cache, or made now."""
+    if not found:
+        return []
     kept, memos = _in_process(project), Memos(project.root)
     readings = kept.readings
     for each in found:
         if each.id not in readings and (stored := memos.get(f"activity {each.id}", _Reading)):
             readings[each.id] = stored
-    edited = {
-        name
-        for each in found
-        if each.id in readings and (conversation := readings[each.id].conversation)
-        for name in conversation.edited
-    }
+    known = (readings[each.id].conversation for each in found if each.id in readings)
+    edited = {name for conversation in known if conversation for name in conversation.edited}
     rules_stamp = _rules_stamp(project, edited, diagnostics)
     stale = [
         each
-        for each in found
+        for each in map(kept.as_last_read, found)
         if (reading := readings.get(each.id)) is None
         or (reading.stamp, reading.rules_stamp) != (each.stamp, rules_stamp)
     ]
     if stale:
-        from recall.activity.finding import read_account
-        from recall.activity.observing import Observer
-
-        with Observer(project) as observer:
-            for done, each in enumerate(stale, 1):
-                account = read_account(project, each)
-                conversation = observer.observe(each.id, account) if account else None
-                readings[each.id] = _Reading(each.stamp, rules_stamp, conversation)
-                memos.keep(f"activity {each.id}", readings[each.id])
-                if progress:
-                    progress(done, len(stale))
+        _read(project, stale, rules_stamp, progress or (lambda done, total: None))
     return [readings[each.id] for each in found]
 
 
+def _read(project: Project, stale: list[Found], rules_stamp: str, progress: Progress) -> None:
+    from recall.activity.observing import Observer
+
+    kept, memos = _in_process(project), Memos(project.root)
+    with Observer(project) as observer:
+        for done, found in enumerate(stale, 1):
+            started = time.monotonic()
+            try:
+                reading = _Reading(found.stamp, rules_stamp, observer.observe(found, rules_stamp))
+            except InputError as error:
+                reading = _Reading(found.stamp, rules_stamp, None, error.problem)
+            else:
+                memos.keep(f"activity {found.id}", reading)
+            kept.readings[found.id] = reading
+            if found.transcript_size > LARGE_BYTES:
+                ended = time.monotonic()
+                kept.resting[found.id] = (ended + _REST_FACTOR * (ended - started), found)
+            progress(done, len(stale))
+
+
 def _rules_stamp(project: Project, edited: Iterable[str], diagnostics: list[Diagnostic]) -> str:
-    """Changes when a rule, a check, a mute or what a host loads does."""
+    """Changes when a rule, a check or a mute does."""
     # Asked first with no files, so that the hooks' cache does not come to watch all their folders.
     current_rule_set(project)
     rule_set = current_rule_set(project, edited)
     diagnostics += (Diagnostic("rule_not_checked", problem) for problem in rule_set.problems)
-    return sha256(msgspec.json.encode((rule_set.rules, rule_set.checked, rule_set.problems)))
+    return sha256(ascii((rule_set.rules, rule_set.checked, rule_set.problems)))

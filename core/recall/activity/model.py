@@ -68,6 +68,8 @@ class Conversation(Struct, frozen=True, kw_only=True):
     seen_by_hooks: bool = False
     session: str = ""
     """The host's own id for it."""
+    start_commit: str | None = None
+    """The commit that was checked out when it began, if that was recorded."""
     tasks: tuple[str, ...] = ()
     """The ids of the hand-offs that it was given."""
     gaps: tuple[str, ...] = ()

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from recall.activity.account import Account, Change
 from recall.activity.past import Past
@@ -38,10 +38,8 @@ def replayed(start: str | None, changes: Sequence[Change]) -> Texts:
     for change in changes:
         if change.removes:
             texts.after = ""
-        elif change.after is not None and change.before in (None, texts.after):
+        elif change.after is not None:
             texts.after = change.after
-        elif change.after is not None and not change.replacements:
-            _replace(texts, change.before or "", change.after, everywhere=False)
         else:
             for old, new in change.replacements:
                 _replace(texts, old, new, change.everywhere)
@@ -62,17 +60,31 @@ def _joined(text: str, piece: str) -> str:
     return f"{text}\n{piece}" if text and piece and not text.endswith("\n") else text + piece
 
 
+def _changes_by_file(account: Account) -> dict[str, list[Change]]:
+    """A renamed file has the edits that were made under its earlier name, too."""
+    changes: dict[str, list[Change]] = {}
+    for event in account.events:
+        if (change := event.change) is None:
+            continue
+        own = changes.setdefault(event.files[0], [])
+        earlier = changes.get(change.renamed_from, [])[:-1]  # The last is the removal.
+        if earlier and not own:
+            origin = earlier[0].renamed_from or change.renamed_from
+            is_new = earlier[0].existed is False
+            first = structs.replace(earlier[0], renamed_from="" if is_new else origin, was="")
+            own += [first, *earlier[1:]]
+        own.append(change)
+    return changes
+
+
 class NetEdits(TextReader):
     """A conversation's edits, net of its later edits, as a diff whose texts are in memory."""
 
     def __init__(self, project: Project, account: Account, past: Past) -> None:
         super().__init__(project)
         self._project, self._past = project, past
-        self._commit = account.start_commit or past.commit_at(account.began)
-        self._changes = {
-            name: [account.events[each].change or Change() for each in positions]
-            for name, positions in account.edits_by_file().items()
-        }
+        self._commit = past.start_of(account.start_commit, account.began)
+        self._changes = _changes_by_file(account)
         self._texts: dict[str, Texts] = {}
 
     def diffs(self) -> list[FileDiff]:
@@ -99,7 +111,8 @@ class NetEdits(TextReader):
         with suppress(NoText):
             committed = self._past.content(self._commit, first.renamed_from or name)
             if existed is None:
-                existed = committed is not None or bool(first.replacements) or first.removes
+                edits_text = any(old for old, _ in first.replacements)
+                existed = committed is not None or edits_text
             if texts := self._net_texts(name, changes, committed if existed else b""):
                 self._texts[name] = texts
         old, new = TreeEntry("before", name), TreeEntry("after", name)

@@ -1,13 +1,17 @@
 """Holding an account to today's rules, and laying it out as a timeline."""
 
 from collections.abc import Iterator
+from functools import cached_property, lru_cache
 from typing import Self
 
 from recall.activity.account import Account, Event
 from recall.activity.checking import ConversationChecks
 from recall.activity.delivery import Deliveries
+from recall.activity.finding import Found
+from recall.activity.handoff_mentions import without_briefing
 from recall.activity.model import Command, Conversation, ObservedRule, Step, StepKind, Timeline
 from recall.activity.past import Past
+from recall.activity.reading import read_account
 from recall.activity.rules_today import RulesToday, files_in_scope
 from recall.conversations.rule_set_cache import current_rule_set
 from recall.handoff.read import StoredHandoff
@@ -18,17 +22,16 @@ from recall.project.layout import Project, without_state
 from recall.project.reader import Reader
 from recall.text.phrases import one_line
 from recall.text.secrets import mask
+from recall.transcripts.discovery import checkouts
 
 _PROMPT_LENGTH = 200
 
 
 class Observer:
-    """Holds one conversation after another to the rules, which it reads once."""
+    """Reads one conversation after another, and holds each to the rules."""
 
     def __init__(self, project: Project) -> None:
         self._project, self._past = project, Past(project)
-        self._rules: RulesToday | None = None
-        self._are_unreadable = False
 
     def __enter__(self) -> Self:
         return self
@@ -36,13 +39,30 @@ class Observer:
     def __exit__(self, *error: object) -> None:
         self._past.close()
 
-    def observe(self, name: str, account: Account) -> Conversation:
-        if self._rules is None and not self._are_unreadable:
-            try:
-                self._rules = RulesToday(self._project, current_rule_set(self._project).folders)
-            except RecallError:  # The listing has a diagnostic for it.
-                self._are_unreadable = True
-        return _observe(self._project, name, account, self._rules, self._past)
+    def observe(self, found: Found, rules_stamp: str) -> Conversation | None:
+        """None if nothing has happened in it. Raises InputError if it cannot be read."""
+        account = read_account(self._project, found, self._roots)
+        if account is None:
+            return None
+        rules = _rules_today(self._project, rules_stamp)
+        return _observe(self._project, found.id, account, rules, self._past)
+
+    def timeline(self, found: Found, conversation: Conversation) -> Timeline | None:
+        account = read_account(self._project, found, self._roots)
+        return _timeline(self._project, conversation, account) if account else None
+
+    @cached_property
+    def _roots(self) -> tuple[str, ...]:
+        return tuple(checkouts(self._project))
+
+
+@lru_cache(maxsize=1)
+def _rules_today(project: Project, rules_stamp: str) -> RulesToday | None:
+    """Read again only when the stamp changes. If they cannot be, the listing has a diagnostic."""
+    try:
+        return RulesToday(project, current_rule_set(project).folders)
+    except RecallError:
+        return None
 
 
 def _observe(
@@ -56,7 +76,7 @@ def _observe(
         agent=account.host,
         began=account.began,
         last_active=account.last_active,
-        prompt=one_line(next(prompts, "")[: 10 * _PROMPT_LENGTH], _PROMPT_LENGTH),
+        prompt=one_line(without_briefing(next(prompts, ""))[: 10 * _PROMPT_LENGTH], _PROMPT_LENGTH),
         added_tokens=sum(event.tokens for event in events),
         model_tokens=account.model_tokens,
         edited=tuple(account.edits_by_file()),
@@ -65,6 +85,7 @@ def _observe(
         transcript=account.transcript,
         seen_by_hooks=account.seen_by_hooks,
         session=account.session,
+        start_commit=account.start_commit,
         tasks=tuple(dict.fromkeys(event.task for event in events if event.task)),
         gaps=account.gaps,
     )
@@ -98,7 +119,7 @@ def _observed_rules(
         )
 
 
-def timeline_of(project: Project, conversation: Conversation, account: Account) -> Timeline:
+def _timeline(project: Project, conversation: Conversation, account: Account) -> Timeline:
     """The account's steps, and how the files that recall named compare with those used."""
     events = account.events
     touched = (e.files for e in events if e.kind in (StepKind.READ, StepKind.EDIT))
@@ -117,7 +138,7 @@ def _step(event: Event, kind: StepKind) -> Step:
     return Step(
         kind=kind,
         at=event.at,
-        text="" if kind is StepKind.LOADED else event.text,
+        text=_loaded_text(event) if kind is StepKind.LOADED else event.text,
         files=event.files,
         rules=event.rules,
         tokens=event.tokens,
@@ -125,6 +146,10 @@ def _step(event: Event, kind: StepKind) -> Step:
         subagent=event.subagent,
         task=event.task,
     )
+
+
+def _loaded_text(event: Event) -> str:
+    return "" if event.files else "its instruction files, which the transcript does not name"
 
 
 def _briefed_files(project: Project, account: Account) -> dict[str, None]:

@@ -30,6 +30,11 @@ class Past:
                 return commit
         return self._commits[-1][0] if self._commits else None
 
+    def start_of(self, recorded: str | None, time: int | None) -> str | None:
+        """The commit that a conversation began on: the recorded one, if git still has it."""
+        known = recorded in self._ids or (recorded and git.commit_named(self._project, recorded))
+        return recorded if known else self.commit_at(time)
+
     def content(self, commit: str | None, name: str) -> bytes | None:
         """A file as the commit has it; None if it lacks the file. Raises NoText."""
         if not commit or "\n" in name or not self._project.is_git:
@@ -59,6 +64,10 @@ class Past:
                 data = self.content(commit, name)
                 self._rule_texts[commit, name] = None if data is None else text_of(data)
         return self._rule_texts[commit, name]
+
+    @cached_property
+    def _ids(self) -> set[str]:
+        return {commit for commit, _ in self._commits}
 
     @cached_property
     def _commits(self) -> list[tuple[str, int]]:

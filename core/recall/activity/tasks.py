@@ -5,8 +5,9 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
-from recall.activity.finding import find_conversations
-from recall.activity.listing import DEFAULT_DAYS, conversation_timeline, list_conversations
+from recall.activity.finding import DEFAULT_DAYS, find_conversations
+from recall.activity.handoff_mentions import without_briefing
+from recall.activity.listing import conversation_timeline, list_conversations
 from recall.activity.model import Conversation, StepKind
 from recall.activity.past import Past
 from recall.conversations.conversation_task import ObservedWork, write_task
@@ -42,10 +43,12 @@ def open_as_task(project: Project, typed: str) -> str:
     if os.path.lexists(project.outputs / conversation.id):
         return conversation.id
     with closing(Past(project)) as past:
-        commit = past.commit_at(conversation.began) if project.is_git else None
+        commit = (
+            past.start_of(conversation.start_commit, conversation.began) if project.is_git else None
+        )
     prompts = (step.text for step in timeline.steps if step.kind is StepKind.PROMPT)
     work = ObservedWork(
-        prompt=next(prompts, ""),
+        prompt=without_briefing(next(prompts, "")),
         edited=conversation.edited,
         rules=frozenset(rule.id for rule in conversation.rules),
         commit=commit,

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from recall.activity.listing import DEFAULT_DAYS, conversation_timeline, list_conversations
+from recall.activity.finding import DEFAULT_DAYS
+from recall.activity.listing import conversation_timeline, list_conversations
 from recall.activity.model import (
     ActivityReport,
     Command,
@@ -13,6 +14,7 @@ from recall.activity.model import (
     Timeline,
     Violation,
 )
+from recall.activity.summary import Concern, RuleConcern, concerns_of, rule_concerns
 from recall.model.observed import CheckResult, Delivered
 from recall.project.layout import Project
 from recall.transcripts.discovery import transcript_folders
@@ -22,17 +24,21 @@ __all__ = [
     "ActivityReport",
     "CheckResult",
     "Command",
+    "Concern",
     "Conversation",
     "Delivered",
     "ObservedRule",
+    "RuleConcern",
     "Step",
     "StepKind",
     "Timeline",
     "Violation",
+    "concerns_of",
     "conversation_timeline",
     "conversations_of_task",
     "list_conversations",
     "open_as_task",
+    "rule_concerns",
     "transcript_folders",
 ]
 

@@ -20,6 +20,8 @@ from msgspec import Struct, field
 from recall.project import atomic
 from recall.project.layout import STATE_FOLDER, Project
 from recall.text.canonical import sha256
+from recall.text.secrets import mask
+from recall.text.shell import without_here_documents
 
 VERSION = "1.0"
 FOLDER = f"{STATE_FOLDER}/recall/.conversations"
@@ -27,6 +29,7 @@ KEPT_DAYS = 30
 _FILE, _RECENT, _PRUNED = "record.jsonl", "recent.txt", "pruned"
 TOOL_EDITS = "tool-edits.txt"
 """Beside the records: the files that any conversation's editing tools have lately changed."""
+_MAX_COMMAND_LENGTH = 2000
 _MAX_PRUNED = 200
 """At one time, so that the start of a conversation never waits long."""
 
@@ -88,6 +91,13 @@ class Ran(_Event):
     command: str
     exit: int | None = None
     is_cut: bool = False
+
+    @classmethod
+    def of(cls, command: str, exit: int | None) -> Self:
+        """The command as it is kept: masked, and cut if it is long."""
+        command = without_here_documents(command)
+        kept = mask(command[: 2 * _MAX_COMMAND_LENGTH])[:_MAX_COMMAND_LENGTH]
+        return cls(kept, exit, is_cut=len(command) > _MAX_COMMAND_LENGTH)
 
 
 class Denied(_Event):

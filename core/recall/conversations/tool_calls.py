@@ -24,8 +24,6 @@ from recall.project.layout import without_state
 from recall.text import paths
 from recall.text.canonical import json_size
 from recall.text.phrases import listing, printable
-from recall.text.secrets import mask
-from recall.text.shell import without_here_documents
 from recall.transcripts.file_edits import FileEdit
 from recall.transcripts.readonly_commands import files_shown
 
@@ -36,7 +34,6 @@ if TYPE_CHECKING:
 
 _MAX_FILES = 50
 """For which rules are given at one time."""
-_MAX_COMMAND_LENGTH = 2000
 _ALLOW = re.compile(r"recall:\s*allow\b", re.IGNORECASE)
 _HELD_BACK = (
     "recall held this edit back, once, because hard constraints cover it that you were not given. "
@@ -87,7 +84,7 @@ def after_tool(hook: Hook, tool: ToolCall) -> HookReply:
     rule_set = current_rule_set(hook.project, [*read, *_files_of(edits)])
     if tool.kind is not ToolKind.READ:
         edited, warnings = _own_changes(hook, tool, rule_set, edits)
-    ran = [_ran(tool)] if tool.command else []
+    ran = [Ran.of(tool.command, tool.exit_status)] if tool.command else []
     events = [*edited, *([Read(tuple(read))] if read else ()), *ran]
     if events:
         hook.note(*events)
@@ -125,12 +122,6 @@ def give_for_files(
     return HookReply(given.text, hook.message(given.problem) if given.problem else "")
 
 
-def _ran(tool: ToolCall) -> Ran:
-    command = without_here_documents(tool.command)
-    kept = mask(command[: 2 * _MAX_COMMAND_LENGTH])[:_MAX_COMMAND_LENGTH]
-    return Ran(kept, tool.exit_status, is_cut=len(command) > _MAX_COMMAND_LENGTH)
-
-
 def _before_command(hook: Hook, tool: ToolCall) -> HookReply:
     from recall.checks.command_checks import forbidden
 
@@ -148,7 +139,8 @@ def _before_command(hook: Hook, tool: ToolCall) -> HookReply:
         begin(hook)
         position = parallel_edits.position(hook.record)
         if snapshot := take_snapshot(hook.project):
-            snapshot = structs.replace(snapshot, command=_ran(tool).command, tool_edits=position)
+            command = Ran.of(tool.command, None).command
+            snapshot = structs.replace(snapshot, command=command, tool_edits=position)
             reply = _keep(hook, tool, snapshot, reply)
     return _with_message(reply, hook.message(*rule_set.problems))
 

@@ -31,6 +31,7 @@ COMMANDS = {
     "review": "Compare the work with its briefing, or print a review prompt",
     "prompt": "Print a prompt for drafting checks, for reflection or for the approval queue",
     "log-outcome": "Record which guidance helped, from a reviewed draft",
+    "activity": "Show what agents did, and which rules reached them or were broken",
     "doctor": "Find faults in the repository's rules",
     "stats": "Show the evidence on each rule",
     "search": "Rank the repository's files for a sentence",
