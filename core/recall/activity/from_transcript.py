@@ -29,7 +29,8 @@ from recall.transcripts.reading import Transcript
 _MAX_TEXT = 200_000
 """Characters of one prompt or result."""
 _OURS = re.compile(
-    r"recall(?::| found| denied| held| checked| could not) |This briefing was handed off with recall"
+    r"recall(?::| found| denied| held| checked| could not) "
+    r"|This briefing was handed off with recall"
 )
 _NEXT_PART = re.compile(r"\n\n(?=recall: these rules of the|recall found th)")
 """Between the parts of one reply of a hook, which the hooks' record has one by one."""
