@@ -39,7 +39,7 @@ from recall.sources.memories.snapshot import (
 )
 from recall.text.paths import is_pattern, normal
 from recall.text.phrases import count
-from recall.transcripts.opening import open_transcript
+from recall.transcripts.choosing import ChosenTranscript, choose_transcript
 
 __all__ = [
     "BadField",
@@ -219,11 +219,16 @@ def choose_model(
 
 @contextmanager
 def open_distiller(
-    project: Project, typed_path: str, again: bool = False
+    project: Project, chosen: str | ChosenTranscript, again: bool = False
 ) -> Iterator[tuple[Distiller, list[Diagnostic]]]:
-    """A distiller for a transcript, and a diagnostic if some of its lines could not be read."""
+    """A distiller for a transcript, and a diagnostic if some of its lines could not be read.
+
+    A text is a path, or a conversation's id as `recall activity` lists it.
+    """
+    if isinstance(chosen, str):
+        chosen = choose_transcript(project, chosen)
     with (
-        open_transcript(project.path(project.typed(typed_path)), typed_path) as transcript,
+        chosen.open() as transcript,
         distiller.open_distiller(project, transcript, again) as opened,
     ):
         diagnostics = []
@@ -231,7 +236,7 @@ def open_distiller(
             problem = (
                 f"passed over {count(transcript.skipped.total, 'line')} that could not be read"
             )
-            place = Location(typed_path, transcript.skipped.first_line)
+            place = Location(chosen.name, transcript.skipped.first_line)
             diagnostics.append(Diagnostic("unreadable_lines", problem, place))
         yield opened, diagnostics
 

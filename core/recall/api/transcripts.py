@@ -1,7 +1,6 @@
 """Carrying on from a stored conversation: as a hand-off, or as the next request to a model."""
 
 import json
-import os
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -23,11 +22,24 @@ from recall.requests.tool_file import read_tools
 from recall.requests.transcript import END_OF_RECORD, compile_transcript
 from recall.requests.values import compact
 from recall.text.canonical import JsonObject
+from recall.text.phrases import count
 from recall.text.tokens import estimate_tokens
-from recall.transcripts.opening import open_transcript
+from recall.transcripts.choosing import ChosenTranscript, choose_transcript
 from recall.transcripts.resume.markdown import DEFAULT_BUDGET, resume_markdown
 from recall.transcripts.resume.state import CallOutcome, ConversationState
 from recall.transcripts.resume.state_reader import read_state
+
+__all__ = [
+    "MODEL_APIS",
+    "RESUME_BUDGET",
+    "ChosenTranscript",
+    "NextRequest",
+    "ResumeHandoff",
+    "choose_transcript",
+    "next_request",
+    "resume",
+    "resume_conversation",
+]
 
 RESUME_BUDGET = DEFAULT_BUDGET
 """The tokens of a hand-off, unless another budget is given."""
@@ -87,17 +99,27 @@ class NextRequest(Struct, frozen=True):
         return actions.get((source, item))
 
 
-def resume(transcript: str, budget: int | None = None) -> ResumeHandoff:
-    """The hand-off from the transcript at this path. Raises RecallError."""
-    with open_transcript(Path(os.path.expanduser(transcript)), transcript) as opened:
+def resume(transcript: ChosenTranscript, budget: int | None = None) -> ResumeHandoff:
+    """The hand-off from a transcript. Raises RecallError."""
+    with transcript.open() as opened:
         state = read_state(opened)
+    if state.is_empty:
+        problem, hint = "holds no messages", "Check that it is the transcript of a conversation."
+        if state.skipped.total:
+            problem += f" that recall can read; it skipped {count(state.skipped.total, 'line')}"
+        raise InputError(problem, Location(transcript.name), hint)
     budget = budget or RESUME_BUDGET
-    return ResumeHandoff(resume_markdown(state, transcript, budget), budget, state)
+    return ResumeHandoff(resume_markdown(state, transcript.name, budget), budget, state)
+
+
+def resume_conversation(project: Project, conversation_id: str) -> ResumeHandoff:
+    """The hand-off from a conversation that `recall activity` lists. Raises RecallError."""
+    return resume(choose_transcript(project, conversation_id))
 
 
 def next_request(
     project: Project,
-    transcript: str,
+    transcript: ChosenTranscript,
     api: Api,
     *,
     budget: Budget,
@@ -110,18 +132,17 @@ def next_request(
     minimal: bool = False,
     on_briefing_error: Callable[[RecallError], None],
 ) -> NextRequest:
-    """Compile the transcript at this path into one request, and write its report if asked.
+    """Compile a transcript into one request, and write its report if asked.
 
     A briefing that cannot be compiled only degrades the request. The report does not say why, so
     the error goes to `on_briefing_error`. Other errors are raised.
     """
-    path = os.path.expanduser(transcript)
     if report_file:
-        _refuse_overwriting(report_file, Path(path), system_file, tools_file)
+        _refuse_overwriting(report_file, transcript.path, system_file, tools_file)
     reader = Reader(project)
     try:
         request = compile_transcript(
-            path,
+            transcript,
             api,
             input=message,
             system=reader.required(reader.allow(system_file)).text.strip() if system_file else None,

@@ -26,8 +26,8 @@ from recall.requests.records import LOCAL
 from recall.requests.report import ItemDecision, ModelRequest
 from recall.requests.sources import ContextSource, SourceInput, registered
 from recall.requests.values import require_name, require_text
+from recall.transcripts.choosing import ChosenTranscript
 from recall.transcripts.model import Entry, Message, Notice, Speaker, Thread, ToolCall, ToolResult
-from recall.transcripts.opening import open_transcript
 
 END_OF_RECORD = "end-of-record"
 _RESULT_WITHOUT_CALL = (
@@ -41,7 +41,7 @@ _OVERHEAD = 256
 
 
 def compile_transcript(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | ChosenTranscript,
     format: Api,
     *,
     input: str | None = None,
@@ -64,8 +64,13 @@ def compile_transcript(
         require_name(model, "the model")
     if input is not None and not input.strip():
         raise RequestError("the input is blank", code="INPUT_MISSING")
+    chosen = (
+        path
+        if isinstance(path, ChosenTranscript)
+        else ChosenTranscript(os.fspath(path), Path(path))
+    )
     try:
-        with open_transcript(Path(path)) as transcript:
+        with chosen.open() as transcript:
             for entry in transcript.entries(all_threads=True):
                 collector.add(entry)
             skipped = transcript.skipped
@@ -76,7 +81,7 @@ def compile_transcript(
         collector.ask(input)
     if collector.is_empty:
         problem, hint = "has no message in its main conversation", "Give the person's next one."
-        raise RequestError(problem, Location(os.fspath(path)), hint, code="INPUT_MISSING")
+        raise RequestError(problem, Location(chosen.name), hint, code="INPUT_MISSING")
     settings = RequestSettings(
         asked=SourceInput(
             session="transcript",

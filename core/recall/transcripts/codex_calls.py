@@ -14,8 +14,9 @@ from recall.transcripts.actions import command_line
 from recall.transcripts.diffs import hunks_of
 from recall.transcripts.entries import UNNAMED_REPLY, CallEnd, EntryBuilder, fields, objects, string
 from recall.transcripts.file_edits import PATCH_START, patch_edits
+from recall.transcripts.jobs import job_report
 from recall.transcripts.messages import text_of
-from recall.transcripts.model import RecordedChange, ResultStatus
+from recall.transcripts.model import RecordedChange, ResultStatus, Speaker
 from recall.transcripts.outputs import is_denial, parsed
 from recall.transcripts.script_calls import Script, ScriptCall, read_script
 
@@ -68,6 +69,9 @@ class CodexCalls:
         if item_id in self._direct_ids:
             if self._entries.is_waiting(item_id):
                 self._entries.ends[item_id] = completed.end
+            elif completed.end.exit_code is not None:  # Its call returned while it still ran.
+                report = job_report(string(item.get("process_id")), completed.end.exit_code)
+                self._entries.say(Speaker.INJECTED, report)
             return
         key = _key(completed.call)
         matching = [call for call in self._open if call.key == key]

@@ -29,6 +29,15 @@ class FoundTranscript(Struct, frozen=True, kw_only=True):
     subagents: tuple[SubagentSource, ...] = ()
 
     @property
+    def is_in_database(self) -> bool:
+        return self.host == "opencode" and self.session_id != str(self.path)
+
+    @property
+    def name(self) -> str:
+        """For messages. A database's path would not say which conversation is meant."""
+        return self.id if self.is_in_database else str(self.path)
+
+    @property
     def id(self) -> str:
         """As `recall activity` lists it. The hooks' record of the conversation has it too."""
         return f"{self.host or 'transcript'}-{sha256(self.session_id)[:10]}"

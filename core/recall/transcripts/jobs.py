@@ -16,7 +16,7 @@ _ENDED = re.compile(
 _EXIT_CODE = re.compile(
     r"exit code (\d{1,3})\)?</summary>|Process exited with code (-?\d{1,10})|<exit_code>(\d{1,3})<"
 )
-_NOTICE = re.compile(r"\s*<task-notification>\s*<task-id>([\w-]+)<")
+_NOTICE = re.compile(r"\s*<task-notification>\s*<task-id>([\w-]+)<|\[Session ([\w-]+) ended")
 
 
 def job_started(output: str) -> str:
@@ -25,10 +25,15 @@ def job_started(output: str) -> str:
     return started[1] if started else ""
 
 
+def job_report(job: str, exit_code: int) -> str:
+    """A message for an end that a host recorded only as an event."""
+    return f"[Session {job} ended. Process exited with code {exit_code}]"
+
+
 def job_reported(message: str) -> str:
     """The id of the job that an injected message reports on, if it does."""
     about = _NOTICE.match(message)
-    return about[1] if about else ""
+    return about[1] or about[2] if about else ""
 
 
 def job_ended(report: str) -> ResultStatus | None:

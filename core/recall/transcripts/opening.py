@@ -25,15 +25,17 @@ _FILE_OF_HOST = {
 @contextmanager
 def open_found(found: FoundTranscript, name: str | None = None) -> Iterator[Transcript]:
     """Raises InputError if it cannot be read, or holds no conversation yet."""
-    is_database = found.host == "opencode" and _is_database(found.path)
-    name = name or (found.id if is_database else str(found.path))
+    name = name or found.name
 
     def content(path: Path, session_id: str) -> AbstractContextManager[BinaryIO]:
-        return opencode_database.exported(path, session_id) if is_database else _file(path, name)
+        if found.is_in_database:
+            return opencode_database.exported(path, session_id)
+        return _file(path, name)
 
     with content(found.path, found.session_id) as file:
         transcript = Transcript(file, name, found.folder)
         transcript.subagents = {s.id: partial(content, s.path, s.id) for s in found.subagents}
+        transcript.database_session = found.session_id if found.is_in_database else ""
         yield transcript
 
 
@@ -52,7 +54,7 @@ def open_transcript(path: Path, name: str | None = None) -> Iterator[Transcript]
 def transcript_at(path: Path, name: str | None = None) -> FoundTranscript:
     """What `find_transcripts` would say of this file. Raises InputError if it is no transcript."""
     name, path = name or str(path), Path(os.path.abspath(path))
-    if _is_database(path):
+    if _is_database(path, name):
         hint = "Name one conversation by the id that `recall activity` lists."
         raise InputError("is a database, not one conversation", Location(name), hint)
     with _file(path, name) as file:
@@ -87,8 +89,8 @@ def _file(path: Path, name: str) -> Iterator[BinaryIO]:
         yield stack.enter_context(seekable(file))
 
 
-def _is_database(path: Path) -> bool:
+def _is_database(path: Path, name: str) -> bool:
     if not os.path.isfile(path):
         return False
-    with _file(path, str(path)) as file:
+    with _file(path, name) as file:
         return file.read(len(opencode_database.SQLITE_START)) == opencode_database.SQLITE_START

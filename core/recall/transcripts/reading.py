@@ -38,6 +38,8 @@ class Transcript:
         """How to open the transcript of each subagent that has its own, by id."""
         self.unread_subagents: set[str] = set()
         """Those of which all or some lines could not be read, after `with_subagents`."""
+        self.database_session = ""
+        """opencode's id of the session, if this was read from its database. A line is a message."""
         self._records = Records(file, name)
         self._entries = EntryBuilder()
         self.format = self._detect()

@@ -7,6 +7,7 @@ _DENIALS = ("recall denied this ", "recall held this edit back")
 _OPENING = (
     r"recall(?: found this in the repository|: these rules of the repository"
     r"| found that this \w+ breaks a rule| could not compile this repository)"
+    r"|This briefing was handed off with recall"
 )
 
 

@@ -192,7 +192,7 @@ class _Subcommand(NamedTuple):
 
 ACTIONS = {
     "add": _Subcommand(_add, "TITLE", "writes a memory of your own", (*_NOTE_FLAGS, "replaces")),
-    "distill": _Subcommand(_distill, "TRANSCRIPT", "has your model propose some", _DISTILL_FLAGS),
+    "distill": _Subcommand(_distill, "[TRANSCRIPT]", "has your model propose some", _DISTILL_FLAGS),
     "list": _Subcommand(_list, "[ID...]", "shows memories and proposals (the default)", ("all",)),
     "accept": _Subcommand(_accept, "ID...", "turns a proposal into a memory", _NOTE_FLAGS),
     "reject": _Subcommand(_reject, "ID...", "turns a proposal down for good"),

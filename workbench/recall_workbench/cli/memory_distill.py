@@ -23,6 +23,7 @@ from recall.project.layout import Project
 from recall.text.phrases import count
 from recall_workbench.cli.memory_views import NEXT_STEP, proposal_json, show_proposal
 from recall_workbench.cli.output import show, show_json, tell, tell_diagnostics
+from recall_workbench.cli.transcript_argument import named_transcript
 from recall_workbench.user_config import config_path, read_config
 
 
@@ -31,7 +32,8 @@ def distill(project: Project, args: Namespace) -> None:
     model = None
     if not args.print_prompt and args.reply is None:
         model = choose_model(project, args.model_command, args.timeout, config_path(), _settings)
-    with open_distiller(project, args.operands[0], args.again) as (distiller, diagnostics):
+    transcript = named_transcript(project, next(iter(args.operands), None))
+    with open_distiller(project, transcript, args.again) as (distiller, diagnostics):
         tell_diagnostics(diagnostics)
         if args.print_prompt:
             _print_prompt(distiller, args)
@@ -45,6 +47,9 @@ def _check_flags(args: Namespace) -> None:
     if [args.model_command is not None, args.print_prompt, args.reply is not None].count(True) > 1:
         problem = "--model-command, --print-prompt and --reply exclude one another"
         raise InputError(problem, hint="Give one of them.")
+    if args.reply == "-" and args.operands == ["-"]:
+        problem = "the transcript and the reply cannot both come from standard input"
+        raise InputError(problem, hint="Give one of them as a file.")
     by_hand = args.print_prompt or args.reply is not None
     if by_hand and (args.windows or args.timeout):
         problem = f"--{'windows' if args.windows else 'timeout'} is for a model that recall runs"

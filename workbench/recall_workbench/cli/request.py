@@ -12,6 +12,7 @@ from recall.text.phrases import count, listing
 from recall_workbench.cli import flags
 from recall_workbench.cli.output import show_json, tell
 from recall_workbench.cli.parser import Parser, budget
+from recall_workbench.cli.transcript_argument import TRANSCRIPT_HELP, named_transcript
 
 EXAMPLE = """recall request --transcript session.jsonl --format anthropic --context-tokens 200k
 recall request --transcript chat.json --format openai --message "Go on" --report report.json"""
@@ -23,12 +24,7 @@ _LIMITS = {
 
 
 def define(parser: Parser) -> None:
-    parser.value(
-        "--transcript",
-        "FILE",
-        "a Claude Code or Codex session, or OpenAI or Anthropic messages",
-        required=True,
-    )
+    parser.value("--transcript", "FILE", TRANSCRIPT_HELP)
     parser.value(
         "--format", "API", "openai or anthropic", required=True, type=str.lower, choices=MODEL_APIS
     )
@@ -51,7 +47,7 @@ def run(args: Namespace) -> None:
     flags.path_flag(project, args.transcript)  # Refuses an empty path.
     result = next_request(
         project,
-        args.transcript,
+        named_transcript(project, args.transcript),
         args.format,
         budget=limits,
         message=args.message,

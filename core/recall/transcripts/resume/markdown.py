@@ -59,7 +59,10 @@ def origin(state: ConversationState, name: str) -> str:
     times = dict.fromkeys(map(_time, filter(None, (state.started, state.ended))))
     where = f" in {code(state.directory)}" if state.directory else ""
     when = f", {' to '.join(times)}" if times else ""
-    return f"{_FORMATS[state.format]}{where}{when}. L1 is line 1 of {code(printable(mask(name)))}."
+    first = f"line 1 of {code(printable(mask(name)))}"
+    if state.database_session:
+        first = f"message 1 of {code(f'opencode export {state.database_session}')}"
+    return f"{_FORMATS[state.format]}{where}{when}. L1 is {first}."
 
 
 def notice(state: ConversationState) -> str:
@@ -80,6 +83,8 @@ def notice(state: ConversationState) -> str:
             f"Skipped: {count(skipped, 'line')} ({state.skipped.torn:,} torn, "
             f"{state.skipped.unknown:,} unknown), the first at L{state.skipped.first_line}."
         )
+    if state.unread_subagents:
+        sentences.append(f"Not read in full: {count(state.unread_subagents, 'subagent')}.")
     return " ".join(sentences)
 
 

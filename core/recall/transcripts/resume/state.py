@@ -111,3 +111,11 @@ class ConversationState(Struct, frozen=True, kw_only=True):
     read: tuple[FileNote, ...]
     read_count: int
     skipped: Skipped
+    unread_subagents: int = 0
+    """Those whose own transcript is torn or could not be opened."""
+    database_session: str = ""
+
+    @property
+    def is_empty(self) -> bool:
+        said = self.ending is not Ending.EMPTY or self.summary or self.abandoned_requests
+        return not (said or self.stray_count or any(self.call_counts.values()))

@@ -103,6 +103,8 @@ def read_state(transcript: Transcript) -> ConversationState:
         read=tuple(map(_file, tracker.read.values())),
         read_count=len(tracker.read_paths),
         skipped=transcript.skipped,
+        unread_subagents=len(transcript.unread_subagents),
+        database_session=_line(transcript.database_session, 80),
     )
 
 
