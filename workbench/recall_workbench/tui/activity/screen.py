@@ -288,11 +288,13 @@ class ActivityPage(PageScreen):
 
     @work(group="carry on", exclusive=True)
     async def action_resume(self) -> None:
-        from recall.api.transcripts import resume
+        from recall.api.transcripts import resume_conversation
 
         try:
             with self.workbench.keys_held(), self.session.working("resuming"):
-                handoff = await asyncio.to_thread(resume, self._transcript())
+                handoff = await asyncio.to_thread(
+                    resume_conversation, self.session.project, self._transcript()
+                )
                 how_copied = await self.workbench.copy(handoff.markdown)
         except RecallError as error:
             self.workbench.report(error, "Not resumed")
@@ -314,7 +316,7 @@ class ActivityPage(PageScreen):
         if conversation is None or conversation.transcript is None:
             hint = "recall's own record has too little of what was said."
             raise InputError("no transcript of this conversation was found", hint=hint)
-        return conversation.transcript
+        return conversation.id  # A path would not do: opencode keeps all in one database.
 
     @work(group="carry on", exclusive=True)
     async def action_judge(self) -> None:
