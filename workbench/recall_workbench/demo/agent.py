@@ -1,6 +1,7 @@
 """A stand-in for an agent's host, which acts a scripted conversation out."""
 
 import os
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from pathlib import Path
 from uuid import UUID
@@ -30,12 +31,19 @@ from recall_workbench.demo.story import (
     apply_change,
 )
 
+_RECORDS = ".conversations/*/record.jsonl"
 _ACTION_SECONDS = {Prompt: 5, Read: 4, Edit: 19, Run: 11, Answer: 8}
 
 
 def change_file(root: Path, change: Change) -> None:
     path = root / change.file
     path.write_text(apply_change(path.read_text("utf-8"), change), "utf-8", newline="\n")
+
+
+def set_times(paths: Iterable[Path], when: datetime) -> None:
+    """recall orders tasks, and looks for recent conversations, by the times of their files."""
+    for path in paths:
+        os.utime(path, (when.timestamp(), when.timestamp()))
 
 
 class ScriptedAgent:
@@ -51,13 +59,14 @@ class ScriptedAgent:
         self._calls = 0
 
     def play(self) -> None:
+        earlier_records = set(self._project.outputs.glob(_RECORDS))
         self._hook(HookMoment.START)
         for action in self._script.actions:
             self._now += timedelta(seconds=_ACTION_SECONDS[type(action)])
             self._act(action)
         if self._host.name == "claude":
-            for path in self._transcript.write():
-                os.utime(path, (self._now.timestamp(), self._now.timestamp()))
+            set_times(self._transcript.write(), self._now)
+        set_times(set(self._project.outputs.glob(_RECORDS)) - earlier_records, self._now)
 
     def _act(self, action: Action) -> None:
         starts_subagent = action.subagent not in ("", self._subagent)

@@ -30,8 +30,8 @@ class ClaudeTranscript:
     def prompt(self, text: str) -> None:
         is_first = not any(line["type"] == "user" for line in self._lines[self.subagent])
         self._add("user", text, message={"role": "user", "content": text})
-        if is_first:
-            path = self._root / _INSTRUCTIONS
+        path = self._root / _INSTRUCTIONS
+        if is_first and path.is_file():
             content = path.read_text("utf-8")
             files = [{"path": str(path), "type": "Project", "content": content}]
             self._add("attachment", content, attachment={"type": "instructions", "files": files})

@@ -16,7 +16,7 @@ from recall.model.task import Request, Task
 from recall.outcomes.draft import NEEDS_APPLIED, Judgement
 from recall.project.layout import Project
 from recall_workbench import samples
-from recall_workbench.demo.agent import ScriptedAgent, change_file
+from recall_workbench.demo.agent import ScriptedAgent, change_file, set_times
 from recall_workbench.demo.story import (
     Change,
     Commit,
@@ -80,7 +80,9 @@ def _hand_off(project: Project, scene: HandOff, when: datetime) -> WrittenHandof
     if scene.task:
         request = Request(Task(scene.task, scene.description, files=scene.files))
     compilation_id = f"compilation.{scene.task or 'demo'}.{when:%Y-%m-%d-%H%M%S}"
-    return hand_off(project, request, now=when, compilation_id=compilation_id)
+    written = hand_off(project, request, now=when, compilation_id=compilation_id)
+    set_times(written.folder.iterdir(), when)
+    return written
 
 
 def _log_outcome(project: Project, scene: LogOutcome, when: datetime) -> None:

@@ -5,12 +5,11 @@ from pathlib import Path
 
 from recall.api.activity import (
     DEFAULT_DAYS,
-    CheckResult,
     Conversation,
-    Delivered,
     ObservedRule,
     Step,
     StepKind,
+    concerns_of,
 )
 from recall.api.rules import RuleText
 from recall.conversations.hosts import HOSTS
@@ -21,7 +20,7 @@ from recall_workbench.tui.widgets.highlight import MAX_CHARACTERS, markdown_line
 from recall_workbench.tui.widgets.text_view import ViewLine, labelled, say
 from recall_workbench.tui.widgets.tones import Tone, styled
 
-_MAX_LISTED = 20
+_MAX_VIOLATIONS, _MAX_FILES = 20, 6
 _STEP_TITLES = {
     StepKind.PROMPT: "The prompt",
     StepKind.ADDED: "What recall added",
@@ -64,7 +63,7 @@ def conversation_lines(conversation: Conversation) -> Iterator[ViewLine]:
     yield labelled("Began", _period(conversation))
     if conversation.tasks:
         yield labelled("Hand-off", listing(conversation.tasks))
-    yield labelled("Edited", listing(conversation.edited, 6) if conversation.edited else "nothing")
+    yield from _file_names("Edited", conversation.edited or ["nothing"])
     yield labelled("Tokens", _tokens(conversation))
     yield labelled("Seen in", _sources(conversation))
     yield labelled("Id", conversation.id, Tone.CODE)
@@ -72,21 +71,12 @@ def conversation_lines(conversation: Conversation) -> Iterator[ViewLine]:
 
 
 def _fault_lines(conversation: Conversation) -> Iterator[ViewLine]:
-    rules = conversation.rules
-    groups = (
-        (words.BROKEN, "Broken", [r.title for r in rules if r.check is CheckResult.BROKEN]),
-        (words.STOPPED, "Stopped", [r.title for r in rules if r.check is CheckResult.STOPPED]),
-        (
-            words.NEVER_ARRIVED,
-            "Never arrived",
-            [r.title for r in rules if r.delivered is Delivered.NEVER],
-        ),
-        (
-            words.FAILED,
-            "Failed",
-            [one_line(c.command, 80) for c in conversation.commands if c.exit],
-        ),
-    )
+    groups = [
+        (mark, name, [rule.title for rule in conversation.rules if concern in concerns_of(rule)])
+        for concern, (mark, name) in words.CONCERNS.items()
+    ]
+    failed = [one_line(each.command, 80) for each in conversation.commands if each.exit]
+    groups.append((words.FAILED, "Failed", failed))
     for (sign, tone), name, subjects in groups:
         if subjects:
             yield ViewLine(
@@ -96,7 +86,7 @@ def _fault_lines(conversation: Conversation) -> Iterator[ViewLine]:
 
 def _period(conversation: Conversation) -> str:
     began, ended = conversation.began, conversation.last_active
-    text = words.local_time(began, "%a %b %d %H:%M", "unknown")
+    text = words.local_time(began, "%b %d %H:%M", "unknown")
     if began is None or ended is None:
         return text
     hours, minutes = divmod(max(round((ended - began) / 60), 1), 60)
@@ -156,14 +146,13 @@ def rule_lines(rule: ObservedRule, known: RuleText | None) -> Iterator[ViewLine]
     yield labelled("Arrival", _with_note(sentence, rule.delivered_note), _unmuted(tone))
     _, tone, sentence = words.check_of(rule)
     yield labelled("Check", _with_note(sentence, rule.check_note), _unmuted(tone))
-    for violation in rule.violations[:_MAX_LISTED]:
+    for violation in rule.violations[:_MAX_VIOLATIONS]:
         place = f"{violation.file}:{violation.line}" if violation.line else violation.file
         body = styled((f"{place}: " if place else "", Tone.CODE), violation.problem)
         yield ViewLine(body, styled(("✕ ".rjust(10), Tone.BAD)))
-    if (more := len(rule.violations) - _MAX_LISTED) > 0:
+    if (more := len(rule.violations) - _MAX_VIOLATIONS) > 0:
         yield labelled("", f"and {more:,} more", Tone.MUTED)
-    if rule.files:
-        yield labelled("Covers", listing(rule.files, 6))
+    yield from _file_names("Covers", rule.files)
     if rule.is_muted:
         yield labelled("Muted", "recall does not give it for these files now.")
     if known and known.text:
@@ -180,6 +169,13 @@ def _rules_covering(files: Sequence[str], rules: Sequence[ObservedRule]) -> Iter
     if covering := [rule for rule in rules if set(rule.files) & set(files)]:
         yield from say(f"\nThe agent edited it under {count(len(covering), 'rule')}:", Tone.MUTED)
         yield from (ViewLine(styled(r.title), styled(words.rule_mark(r), " ")) for r in covering)
+
+
+def _file_names(label: str, names: Sequence[str]) -> Iterator[ViewLine]:
+    for number, name in enumerate(names[:_MAX_FILES]):
+        yield labelled("" if number else label, name)
+    if len(names) > _MAX_FILES:
+        yield labelled("", f"and {len(names) - _MAX_FILES:,} more", Tone.MUTED)
 
 
 def _names(names: Sequence[str], tone: Tone) -> Iterator[ViewLine]:

@@ -1,5 +1,6 @@
 """The four lists: the conversations, and the steps, rules and files of the chosen one."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from enum import Enum
 
@@ -8,12 +9,13 @@ from rich.text import Text
 
 from recall.api.activity import (
     CheckResult,
+    Concern,
     Conversation,
-    Delivered,
     ObservedRule,
     Step,
     StepKind,
     Timeline,
+    concerns_of,
 )
 from recall.api.rules import RuleText
 from recall.text.phrases import count, listing, one_line
@@ -54,12 +56,9 @@ class SearchableList(RowList[Value]):
 
 def _fault_counts(conversation: Conversation) -> list[int]:
     """In the order of `_FAULTS`."""
-    return [
-        sum(rule.check is CheckResult.BROKEN for rule in conversation.rules),
-        sum(rule.delivered is Delivered.NEVER for rule in conversation.rules),
-        sum(rule.check is CheckResult.STOPPED for rule in conversation.rules),
-        sum(bool(command.exit) for command in conversation.commands),
-    ]
+    concerns = Counter(each for rule in conversation.rules for each in concerns_of(rule))
+    failed = sum(bool(command.exit) for command in conversation.commands)
+    return [concerns[Concern.BROKEN], concerns[Concern.NEVER], concerns[Concern.STOPPED], failed]
 
 
 class ConversationList(SearchableList[Conversation]):
@@ -145,16 +144,15 @@ class StepList(SearchableList[StepRow]):
 
     def cells(self, value: StepRow) -> Sequence[Text]:
         step = value.step
-        subject = self._subject(step)
-        if step.subagent:
-            subject = styled(("↳ ", Tone.ACCENT)) + subject
+        name, tone = words.step_label(step)
+        label = styled((f"{name:<10}", tone), ("↳" if step.subagent else "", Tone.ACCENT))
         note = styled((f"exit {step.exit}", Tone.WARN)) if step.exit else _tokens(step.tokens)
         time = styled((words.local_time(step.at, "%H:%M:%S"), Tone.MUTED))
-        return time, styled(words.step_label(step)), subject, note
+        return time, label, self._subject(step), note
 
     def words_of(self, value: StepRow) -> str:
         step = value.step
-        return " ".join((words.step_label(step)[0], step.text, *step.files, *step.rules))
+        return " ".join((super().words_of(value), step.text, *step.files, *step.rules))
 
     def _subject(self, step: Step) -> Text:
         if step.kind in (StepKind.READ, StepKind.EDIT, StepKind.LOADED) and step.files:
@@ -196,20 +194,19 @@ class RuleList(SearchableList[ObservedRule]):
     def cells(self, value: ObservedRule) -> Sequence[Text]:
         delivery = styled(words.DELIVERIES[value.delivered][:2])
         check = styled(words.check_of(value)[:2])
-        is_at_fault = value.check in (CheckResult.BROKEN, CheckResult.STOPPED)
+        mark = words.rule_mark(value)
+        # A narrow list has room for one of the two: the one that the mark stands for.
+        is_of_delivery = value.check is CheckResult.NOT_CHECKED or mark == words.NEVER_ARRIVED
         title = styled(value.title, (" muted" if value.is_muted else "", Tone.MUTED))
-        return (
-            styled(words.rule_mark(value)),
-            title,
-            delivery,
-            check,
-            check if is_at_fault else delivery,
-        )
+        return styled(mark), title, delivery, check, delivery if is_of_delivery else check
 
 
 def worst_first(rules: Sequence[ObservedRule]) -> list[ObservedRule]:
-    order = "✕■○✓ "
-    return sorted(rules, key=lambda rule: order.index(words.rule_mark(rule)[0]))
+    def rank(rule: ObservedRule) -> tuple[int, bool]:
+        places = map(list(Concern).index, concerns_of(rule))
+        return min(places, default=len(Concern)), rule.check is not CheckResult.HELD
+
+    return sorted(rules, key=rank)
 
 
 class FileUse(Enum):

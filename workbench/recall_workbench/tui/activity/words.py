@@ -2,7 +2,15 @@
 
 from datetime import datetime
 
-from recall.api.activity import CheckResult, Delivered, ObservedRule, Step, StepKind
+from recall.api.activity import (
+    CheckResult,
+    Concern,
+    Delivered,
+    ObservedRule,
+    Step,
+    StepKind,
+    concerns_of,
+)
 from recall_workbench.tui.widgets.tones import Tone
 
 BROKEN = ("✕", Tone.BAD)
@@ -10,6 +18,12 @@ NEVER_ARRIVED = ("○", Tone.WARN)
 STOPPED = ("■", Tone.ACCENT)
 FAILED = ("!", Tone.WARN)
 
+CONCERNS = {
+    Concern.BROKEN: (BROKEN, "Broken"),
+    Concern.NEVER: (NEVER_ARRIVED, "Never arrived"),
+    Concern.LATE: (NEVER_ARRIVED, "Arrived too late"),
+    Concern.STOPPED: (STOPPED, "Stopped"),
+}
 DELIVERIES = {
     Delivered.HOST: ("by the host", Tone.MUTED, "The host loaded it by itself."),
     Delivered.RECALL: ("by recall", Tone.MUTED, "recall gave it before the last edit."),
@@ -33,7 +47,7 @@ _STEPS = {
     StepKind.EDIT: ("~ edit", Tone.CODE),
     StepKind.DENIED: ("■ denied", Tone.ACCENT),
     StepKind.SENT_BACK: ("■ sent back", Tone.ACCENT),
-    StepKind.COMMAND: ("$ ran", Tone.MUTED),
+    StepKind.COMMAND: ("$ run", Tone.MUTED),
     StepKind.COMPACTION: ("≈ compacted", Tone.WARN),
 }
 
@@ -50,12 +64,9 @@ def step_label(step: Step) -> tuple[str, Tone]:
 
 
 def rule_mark(rule: ObservedRule) -> tuple[str, Tone]:
-    if rule.check is CheckResult.BROKEN:
-        return BROKEN
-    if rule.check is CheckResult.STOPPED:
-        return STOPPED
-    if rule.delivered in (Delivered.NEVER, Delivered.LATE):
-        return NEVER_ARRIVED
+    """The mark of its gravest concern, if it has one."""
+    if concerns := concerns_of(rule):
+        return CONCERNS[min(concerns, key=list(Concern).index)][0]
     return ("✓", Tone.GOOD) if rule.check is CheckResult.HELD else (" ", Tone.MUTED)
 
 
