@@ -1,5 +1,12 @@
 """Each screen of the workbench, staged on the shop sample, for snapshots and the docs."""
 
+import os
+import time
+from contextlib import contextmanager
+from unittest.mock import patch
+
+from support import STORY_END
+
 
 async def brief(me):
     await me.go_to(me.page.selected, "guidance:clamp-amounts")
@@ -112,3 +119,42 @@ SCENES = {
         help,
     )
 }
+
+
+@contextmanager
+def story_clock():
+    """Stop the clock, in UTC, just after the last step of the story's last conversation."""
+    try:
+        with (
+            patch.dict(os.environ, TZ="UTC"),
+            patch("time.time", lambda: STORY_END.timestamp() - 8 * 60),
+        ):
+            time.tzset()
+            yield
+    finally:
+        time.tzset()
+
+
+async def activity(me):
+    await me.press("6")
+    await me.until(lambda: me.page.timeline)
+    await me.press("enter")
+    denial = next(row for row in me.page.chosen.steps.values if row.step.kind == "denied")
+    await me.go_to(me.page.chosen.steps, denial.number)
+
+
+async def activity_rules(me):
+    await me.press("6")
+    await me.see("4 conversations")
+    await me.press("G")
+    await me.until(lambda: me.page.timeline and not me.page.timeline.conversation.seen_by_hooks)
+    await me.press("v")
+
+
+async def activity_summary(me):
+    await me.press("6")
+    await me.until(lambda: me.page.timeline)
+
+
+ACTIVITY_SCENES = {scene.__name__: scene for scene in (activity, activity_rules, activity_summary)}
+"""These are staged on `Repo.story`, under `story_clock`."""

@@ -25,8 +25,8 @@ TARGETS_MS = {"first paint": 1000, "first briefing": None, "save to screen": 200
 RULE = ".agent-loop/learning/proposals/approved/round-once.json"
 
 
-def wait_for(terminal, text):
-    seen, deadline = b"", time.monotonic() + 30
+def wait_for(terminal, text, seconds=30):
+    seen, deadline = b"", time.monotonic() + seconds
     while text.encode() not in seen:
         if time.monotonic() > deadline or not select.select([terminal], [], [], 30)[0]:
             sys.exit(f"'{text}' never reached the screen")
@@ -42,12 +42,12 @@ def drain(terminal, seconds):
 
 
 @contextmanager
-def running(root, scratch):
+def running(root, scratch, flags=("--task-brief", samples.TASK)):
     terminal, child = pty.openpty()
     fcntl.ioctl(child, termios.TIOCSWINSZ, struct.pack("HHHH", 42, 140, 0, 0))
     env = os.environ | {"TERM": "xterm-256color"}
     env |= {"XDG_CONFIG_HOME": str(scratch), "XDG_CACHE_HOME": str(scratch)}
-    command = [sys.executable, "-m", "recall_workbench", "workbench", "--task-brief", samples.TASK]
+    command = [sys.executable, "-m", "recall_workbench", "workbench", *flags]
     with subprocess.Popen(
         command, cwd=root, env=env, stdin=child, stdout=child, stderr=child
     ) as app:

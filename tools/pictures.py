@@ -5,29 +5,32 @@ import os
 import re
 import sys
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(CHECKOUT / "tests"))
 
 from driver import DEMO, workbench  # noqa: E402
-from scenes import SCENES  # noqa: E402
+from scenes import ACTIVITY_SCENES, SCENES, story_clock  # noqa: E402
 from support import Repo  # noqa: E402
 
 PICTURES = {"brief": (132, 38)} | dict.fromkeys(
     ("recipes", "outcome", "memory", "health"), (120, 28)
 )
+PICTURES["activity"] = (132, 38)
 
 
 async def draw(name, size):
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(XDG_CONFIG_HOME=scratch, XDG_CACHE_HOME=scratch)
-        repo = Repo.sample("shop", Path(scratch))
+        copy = Repo.story if name in ACTIVITY_SCENES else Repo.sample
+        repo = copy("shop", Path(scratch))
         repo.git("config", "user.name", "maintainer")
         async with workbench(repo, DEMO, size) as me:
             me.session.refresh()  # The first compile also pays for imports.
             await me.settle()
-            await SCENES[name](me)
+            await (SCENES | ACTIVITY_SCENES)[name](me)
             await me.pose()
             svg = me.app.export_screenshot(title="recall")
     # Without its web font the picture needs no network.
@@ -38,4 +41,5 @@ async def draw(name, size):
 if __name__ == "__main__":
     os.environ.pop("NO_COLOR", None)
     for name, size in PICTURES.items():
-        asyncio.run(draw(name, size))
+        with story_clock() if name in ACTIVITY_SCENES else nullcontext():
+            asyncio.run(draw(name, size))

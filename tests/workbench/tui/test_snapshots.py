@@ -8,7 +8,8 @@ import pytest
 from driver import DEMO, Driver
 from recall.model.task import Request
 from recall_workbench.tui.app import Workbench
-from scenes import SCENES
+from scenes import ACTIVITY_SCENES, SCENES, story_clock
+from support import Repo
 
 
 @pytest.fixture(autouse=True)
@@ -62,3 +63,20 @@ def test_theme(snap_compare, shop, theme):
 def test_no_color(snap_compare, shop, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     assert compare(snap_compare, Workbench(shop.project, DEMO), SCENES["brief"], (80, 24))
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 42)], ids=["80x24", "140x42"])
+@pytest.mark.parametrize("name", ACTIVITY_SCENES)
+def test_activity(snap_compare, tmp_path, name, size):
+    app = Workbench(Repo.story("shop", tmp_path).project, DEMO)
+    with story_clock():
+        assert compare(snap_compare, app, ACTIVITY_SCENES[name], size)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 42)], ids=["80x24", "140x42"])
+def test_activity_with_no_conversation(snap_compare, repo, size):
+    async def scene(me):
+        await me.press("escape", "6")
+        await me.see("No agent has worked here")
+
+    assert compare(snap_compare, Workbench(repo.project, Request()), scene, size)

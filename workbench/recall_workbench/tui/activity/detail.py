@@ -153,6 +153,8 @@ def rule_lines(rule: ObservedRule, known: RuleText | None) -> Iterator[ViewLine]
     if (more := len(rule.violations) - _MAX_VIOLATIONS) > 0:
         yield labelled("", f"and {more:,} more", Tone.MUTED)
     yield from _file_names("Covers", rule.files)
+    if rule.is_newer:
+        yield labelled("Newer", "It was written after this conversation.")
     if rule.is_muted:
         yield labelled("Muted", "recall does not give it for these files now.")
     if known and known.text:

@@ -62,9 +62,9 @@ class DistilDialog(Dialog[bool]):
 
         left: int
 
-    def __init__(self, project: Project, transcript: str) -> None:
+    def __init__(self, project: Project, conversation_id: str) -> None:
         super().__init__("Distil into memories", "esc stop")
-        self._project, self._transcript = project, transcript
+        self._project, self._conversation_id = project, conversation_id
         self._view = TextView(say("Reading the transcript …", Tone.MUTED))
         self._results: list[WindowResult] = []
         self._stop = threading.Event()
@@ -99,7 +99,7 @@ class DistilDialog(Dialog[bool]):
         return choose_model(self._project, None, None, config_path(), lambda: settings)
 
     def _distil(self, model: ModelCommand) -> None:
-        with open_distiller(self._project, self._transcript) as (distiller, _):
+        with open_distiller(self._project, self._conversation_id) as (distiller, _):
             self.post_message(self.Asking(distiller.left))
             for result in distiller.ask(model, lambda: datetime.now(UTC)):
                 self._results.append(result)

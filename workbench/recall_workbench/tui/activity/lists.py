@@ -183,7 +183,7 @@ class RuleList(SearchableList[ObservedRule]):
     COLUMNS = (
         Column(1),
         Column(share=1),
-        Column(13, needs=56),
+        Column(14, needs=56),
         Column(11, needs=56),
         Column(13, hidden_from=56),
     )

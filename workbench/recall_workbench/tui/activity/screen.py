@@ -235,7 +235,8 @@ class ActivityPage(PageScreen):
         row = self._active.current
         if rule := self._rules.get(self.rule_at_cursor() or ""):
             return rule.source
-        if isinstance(row, Conversation) and row.transcript:
+        # opencode's transcripts are in a database.
+        if isinstance(row, Conversation) and row.transcript and row.agent != "opencode":
             return Location(row.transcript)
         if isinstance(row, StepRow) and row.step.files:
             return Location(row.step.files[0])
@@ -293,7 +294,7 @@ class ActivityPage(PageScreen):
         try:
             with self.workbench.keys_held(), self.session.working("resuming"):
                 handoff = await asyncio.to_thread(
-                    resume_conversation, self.session.project, self._transcript()
+                    resume_conversation, self.session.project, self._id_with_transcript()
                 )
                 how_copied = await self.workbench.copy(handoff.markdown)
         except RecallError as error:
@@ -304,19 +305,20 @@ class ActivityPage(PageScreen):
     @work(group="carry on", exclusive=True)
     async def action_distil(self) -> None:
         try:
-            dialog = DistilDialog(self.session.project, self._transcript())
+            dialog = DistilDialog(self.session.project, self._id_with_transcript())
         except RecallError as error:
             self.workbench.report(error, "Not distilled")
             return
         if await self.app.push_screen_wait(dialog):
             await self.workbench.action_open("memory")
 
-    def _transcript(self) -> str:
+    def _id_with_transcript(self) -> str:
+        """The chosen conversation's id. Raises InputError if it has no transcript."""
         conversation = self.conversations.current
         if conversation is None or conversation.transcript is None:
             hint = "recall's own record has too little of what was said."
             raise InputError("no transcript of this conversation was found", hint=hint)
-        return conversation.id  # A path would not do: opencode keeps all in one database.
+        return conversation.id
 
     @work(group="carry on", exclusive=True)
     async def action_judge(self) -> None:
