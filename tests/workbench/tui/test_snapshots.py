@@ -77,6 +77,6 @@ def test_activity(snap_compare, tmp_path, name, size):
 def test_activity_with_no_conversation(snap_compare, repo, size):
     async def scene(me):
         await me.press("escape", "6")
-        await me.see("No agent has worked here")
+        await me.see("No conversation of the last")
 
     assert compare(snap_compare, Workbench(repo.project, Request()), scene, size)

@@ -33,7 +33,7 @@ _STEP_TITLES = {
     StepKind.COMPACTION: "A compaction",
 }
 _FIRST_STEPS = {
-    "recall connect": "adds the hooks, which give the rules and check the edits",
+    "recall connect": "adds the hooks that give rules and check edits",
     "recall demo": "shows this screen with sample conversations",
 }
 _COMPACTION = "The host replaced the conversation so far by a summary, which may lack the rules."
@@ -41,7 +41,7 @@ _COMPACTION = "The host replaced the conversation so far by a summary, which may
 
 def empty_lines(searched: Mapping[str, Path]) -> Iterator[ViewLine]:
     """Where recall looked, and what to do. `searched` has each host's folder."""
-    yield from say(f"No agent has worked here in the last {DEFAULT_DAYS} days.\n", Tone.STRONG)
+    yield from say(f"No conversation of the last {DEFAULT_DAYS} days was found.\n", Tone.STRONG)
     yield from say("recall looked in the records of its hooks, and for transcripts in")
     home = Path.home()
     for host, folder in searched.items():
@@ -63,11 +63,11 @@ def conversation_lines(conversation: Conversation) -> Iterator[ViewLine]:
     yield labelled("Began", _period(conversation))
     if conversation.tasks:
         yield labelled("Hand-off", listing(conversation.tasks))
-    yield from _file_names("Edited", conversation.edited or ["nothing"])
     yield labelled("Tokens", _tokens(conversation))
     yield labelled("Seen in", _sources(conversation))
     yield labelled("Id", conversation.id, Tone.CODE)
     yield from (labelled("Missing", gap, Tone.WARN) for gap in conversation.gaps)
+    yield from _file_names("Edited", conversation.edited)
 
 
 def _fault_lines(conversation: Conversation) -> Iterator[ViewLine]:
@@ -146,19 +146,19 @@ def rule_lines(rule: ObservedRule, known: RuleText | None) -> Iterator[ViewLine]
     yield labelled("Arrival", _with_note(sentence, rule.delivered_note), _unmuted(tone))
     _, tone, sentence = words.check_of(rule)
     yield labelled("Check", _with_note(sentence, rule.check_note), _unmuted(tone))
-    for violation in rule.violations[:_MAX_VIOLATIONS]:
-        place = f"{violation.file}:{violation.line}" if violation.line else violation.file
-        body = styled((f"{place}: " if place else "", Tone.CODE), violation.problem)
-        yield ViewLine(body, styled(("✕ ".rjust(10), Tone.BAD)))
-    if (more := len(rule.violations) - _MAX_VIOLATIONS) > 0:
-        yield labelled("", f"and {more:,} more", Tone.MUTED)
-    yield from _file_names("Covers", rule.files)
     if rule.is_newer:
         yield labelled("Newer", "It was written after this conversation.")
     if rule.is_muted:
         yield labelled("Muted", "recall does not give it for these files now.")
+    for violation in rule.violations[:_MAX_VIOLATIONS]:
+        place = f"{violation.file}:{violation.line}" if violation.line else violation.file
+        body = styled((f"{place}: " if place else "", Tone.CODE), violation.problem)
+        yield ViewLine(body, styled(words.BROKEN, " "))
+    if (more := len(rule.violations) - _MAX_VIOLATIONS) > 0:
+        yield from say(f"  and {more:,} more", Tone.MUTED)
     if known and known.text:
         yield from (ViewLine(), *markdown_lines(known.text))
+    yield from _file_names("Edited under it", rule.files)
 
 
 def file_lines(row: FileRow, rules: Sequence[ObservedRule]) -> Iterator[ViewLine]:
@@ -173,11 +173,13 @@ def _rules_covering(files: Sequence[str], rules: Sequence[ObservedRule]) -> Iter
         yield from (ViewLine(styled(r.title), styled(words.rule_mark(r), " ")) for r in covering)
 
 
-def _file_names(label: str, names: Sequence[str]) -> Iterator[ViewLine]:
-    for number, name in enumerate(names[:_MAX_FILES]):
-        yield labelled("" if number else label, name)
+def _file_names(heading: str, names: Sequence[str]) -> Iterator[ViewLine]:
+    """Under their heading, since a narrow pane has no room for a path beside a label."""
+    if names:
+        yield from say(f"\n{heading}", Tone.MUTED)
+    yield from _names(names[:_MAX_FILES], Tone.CODE)
     if len(names) > _MAX_FILES:
-        yield labelled("", f"and {len(names) - _MAX_FILES:,} more", Tone.MUTED)
+        yield from say(f"and {len(names) - _MAX_FILES:,} more", Tone.MUTED)
 
 
 def _names(names: Sequence[str], tone: Tone) -> Iterator[ViewLine]:

@@ -137,7 +137,9 @@ class ActivityPage(PageScreen):
         self._report, rows.running = report, running
         rows.present(report.conversations, "")
         title = content(f"{count(len(rows.every), 'conversation')} in {DEFAULT_DAYS} days")
-        retitle(rows, title + content((f" ● {len(running)} running" if running else "", Tone.GOOD)))
+        retitle(
+            rows, title + content((f"  ● {len(running)} running" if running else "", Tone.GOOD))
+        )
         if not report.conversations:
             self.nothing.show(list(detail.empty_lines(event.searched)))
         self._show_whether_empty(not report.conversations)
