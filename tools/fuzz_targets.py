@@ -12,9 +12,11 @@ from recall.sources.instructions import front_matter
 from recall.sources.rules.rule_file import parse_rule_file
 from recall.text import globs, markdown, sanitise, secrets, shell, templates
 from recall.text.tokens import estimate_tokens
+from recall.transcripts.observed import observed
 from recall.transcripts.reading import Transcript
 from recall.transcripts.resume.markdown import resume_markdown
 from recall.transcripts.resume.state_reader import read_state
+from recall.transcripts.script_calls import read_script
 from recall_workbench.agents.connect.jsonc import Jsonc
 
 FRONT_MATTER = """---
@@ -109,6 +111,11 @@ SPOKEN = [
     "User has answered your questions: a. You can now continue <command-name>/a</command-name>",
     "*** Begin Patch\n*** Update File: a\n*** Move to: b\n",
     "cd a && sed -n '1,2p' b | head; cat \"c d\" 2>/dev/null",
+    "<session_context>\n--- Context from: a ---\nb\n\n<hook_context>c</hook_context>",
+    "Output: a\nExit Code: 1\nSignal: 2",
+    "@@ -1,2 +1 @@\n+a\n\nrecall: these rules of the repository",
+    "# AGENTS.md instructions for a\n\n<INSTRUCTIONS>\nb</INSTRUCTIONS>",
+    '<hook_prompt a="b">&lt;</hook_prompt>',
 ]
 
 RULE_FILE = """---
@@ -143,7 +150,11 @@ def claude_code(said, output):
     results = [{"type": "tool_result", "tool_use_id": k, "content": output} for k in tools]
     queued = {"type": "attachment", "attachment": {"type": "queued_command", "prompt": "go"}}
     reply = line(2, "assistant", [{"type": "text", "text": said}, *uses])
-    return lines(line(1, "user", said), reply, line(3, "user", results), queued)
+    hunk = {"oldStart": 1, "newStart": 1, "lines": [output]}
+    answer = line(3, "user", results) | {"toolUseResult": {"structuredPatch": [hunk]}}
+    typed = {"type": "queue-operation", "operation": "enqueue", "content": said}
+    loaded = {"type": "attachment", "attachment": {"type": "instructions", "files": [{}]}}
+    return lines(typed, line(1, "user", said), loaded, reply, answer, typed, queued)
 
 
 def codex(said, output):
@@ -166,6 +177,66 @@ def codex(said, output):
     )
 
 
+def codex_scripts(said, output):
+    def item(**payload):
+        return {"type": "response_item", "ordinal": 2, "payload": payload}
+
+    def ended(kind, **fields):
+        ended_item = {"type": kind, "id": "e", "status": "completed", **fields}
+        return {"type": "event_msg", "payload": {"type": "item_completed", "item": ended_item}}
+
+    source = f"const c = {json.dumps(said)}; tools.exec_command({{cmd: c}}); tools.apply_patch(c)"
+    changes = {"/a/b": {"type": "update", "unified_diff": output}, "c": {"type": "add"}}
+    printed = [{"text": "Script failed\nOutput:\n"}, {"text": f"Script error:\n{output}"}]
+    return lines(
+        {"type": "session_meta", "payload": {"cwd": "/a", "subagent_history_start_ordinal": 1}},
+        {"type": "world_state", "payload": {"state": {"agents_md": {"text": said}}}},
+        item(type="message", role="user", content=[{"text": said}]),
+        item(type="custom_tool_call", name="exec", call_id="a", input=source),
+        ended("CommandExecution", command=["a"], cwd="file:///a", exit_code=1),
+        ended("FileChange", changes=changes),
+        ended("McpToolCall", server="recall", tool="brief", result={"content": [{"text": output}]}),
+        item(type="custom_tool_call_output", call_id="a", output=printed),
+        {"type": "token_usage_record", "payload": {"usage": {"input_tokens": 1}}},
+    )
+
+
+def gemini(said, output):
+    def tool(name, **arguments):
+        result = [{"functionResponse": {"id": name, "response": {"output": output}}}]
+        ended = {"status": "success", "result": result, "resultDisplay": {"fileDiff": output}}
+        return {"id": name, "name": name, "args": arguments, **ended}
+
+    calls = [tool("run_shell_command", command=said), tool("replace", file_path="b")]
+    return lines(
+        {"sessionId": "s", "projectHash": "0", "kind": "main"},
+        {"id": "1", "type": "user", "content": [{"text": said}], "displayContent": "go"},
+        {"id": "2", "type": "gemini", "content": said, "tokens": {"input": 1}, "toolCalls": calls},
+        {"$rewindTo": "2"},
+    )
+
+
+def opencode(said, output):
+    def tool(name, metadata, **arguments):
+        state = {"status": "completed", "input": arguments, "output": output, "metadata": metadata}
+        return {"type": "tool", "tool": name, "callID": name, "state": state}
+
+    parts = [
+        tool("bash", {"exit": 1}, command=said),
+        tool("edit", {"filediff": {"patch": output}, "loaded": ["a"]}, filePath="/a/b"),
+        {"type": "step-finish", "tokens": {"input": 1, "cache": {"read": 1}}},
+    ]
+    asked = {"role": "user", "time": {"created": 1}}
+    return lines(
+        {"info": asked, "parts": [{"type": "text", "text": said}]},
+        {"info": {"role": "assistant", "error": {"name": "a"}}, "parts": parts},
+    )
+
+
+SCRIPTS = [
+    "const p = `a\\n${b}`; /* c */ text(await tools.f({a: ['\\u{41}', -1.5], \"b\": p, p})) // d",
+    "tools.apply_patch(String.raw`*** Begin Patch\n*** Add File: a\n+b`); const a = [[{",
+]
 CHAT = [
     {"role": "user", "content": [{"type": "text", "text": "go"}, {"type": "image_url"}]},
     {"role": "assistant", "tool_calls": [{"id": "a", "function": {"name": "f", "arguments": "1"}}]},
@@ -174,6 +245,7 @@ CHAT = [
 TRANSCRIPTS = [
     claude_code("go", "ok"),
     codex("go", "Exit code: 1"),
+    *(session("go", "@@ -1 +1 @@\n+a") for session in (codex_scripts, gemini, opencode)),
     lines(*CHAT),
     lines({"system": "s", "messages": CHAT}),
 ]
@@ -239,13 +311,15 @@ def read_shell(text):
 
 
 def resume(text):
-    state = read_state(Transcript(io.BytesIO(text.encode(errors="replace")), "a.jsonl"))
+    transcript = Transcript(io.BytesIO(text.encode(errors="replace")), "a.jsonl")
+    list(observed(transcript))
+    state = read_state(transcript)
     hand_off = resume_markdown(state, "a.jsonl", 2000)
     assert estimate_tokens(hand_off.encode().decode()) <= 2000
 
 
 def resume_spoken(text):
-    for session in (claude_code, codex):
+    for session in (claude_code, codex, codex_scripts, gemini, opencode):
         resume(session(text, text))
 
 
@@ -263,5 +337,6 @@ TARGETS = {
     "just": (manifest_reader(just), [JUSTFILE]),
     "shell": (read_shell, SHELL),
     "transcripts": (resume, TRANSCRIPTS),
+    "codex-scripts": (read_script, SCRIPTS),
     "transcript-texts": (resume_spoken, SPOKEN),
 }

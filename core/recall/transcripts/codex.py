@@ -20,7 +20,7 @@ _BOOKKEEPING = (
 TYPES = ("response_item", "event_msg", "compacted", *_BOOKKEEPING)
 _ROLLBACK = "thread_rolled_back"
 _INSTRUCTIONS = re.compile(
-    r"(?s)# AGENTS\.md instructions[^\n]*\s+<INSTRUCTIONS>\n(.*)</INSTRUCTIONS>"
+    r"(?s)# AGENTS\.md instructions[^\n]*+\s++<INSTRUCTIONS>\n(.*)</INSTRUCTIONS>"
 )
 _HOOK_PROMPT = re.compile(r"(?s)<hook_prompt[^>]*>(.*)</hook_prompt>")
 

@@ -5,10 +5,12 @@ Of a transcript, only the records up to the one that names its folder are read h
 
 import os
 import re
+import stat
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -60,10 +62,6 @@ class _Header(NamedTuple):
     folder: str
     parent: str = ""
     is_subagent: bool = False
-
-
-_headers: dict[tuple[Path, int], _Header] = {}
-"""By path and inode. The Activity screen looks again every moment, and a header never changes."""
 
 
 def claude_transcripts(search: Search) -> Iterator[FoundTranscript]:
@@ -212,15 +210,20 @@ def _gemini_subagents(path: Path, session_id: str) -> list[SubagentSource]:
 def _header(path: Path, read: Callable[[JsonObject], _Header | None]) -> _Header | None:
     """None if the file is gone, is no transcript, or has not got that far yet."""
     with suppress(OSError, InputError):
-        key = path, path.stat().st_ino
-        if key not in _headers and path.is_file():
-            with open(path, "rb") as file:
-                for _, record in islice(Records(file, path.name), _MAX_HEADER_RECORDS):
-                    if header := read(record):
-                        _headers[key] = header
-                        break
-        return _headers.get(key)
+        state = path.stat()
+        if stat.S_ISREG(state.st_mode):
+            return _read_header(path, read, (state.st_size, state.st_mtime_ns))
     return None
+
+
+@lru_cache(maxsize=50_000)
+def _read_header(
+    path: Path, read: Callable[[JsonObject], _Header | None], version: tuple[int, int]
+) -> _Header | None:
+    """It is kept for each version of a file, as the Activity screen looks again every moment."""
+    with open(path, "rb") as file:
+        records = islice(Records(file, path.name), _MAX_HEADER_RECORDS)
+        return next(filter(None, (read(record) for _, record in records)), None)
 
 
 def _glob(folder: Path, pattern: str) -> list[Path]:
