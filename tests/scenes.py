@@ -37,21 +37,6 @@ async def recipes(me):
     await me.see("In the task")
 
 
-async def outcome(me):
-    await me.hand_off()
-    await me.press("3")
-    await me.see("maintainer")
-    await me.see("Nothing has changed")
-    await me.type("xClamped the refund instead of refusing it", "enter")
-    await me.type("hThe new test failed first", "enter", "n", "g")
-
-
-async def confirmation(me):
-    await outcome(me)
-    await me.type("wDid not watch for these", "enter", "ctrl+s")
-    await me.see("History is immutable")
-
-
 async def memory(me):
     await me.press("4")
     await me.see("[4] operator")
@@ -108,8 +93,6 @@ SCENES = {
         blocked,
         target,
         recipes,
-        outcome,
-        confirmation,
         memory,
         decisions,
         editing,
@@ -158,3 +141,46 @@ async def activity_summary(me):
 
 ACTIVITY_SCENES = {scene.__name__: scene for scene in (activity, activity_rules, activity_summary)}
 """These are staged on `Repo.story`, under `story_clock`."""
+
+
+async def outcome(me):
+    await me.press("3")
+    await me.see("■ stopped")
+    await me.until(lambda: not me.page.review.is_checking)
+    await me.type("hIt raised RefundError at the second try", "enter", "s")
+    await me.go_to(me.page.rows, "guidance:clamp-amounts")
+    await me.type("bRefused the refund instead, which was right", "enter", "g")
+
+
+async def withholding(me):
+    await outcome(me)
+    await me.press("w")
+
+
+async def confirmation(me):
+    await withholding(me)
+    await me.type("", "enter", "ctrl+s")
+    await me.see("History is immutable")
+
+
+async def diff(me):
+    await outcome(me)
+    await me.press("d", "right", "down")
+
+
+async def never_again(me):
+    await diff(me)
+    await me.type("!Never sleep in a request; take a lock", "down", "down", "ctrl+n")
+    await me.see("would have flagged")
+
+
+async def rule_menu(me):
+    await outcome(me)
+    await me.press("R")
+    await me.see("Improve a rule")
+
+
+ACTIVITY_SCENES |= {
+    scene.__name__: scene
+    for scene in (outcome, withholding, confirmation, diff, never_again, rule_menu)
+}

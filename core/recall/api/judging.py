@@ -1,7 +1,8 @@
 """Logging the outcome of a task: checking its judged draft, and appending it to the history."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -10,13 +11,23 @@ from msgspec import Struct
 from recall.api.conversation_tasks import open_task
 from recall.history.event_log import SELECTIONS, SUBJECTS
 from recall.model import artifacts
-from recall.model.errors import Diagnostic, Location, Refused
+from recall.model.errors import Diagnostic, Location, RecallError, Refused
+from recall.model.observed import Observation
 from recall.model.task import Request, is_safe_id
 from recall.outcomes.draft import Draft, Judgement, Row
 from recall.outcomes.draft_file import read_draft
-from recall.outcomes.events import Signature, events_of
+from recall.outcomes.events import Signature, events_of, observation_events
 from recall.outcomes.log import OutcomeLog
-from recall.outcomes.rules import MEANINGS, Problem, Strictness, problems, retired, row_problem
+from recall.outcomes.rules import (
+    BROKEN_MEANING,
+    MEANINGS,
+    USUAL_REASONS,
+    Problem,
+    Strictness,
+    problems,
+    retired,
+    row_problem,
+)
 from recall.project import git
 from recall.project.layout import Project
 from recall.project.reader import Reader
@@ -25,8 +36,11 @@ from recall.text.canonical import JsonObject
 from recall.text.phrases import did_you_mean
 
 __all__ = [
+    "BROKEN_MEANING",
     "MEANINGS",
+    "USUAL_REASONS",
     "LoggedEvents",
+    "Observation",
     "PlannedEvent",
     "Problem",
     "Signature",
@@ -38,6 +52,7 @@ __all__ = [
     "history_folder",
     "log_draft",
     "log_draft_file",
+    "observations_of",
     "planned_events",
     "retired_guidance",
     "row_problem",
@@ -47,6 +62,8 @@ __all__ = [
 class LoggedEvents(Struct, frozen=True):
     history: Path
     event_ids: list[str]
+    """Of the judgements and selections."""
+    observation_ids: list[str]
 
 
 class PlannedEvent(Struct, frozen=True):
@@ -84,23 +101,32 @@ def log_draft_file(
     diagnostics: list[Diagnostic],
     judgements: Mapping[str, Judgement] | None = None,
     withheld_reason: str = "",
+    *,
+    succeeded: bool | None = None,
+    missing_rule: str = "",
 ) -> LoggedEvents:
     """Log a draft on disk, by the rules that the PHP tool shares. The file is left as it is.
 
-    `judgements`, by item id, replace those in the file. With `withheld_reason`, every row that is
-    still untouched is withheld. `diagnostics` is added to even if the draft is refused.
+    What is passed replaces what the file says; `judgements` are by item id. With `withheld_reason`,
+    every untouched row is withheld. `diagnostics` is added to even if the draft is refused.
     """
     reader = Reader(project)
-    log = OutcomeLog(reader, learning_root)
+    observe = partial(observations_of, project, path.parent, diagnostics)
+    log = OutcomeLog(reader, learning_root, observe)
     reader.allow(path)
+    withheld_reason, missing_rule = withheld_reason.strip(), missing_rule.strip()
     try:
-        if not judgements and not withheld_reason.strip():
-            return LoggedEvents(log.history, log.log_file(path, signature))
+        if not (judgements or withheld_reason or missing_rule) and succeeded is None:
+            return LoggedEvents(log.history, log.log_file(path, signature), log.observation_ids)
         place = Location(project.name(path))
         draft = _judged(read_draft(reader, path), judgements or {}, place)
-        if withheld_reason.strip():
+        if withheld_reason:
             draft = draft.withhold_rest(withheld_reason)
-        return LoggedEvents(log.history, log.log(draft, signature, Strictness.SHARED, place))
+        if succeeded is not None:
+            draft = replace(draft, succeeded=succeeded)
+        draft = replace(draft, missing_rule=missing_rule or draft.missing_rule)
+        ids = log.log(draft, signature, Strictness.SHARED, place)
+        return LoggedEvents(log.history, ids, log.observation_ids)
     finally:
         diagnostics += reader.diagnostics
 
@@ -108,16 +134,39 @@ def log_draft_file(
 def log_draft(
     project: Project,
     draft: Draft,
+    observations: Sequence[Observation],
     signature: Signature,
     learning_root: str | None,
     diagnostics: list[Diagnostic],
 ) -> LoggedEvents:
     """Log a draft that a person has gone through: every row must be judged or withheld."""
     reader = Reader(project)
-    log = OutcomeLog(reader, learning_root)
-    logged = LoggedEvents(log.history, log.log(draft, signature, Strictness.EVERY_ROW))
+    log = OutcomeLog(reader, learning_root, lambda _: observations)
+    ids = log.log(draft, signature, Strictness.EVERY_ROW)
     diagnostics += reader.diagnostics
-    return logged
+    return LoggedEvents(log.history, ids, log.observation_ids)
+
+
+def observations_of(
+    project: Project, folder: Path, diagnostics: list[Diagnostic], draft: Draft
+) -> list[Observation]:
+    """The facts that are logged with the draft of the hand-off in `folder`.
+
+    If they cannot be had, a diagnostic says so, and the judgements can be logged without them.
+    """
+    if not (folder / artifacts.RECEIPT).is_file():
+        return []
+    from recall.activity.task_facts import observations
+    from recall.api.activity import conversations_of_task
+    from recall.handoff.read import StoredHandoff
+
+    try:
+        conversations = conversations_of_task(project, draft.task_id, folder)
+        return observations(StoredHandoff.open(project, folder), draft, conversations)
+    except RecallError as error:
+        problem = f"no observations are logged: {error.problem}"
+        diagnostics.append(Diagnostic("not_observed", problem, error.location, error.hint))
+        return []
 
 
 def check_draft(project: Project, draft: Draft, learning_root: str | None) -> list[Problem]:
@@ -134,9 +183,11 @@ def history_folder(project: Project, learning_root: str | None) -> Path:
     return OutcomeLog(Reader(project), learning_root).history
 
 
-def planned_events(draft: Draft, signature: Signature) -> list[PlannedEvent]:
-    """What logging the draft would append: the judgements first, then the selections."""
-    events = sorted(events_of(draft, signature), key=lambda event: event.file == SELECTIONS)
+def planned_events(draft: Draft, observations: Sequence[Observation]) -> list[PlannedEvent]:
+    """What logging would append, but for the signature: judgements, selections and facts."""
+    unsigned = Signature("", "", datetime.min)
+    events = sorted(events_of(draft, unsigned), key=lambda event: event.file == SELECTIONS)
+    events += observation_events(draft, observations, unsigned)
     return [
         PlannedEvent(each.file, each.fields[SUBJECTS[each.file]], each.fields) for each in events
     ]

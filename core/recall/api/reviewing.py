@@ -7,6 +7,8 @@ source of rules, so they are imported only when a review runs.
 import json
 import os
 from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
 from dataclasses import asdict
 from pathlib import Path
 
@@ -24,13 +26,17 @@ from recall.formats.review_report import (
 )
 from recall.handoff.read import StoredHandoff
 from recall.handoff.verify import VerifyReport, verify
-from recall.model.errors import Diagnostic
+from recall.model.errors import Diagnostic, RecallError
 from recall.model.task import Request
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.review import prompt_texts, report_files
 from recall.review.approval_queue import approval_queue
 from recall.review.report_files import ReviewArtifact
+
+if TYPE_CHECKING:
+    from recall.review.task_records import TaskRecords
+    from recall.review.work_checks import Comparison
 
 __all__ = [
     "FUTURE_WORK_SCOPES",
@@ -106,13 +112,13 @@ def review_work(
 
     A missing compile is a finding. Raises InputError for a bad argument, or WriteError.
     """
-    from recall.review import prompts, record_checks, work_checks
+    from recall.review import prompts, record_checks
     from recall.review.task_records import TaskRecords
 
     check_binding(contract_revision, implementation_snapshot, None)
     folder = folder or review_folder(project, task_id)
     records = TaskRecords(StoredHandoff.open(project, folder), task_id)
-    comparison = work_checks.compare(records, progress)
+    comparison = _compare(records, progress)
     findings = (*comparison.failures, *record_checks.word_findings(records), *comparison.warnings)
     report = ReviewReport(
         version=2,
@@ -139,11 +145,11 @@ def review_code(
     project: Project, task_id: str, folder: Path, progress: _Progress | None = None
 ) -> CodeReview:
     """Write the prompt for a code review of the work since the hand-off in `folder`."""
-    from recall.review import prompts, work_checks
+    from recall.review import prompts
     from recall.review.task_records import TaskRecords
 
     records = TaskRecords(StoredHandoff.open(project, folder), task_id)
-    comparison = work_checks.compare(records, progress)
+    comparison = _compare(records, progress)
     prompt = prompts.code_prompt(records, comparison)
     report_files.write_reviews(project, folder, task_id, {report_files.CODE_PROMPT: prompt})
     path = report_files.review_path(folder, task_id, report_files.CODE_PROMPT)
@@ -192,3 +198,14 @@ def approval_prompt(
     reader = Reader(project)
     memory = project.path(memory_file) if memory_file else None
     return approval_queue(reader, learning_root, memory), reader.diagnostics
+
+
+def _compare(records: "TaskRecords", progress: _Progress | None) -> "Comparison":
+    from recall.activity.task_facts import seen_in
+    from recall.activity.tasks import conversations_of_task
+    from recall.review import work_checks
+
+    stored, conversations = records.stored, []
+    with suppress(RecallError):  # The review itself reports rules that cannot be read.
+        conversations = conversations_of_task(stored.project, records.task_id, stored.folder)
+    return work_checks.compare(records, seen_in(stored, conversations), progress)

@@ -41,6 +41,7 @@ class RowEntry:
     comment: str = ""
     evidence: tuple[str, ...] = ()
     withheld: Flag = False
+    broken: Flag = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +64,7 @@ class _ContextEntry(RowEntry):
     kind: str = ""
     title: str = ""
     tokens: _Tokens = 0
+    handed_off: Flag = True
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,8 @@ class DraftFile:
     guidance_outcomes_withheld_reason: str = ""
     content_hashes: Annotated[dict[str, str] | None, OBJECT] = None
     content_tokens: Annotated[dict[str, _Tokens] | None, OBJECT] = None
+    task_succeeded: Flag | None = None
+    missing_rule: str = ""
 
 
 def is_legacy(data: object) -> bool:

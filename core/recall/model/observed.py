@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from msgspec import Struct
+
 
 class Delivered(StrEnum):
     """How a rule reached the agent. The first three are before its last edit of a covered file."""
@@ -24,3 +26,14 @@ class CheckResult(StrEnum):
     STOPPED = "stopped"
     """It was denied or sent back, and then put right."""
     NOT_CHECKED = "not_checked"
+
+
+class Observation(Struct, frozen=True):
+    """What the history keeps of one rule in one conversation: no prompt, code or command."""
+
+    item_id: str
+    conversation: str | None
+    """None if no conversation was seen, so that the check is of the task's diff."""
+    agent: str | None
+    delivered: Delivered
+    check: CheckResult

@@ -1,15 +1,15 @@
 """The outcome draft: one row for each thing that the agent was given."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
+from functools import reduce
 
 from recall.model.artifacts import SCHEMA_VERSION
-from recall.model.briefing import Decision
 from recall.model.evidence import Outcome
 from recall.model.facts import Fact
-from recall.model.item import names_item
+from recall.model.item import Item, names_item
 from recall.model.kinds import CONSTRAINT, GUIDANCE, GUIDANCE_PREFIX, RECIPE, RECIPE_PREFIX
 from recall.model.task import distinct
 from recall.pipeline.render.bundle import Rendering
@@ -58,6 +58,8 @@ class Judgement:
     comment: str = ""
     evidence: tuple[str, ...] = ()
     withheld: bool = False
+    broken: bool = False
+    """With `not_used`: the agent did what the rule says not to."""
 
     @property
     def untouched(self) -> bool:
@@ -79,6 +81,16 @@ class Row:
         return self.kind.prefix + self.name
 
     @property
+    def was_handed_off(self) -> bool:
+        """False for a rule that the agent's host loaded, or that never arrived."""
+        return self.about.get("handed_off") is not False
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the agent was handed it, and nobody has given it a verdict."""
+        return self.was_handed_off and self.judgement.untouched
+
+    @property
     def remark(self) -> str:
         """What was seen. A recipe's row keeps it as evidence; the others, as a comment."""
         judgement = self.judgement
@@ -89,10 +101,12 @@ class Row:
             return replace(self.judgement, evidence=distinct([text]), withheld=False)
         return replace(self.judgement, comment=text.strip(), withheld=False)
 
-    def with_verdict(self, outcome: Outcome) -> Judgement:
+    def with_verdict(self, outcome: Outcome, broken: bool = False) -> Judgement:
         """Each verdict but `unknown` also says whether the item was applied."""
         applied = self.judgement.applied if outcome is Outcome.UNKNOWN else outcome in NEEDS_APPLIED
-        return replace(self.judgement, outcome=outcome, applied=applied, withheld=False)
+        return replace(
+            self.judgement, outcome=outcome, applied=applied, withheld=False, broken=broken
+        )
 
     def with_applied(self, applied: bool) -> Judgement:
         return replace(self.judgement, applied=applied, withheld=False)
@@ -114,12 +128,20 @@ class Draft:
     """By item id: what that text came to."""
     rest: JsonObject = field(default_factory=dict)
     """Every other field of the file, kept as it is."""
+    succeeded: bool | None = None
+    """Whether the task did. None if nobody has said."""
+    missing_rule: str = ""
+    """The rule that the agent should have had."""
+
+    @property
+    def judges_task(self) -> bool:
+        return self.succeeded is not None or bool(self.missing_rule)
 
     @property
     def edited(self) -> bool:
         rows_edited = any(row.judgement != Judgement() for row in self.rows)
         rest_edited = any(self.rest.get(name) != value for name, value in _SESSION_FIELDS.items())
-        return rows_edited or rest_edited or bool(self.withheld_reason)
+        return rows_edited or rest_edited or self.judges_task or bool(self.withheld_reason)
 
     def row_named(self, name: str) -> Row | None:
         """The row with this id, or else with this id after its prefix."""
@@ -131,10 +153,24 @@ class Draft:
         rows = (replace(r, judgement=change(r)) if r.item_id == item_id else r for r in self.rows)
         return replace(self, rows=tuple(rows))
 
+    def amend_all(self, rows: Iterable[Row], change: Callable[[Row], Judgement]) -> "Draft":
+        """As `amend`, for several rows. One that the hand-off lacked is added first."""
+        draft = self
+        for row in rows:
+            draft = (draft if row.was_handed_off else draft.with_row(row)).amend(
+                row.item_id, change
+            )
+        return draft
+
+    def with_row(self, row: Row) -> "Draft":
+        """Add a row for a rule that the hand-off lacked, unless it is there."""
+        known = any(each.item_id == row.item_id for each in self.rows)
+        return self if known else replace(self, rows=(*self.rows, row))
+
     def withhold_rest(self, reason: str) -> "Draft":
         """Withhold every row that nobody has touched."""
         withheld = Judgement(withheld=True)
-        rows = (replace(r, judgement=withheld) if r.judgement.untouched else r for r in self.rows)
+        rows = (replace(r, judgement=withheld) if r.is_open else r for r in self.rows)
         return replace(self, rows=tuple(rows), withheld_reason=reason.strip())
 
     def without(self, names: set[str]) -> "Draft":
@@ -156,7 +192,14 @@ class Draft:
         }
         rows = tuple(replace(r, judgement=earlier.get(r.item_id, r.judgement)) for r in self.rows)
         withheld = any(row.judgement.withheld for row in rows)
-        return replace(self, rows=rows, withheld_reason=old.withheld_reason if withheld else "")
+        added = (row for row in old.rows if not row.was_handed_off and not row.judgement.untouched)
+        draft = reduce(Draft.with_row, added, replace(self, rows=rows))
+        return replace(
+            draft,
+            withheld_reason=old.withheld_reason if withheld else "",
+            succeeded=old.succeeded,
+            missing_rule=old.missing_rule,
+        )
 
 
 def new_draft(rendering: Rendering, compilation_id: str, now: datetime) -> Draft:
@@ -169,7 +212,7 @@ def new_draft(rendering: Rendering, compilation_id: str, now: datetime) -> Draft
     rows += (
         _recipe_row(d.item.name, briefing.item_facts[d.item.id]) for d in briefing.selected(RECIPE)
     )
-    rows += (_context_row(d) for d in briefing.selected() if d.item.kind.judged)
+    rows += (_context_row(d.item, tokens_of(d)) for d in briefing.selected() if d.item.kind.judged)
     shown = {decision.item.id: decision for decision in briefing.selected()}
     guidance = [decision.item.name for decision in briefing.selected(GUIDANCE)]
     constraints = [decision.item.name for decision in briefing.selected(CONSTRAINT)]
@@ -205,12 +248,17 @@ def _recipe_row(name: str, fact: Fact) -> Row:
     return Row(RowKind.RECIPE, name, about)
 
 
-def _context_row(decision: Decision) -> Row:
-    item = decision.item
+def row_outside_handoff(item: Item) -> Row:
+    """The row in which a person can judge a rule that recall did not give."""
+    row = _context_row(item, 0)
+    return replace(row, about=row.about | {"handed_off": False})
+
+
+def _context_row(item: Item, tokens: int) -> Row:
     about = {
         "kind": item.kind.label,
         "title": mask(item.title),
         "content_sha256": item.content_sha256,
-        "tokens": tokens_of(decision),
+        "tokens": tokens,
     }
     return Row(RowKind.CONTEXT, item.id, about)

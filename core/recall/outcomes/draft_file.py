@@ -60,6 +60,8 @@ def parse_draft(data: Any, file: TextFile) -> Draft:
         shape.content_hashes or {},
         shape.content_tokens or {},
         {key: value for key, value in data.items() if key not in own_fields},
+        shape.task_succeeded,
+        shape.missing_rule.strip(),
     )
 
 
@@ -73,6 +75,8 @@ def draft_bytes(draft: Draft) -> bytes:
             **draft.rest,
             **lists,
             **({_WITHHELD_REASON: draft.withheld_reason} if draft.withheld_reason else {}),
+            **({} if draft.succeeded is None else {"task_succeeded": draft.succeeded}),
+            **({"missing_rule": draft.missing_rule} if draft.missing_rule else {}),
             "compilation_id": draft.compilation_id,
             "task_id": draft.task_id,
             "task_files": draft.task_files,
@@ -92,9 +96,10 @@ def _row(kind: RowKind, entry: "RowEntry", place: Location) -> Row:
         hint = "Set it to true, or delete the row."
         raise InputError(f"the row for {name} has 'selected' false", place, hint)
     about = {k: v for k, v in fields.items() if k not in RowEntry.__dataclass_fields__}
-    judgement = Judgement(
-        entry.outcome, entry.applied, entry.comment.strip(), distinct(entry.evidence)
-    )
+    if about.get("handed_off"):
+        del about["handed_off"]
+    comment, evidence = entry.comment.strip(), distinct(entry.evidence)
+    judgement = Judgement(entry.outcome, entry.applied, comment, evidence, broken=entry.broken)
     # A verdict that was typed into a withheld row is meant to count.
     withheld = entry.withheld and judgement.untouched
     return Row(kind, name, about, Judgement(withheld=True) if withheld else judgement)
@@ -111,5 +116,6 @@ def _row_json(row: Row) -> JsonObject:
         "outcome": judgement.outcome.value,
         "comment": judgement.comment or None,
         **({"evidence": judgement.evidence} if with_evidence else {}),
+        **({"broken": True} if judgement.broken else {}),
         **({"withheld": True} if judgement.withheld else {}),
     }

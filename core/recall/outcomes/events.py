@@ -1,11 +1,15 @@
 """The lines of history that a judged draft becomes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+
+import msgspec
 
 from recall.history import event_log
 from recall.history.append import Event
 from recall.model.kinds import GUIDANCE_PREFIX
+from recall.model.observed import Observation
 from recall.outcomes.draft import Draft, Row, RowKind
 from recall.text.canonical import JsonObject
 
@@ -44,12 +48,38 @@ def events_of(draft: Draft, signature: Signature) -> list[Event]:
             fields["outcome_withheld_reason"] = draft.withheld_reason
         events.append(Event(event_log.SELECTIONS, "recall-selection", ids | fields | time))
     for row in draft.rows:
-        if row.kind is not RowKind.GUIDANCE or not row.judgement.withheld:
+        if _has_own_line(row):
             fields = ids | _outcome(row, draft.withheld_reason)
             if row.kind is RowKind.RECIPE:
                 fields |= _content(draft, row.item_id)
             events.append(Event(*_DESTINATIONS[row.kind], fields | signed))
+    # With no other line, nothing would say that the task is closed.
+    if draft.judges_task or not events:
+        fields = {
+            "succeeded": draft.succeeded,
+            "missing_rule": draft.missing_rule or None,
+            "withheld_reason": draft.withheld_reason or None,
+        }
+        events.append(Event(event_log.TASK_OUTCOMES, "task-outcome", ids | fields | signed))
     return events
+
+
+def observation_events(
+    draft: Draft, observations: Sequence[Observation], signature: Signature
+) -> list[Event]:
+    """Facts have a file of their own and no author, since nobody judged them."""
+    ids = {"compilation_id": draft.compilation_id, "task_id": draft.task_id}
+    time = {"recorded_at": signature.timestamp}
+    return [
+        Event(event_log.OBSERVATIONS, "observation", ids | msgspec.to_builtins(each) | time)
+        for each in observations
+    ]
+
+
+def _has_own_line(row: Row) -> bool:
+    if not row.was_handed_off:
+        return not row.judgement.untouched
+    return row.kind is not RowKind.GUIDANCE or not row.judgement.withheld
 
 
 def _content(draft: Draft, item_id: str) -> JsonObject:
@@ -67,6 +97,8 @@ def _outcome(row: Row, withheld_reason: str) -> JsonObject:
     if row.kind is not RowKind.GUIDANCE:
         fields |= row.about
     fields |= {"outcome": judgement.outcome.value, "applied": judgement.applied}
+    if judgement.broken:
+        fields["broken"] = True
     if row.kind is RowKind.RECIPE or judgement.evidence:
         fields["evidence"] = judgement.evidence
     fields["comment"] = judgement.comment or None

@@ -1,16 +1,17 @@
 """Logging a draft: check it, then append its events."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from recall.formats.outcome_draft import is_legacy
 from recall.history.append import Event, append_events
 from recall.model.errors import Location, Refused
+from recall.model.observed import Observation
 from recall.model.task import Request
 from recall.outcomes.draft import Draft
 from recall.outcomes.draft_file import parse_draft
-from recall.outcomes.events import Signature, events_of
+from recall.outcomes.events import Signature, events_of, observation_events
 from recall.outcomes.legacy import legacy_event
 from recall.outcomes.rules import Strictness, problems
 from recall.project import git
@@ -24,15 +25,21 @@ from recall.text.secrets import find_secret
 
 _MAX_NAMED = 10
 
+Observer = Callable[[Draft], Sequence[Observation]]
+"""Gives what was observed of a draft's task. It is asked only about a draft that is in order."""
+
 
 class OutcomeLog:
     """Checks drafts against a learning root, and appends them to its history."""
 
-    def __init__(self, reader: Reader, root: str | None) -> None:
+    def __init__(self, reader: Reader, root: str | None, observe: Observer | None = None) -> None:
+        self._observe = observe
         request = Request(learning_root=root)
         learning_root = read_learning_root(reader, root)
         self._workspace = Workspace(reader, request, request.task, Settings(), learning_root)
         self._items = read_active(self._workspace)
+        self.observation_ids: list[str] = []
+        """Of the observations that were appended with the last draft."""
         self.history = learning_root.history
         self.active = {
             item.name: item.guidance_type.value for item in self._items if item.guidance_type
@@ -66,7 +73,13 @@ class OutcomeLog:
                 lines.append(f"  and {len(found) - _MAX_NAMED} more")
             summary = f"{count(len(found), 'problem')}, so nothing was logged"
             raise Refused(summary, place, "\n".join(["", *lines]))
-        return self._append(events_of(draft, self._with_commit_hash(signature)), signature)
+        judged = events_of(draft, self._with_commit_hash(signature))
+        observed = observation_events(
+            draft, self._observe(draft) if self._observe else (), signature
+        )
+        ids = self._append([*judged, *observed], signature)
+        self.observation_ids = ids[len(judged) :]
+        return ids[: len(judged)]
 
     def _with_commit_hash(self, signature: Signature) -> Signature:
         """In a permanent record, HEAD would soon mean another commit."""
@@ -87,8 +100,6 @@ class OutcomeLog:
             if secret := find_secret(text):
                 problem = f"'{name}' holds what looks like a secret ({secret.description})"
                 raise Refused(problem, hint="Remove it; history is shared and permanent.")
-        if not events:
-            return []
         return append_events(
             self._workspace.reader, self.history, events, f"{signature.now:%Y-%m-%d}"
         )

@@ -18,6 +18,15 @@ MEANINGS = {
     Outcome.NOT_USED: "It may have mattered, but the agent did not use it. No comment needed.",
     Outcome.UNKNOWN: "You looked and cannot tell. Counted as neither good nor bad.",
 }
+BROKEN_MEANING = (
+    "The agent did what it says not to. Evidence that it needs a check, or plainer words."
+)
+USUAL_REASONS = (
+    "I did not look at these",
+    "The change does not show what they did",
+    "The task was given up",
+)
+"""For withholding a judgement."""
 
 
 class Strictness(Enum):
@@ -49,6 +58,8 @@ def problems(draft: Draft, active: Mapping[str, str], strictness: Strictness) ->
             found.append(Problem(f"{row.name} {message}", row.item_id))
     if secret := find_secret(draft.withheld_reason):
         found.append(Problem(f"the reason for withholding {_secret_problem(secret.description)}"))
+    if secret := find_secret(draft.missing_rule):
+        found.append(Problem(f"the missing rule {_secret_problem(secret.description)}"))
     return found
 
 
@@ -59,11 +70,13 @@ def row_problem(row: Row, withheld_reason: str, strictness: Strictness) -> str |
         return None if withheld_reason else missing
     if judgement.untouched:
         must_judge = row.kind is RowKind.GUIDANCE or strictness is Strictness.EVERY_ROW
-        if must_judge:
+        if must_judge and row.was_handed_off:
             return "is an untouched placeholder: judge it, or withhold it with a reason"
         return None
     if secret := find_secret("\n".join((judgement.comment, *judgement.evidence))):
         return f"has a comment that {_secret_problem(secret.description)}"
+    if judgement.broken and judgement.outcome is not Outcome.NOT_USED:
+        return f"is broken and {judgement.outcome}: a broken rule's outcome is not_used"
     if judgement.outcome in NEEDS_APPLIED and not judgement.applied:
         return f"is {judgement.outcome} but not applied: only what was applied can help or harm"
     if row.kind is RowKind.RECIPE:

@@ -8,15 +8,33 @@ from recall.checks.diff import FileDiff, on_disk, with_filters
 from recall.checks.rule import Level
 from recall.formats.review_report import FileStatus, ReviewFinding, ReviewSeverity, finding
 from recall.handoff.read import StoredHandoff
+from recall.model.task import Request
+from recall.project.reader import Reader
 from recall.review.file_versions import Delta
+from recall.review.seen import Seen
+from recall.text.secrets import mask
+from dataclasses import replace
 from recall.rules.output.phrases import by_rule, mend, unchecked
-from recall.rules.report import Violation, check_diff
-from recall.sources.rules.book import RuleBook
+from recall.rules.report import CheckReport, Violation, check_diff
+from recall.sources.rules.book import RuleBook, read_book
 from recall.text.phrases import count, listing, one_line, printable
 
 
+def check_work(book: RuleBook, deltas: Sequence[Delta]) -> CheckReport:
+    """What the rules make of the changes since a hand-off."""
+    diffs = (diff for delta in deltas for diff in _diffs(delta))
+    return check_diff(book, with_filters(book.workspace.project, diffs))
+
+
+def book_of(stored: StoredHandoff, changed: Sequence[str]) -> RuleBook:
+    """Today's rules, from the sources that the hand-off had. Raises RecallError."""
+    root, manifests = stored.rule_sources.learning_root, stored.rule_sources.document_manifests
+    sources = Request(learning_root=root, document_manifests=manifests)
+    return read_book(Reader(stored.project), sources, changed)
+
+
 def broken_rules(
-    book: RuleBook, deltas: Sequence[Delta], notes: list[str]
+    book: RuleBook, deltas: Sequence[Delta], seen: Seen, notes: list[str]
 ) -> Iterator[ReviewFinding]:
     """A finding for each rule that the work breaks. What was not checked goes into `notes`."""
     if problems := [str(problem) for file in book.files for problem in file.problems]:
@@ -24,8 +42,7 @@ def broken_rules(
         yield finding("rules_unreadable", message, problems)
     if not book.checked:
         return
-    diffs = with_filters(book.workspace.project, (d for delta in deltas for d in _diffs(delta)))
-    report = check_diff(book, diffs)
+    report = check_work(book, deltas)
     dirty = {delta.file.path for delta in deltas if delta.dirty_as}
     for group in by_rule(report.violations):
         first = group[0]
@@ -39,7 +56,9 @@ def broken_rules(
             ReviewSeverity.FAIL if is_error else ReviewSeverity.WARN,
             last=f"{mend(first)} If that cannot be done, ask. The check is in {first.rule_file}",
         )
-    for files, rules, reason in unchecked(report):
+    yield from _broken_by_commands(book, seen, {each.rule for each in report.violations})
+    still_open = tuple(each for each in report.not_checked if each.rule not in seen.checked)
+    for files, rules, reason in unchecked(replace(report, not_checked=still_open)):
         notes.append(
             printable(f"Not checked against {listing(rules)}: {listing(files)} ({reason}).")
         )
@@ -54,6 +73,19 @@ def removed_rules(stored: StoredHandoff, book: RuleBook) -> Iterator[ReviewFindi
     if gone:
         message = f"{count(len(gone), 'rule file')} of the briefing can no longer be found."
         yield finding("rule_removed", message, gone)
+
+
+def _broken_by_commands(book: RuleBook, seen: Seen, reported: set[str]) -> Iterator[ReviewFinding]:
+    """No diff shows a forbidden command, or a required one that was left out."""
+    for rule in {r.id: r for r in book.checked if r.checks.needs_conversation}.values():
+        if rule.id in seen.broken and rule.id not in reported:
+            words = printable(one_line(mask(rule.summary), 300))
+            yield finding(
+                "rule_broken",
+                f"The agent broke the rule {rule.name}: {words}",
+                seen.broken[rule.id],
+                ReviewSeverity.FAIL if rule.level is Level.ERROR else ReviewSeverity.WARN,
+            )
 
 
 def _diffs(delta: Delta) -> Iterator[FileDiff]:

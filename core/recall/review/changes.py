@@ -1,6 +1,6 @@
 """What changed since the hand-off: commits, staged, unstaged and new files."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 
 from msgspec import Struct
@@ -28,7 +28,8 @@ class Changes(Struct, frozen=True):
     notes: tuple[str, ...] = ()
 
 
-def find_changes(stored: StoredHandoff) -> Changes:
+def find_changes(stored: StoredHandoff, own_files: Container[str] | None = None) -> Changes:
+    """With `own_files`, a change to any other file is known not to be the work's."""
     project = stored.project
     if not project.is_git:
         return Changes(None, ("This is no git repository, so no diff was reviewed.",))
@@ -53,7 +54,13 @@ def find_changes(stored: StoredHandoff) -> Changes:
         )
     if git.merging(project):
         notes.append("A merge is under way, so the files that it brings count as changed.")
-    return Changes(tuple(with_renames(project, deltas)), tuple(notes))
+    deltas = list(with_renames(project, deltas))
+    if own_files is not None:
+        own = [each for each in deltas if any(path in own_files for path in each.file.paths)]
+        if others := len(deltas) - len(own):
+            notes.append(f"Left out: {count(others, 'file')} that the agent was not seen to edit.")
+        deltas = own
+    return Changes(tuple(deltas), tuple(notes))
 
 
 class WorkingTreeDiff:

@@ -16,6 +16,7 @@ from recall.project.layout import Project
 from recall.project.working_tree import WorkingTree
 
 _BATCH = 32
+_NOT_DIFFED = (LeftOutReason.GENERATED, LeftOutReason.VENDORED, LeftOutReason.MINIFIED)
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,12 @@ def read_versions(
         blobs = git_log.blobs(project, (i for i, n in sizes.items() if n <= left_out.MAX_SIZE))
         for delta in batch:
             yield delta, _versions(delta, blobs, sizes, disk)
+
+
+def why_not_diffed(path: str, versions: FileVersions) -> str:
+    """Why a file's lines are not shown; empty if they are."""
+    reason = left_out.by_path(path)
+    return versions.why_not_shown or (reason if reason and reason in _NOT_DIFFED else "")
 
 
 def shown_text(path: str, data: bytes) -> tuple[str, str]:

@@ -1,6 +1,6 @@
 """The rules that the changed files bring in, and that the agent never got."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from recall.handoff.read import StoredHandoff
 from recall.model.briefing import Decision, Reason
@@ -22,11 +22,14 @@ _NOT_LACKING = (
 
 
 def missing_rules(
-    stored: StoredHandoff, book: RuleBook, changed: Sequence[str]
+    stored: StoredHandoff, book: RuleBook, changed: Sequence[str], arrived: Set[str]
 ) -> Iterator[Decision]:
-    """The rules that cover a changed file and were not given, constraints first."""
+    """The rules that cover a changed file and were not given, constraints first.
+
+    `arrived` has the ids of those that were seen to reach the agent by another route.
+    """
     task, items = Task("review", files=tuple(changed)), book.items
-    names = _given_ids(stored)
+    names = _given_ids(stored) | arrived
     given = {item.id: item for item in items if not names.isdisjoint(_ids_of(item))}
     texts = {item.duplicate_key for item in given.values()} - {""}
     homes = {item.text_of for item in given.values() if item.text_of}

@@ -9,17 +9,15 @@ from recall.code.search import is_test
 from recall.formats.review_report import ChangedFile, FileStatus, ReviewFinding, finding
 from recall.handoff.read import StoredHandoff
 from recall.model.errors import RecallError
-from recall.model.task import Request
-from recall.project.reader import Reader
-from recall.review.broken_rules import broken_rules, removed_rules
+from recall.review.broken_rules import book_of, broken_rules, removed_rules
 from recall.review.changes import find_changes
 from recall.review.file_versions import Delta, read_versions
 from recall.review.known_tests import KnownTests, changes_code, is_source, known_tests
 from recall.review.missing_rules import missing_rules
 from recall.review.record_checks import handoff_failures
+from recall.review.seen import Seen
 from recall.review.task_records import TaskRecords
 from recall.sources.code.kinds import CONTEXT_ONLY, VERIFY
-from recall.sources.rules.book import read_book
 from recall.text import paths
 from recall.text.phrases import count, listing
 
@@ -53,13 +51,13 @@ class Comparison(Struct, frozen=True):
         return None if self.deltas is None else tuple(delta.file for delta in self.deltas)
 
 
-def compare(records: TaskRecords, progress: Progress | None = None) -> Comparison:
+def compare(records: TaskRecords, seen: Seen, progress: Progress | None = None) -> Comparison:
     """Compare the work with the task's hand-off, provided that the hand-off is usable."""
     if failures := tuple(handoff_failures(records)):
         note = "There is no briefing to compare the work with, so no diff was reviewed."
         return Comparison(None, (note,), failures=failures)
     stored = records.stored
-    changes = find_changes(stored)
+    changes = find_changes(stored, seen.own_files)
     if changes.deltas is None:
         return Comparison(None, changes.notes)
     if not changes.deltas:
@@ -67,7 +65,7 @@ def compare(records: TaskRecords, progress: Progress | None = None) -> Compariso
         unchanged = finding("nothing_changed", "Nothing has changed since the hand-off.", evidence)
         return Comparison((), changes.notes, (unchanged,))
     files, notes = [delta.file for delta in changes.deltas], list(changes.notes)
-    findings = list(_rule_findings(stored, changes.deltas, notes))
+    findings = list(_rule_findings(stored, changes.deltas, seen, notes))
     try:
         with known_tests(stored, progress) as tests:
             findings += [
@@ -83,20 +81,18 @@ def compare(records: TaskRecords, progress: Progress | None = None) -> Compariso
 
 
 def _rule_findings(
-    stored: StoredHandoff, deltas: Sequence[Delta], notes: list[str]
+    stored: StoredHandoff, deltas: Sequence[Delta], seen: Seen, notes: list[str]
 ) -> Iterator[ReviewFinding]:
     changed = [path for delta in deltas for path in delta.file.paths]
-    root, manifests = stored.rule_sources.learning_root, stored.rule_sources.document_manifests
     try:
-        sources = Request(learning_root=root, document_manifests=manifests)
-        book = read_book(Reader(stored.project), sources, changed)
+        book = book_of(stored, changed)
     except RecallError as error:
         message = "The rules cannot be read, so the changed files were not checked against them."
         yield finding("rules_unreadable", message, [str(error)])
         return
-    yield from broken_rules(book, deltas, notes)
+    yield from broken_rules(book, deltas, seen, notes)
     yield from removed_rules(stored, book)
-    rules, evidence = list(missing_rules(stored, book, changed)), []
+    rules, evidence = list(missing_rules(stored, book, changed, seen.arrived)), []
     for rule in rules:
         name, source = rule.item.name, rule.item.source.file
         name_says_where = source == name or source.endswith(f"/{name}.json")

@@ -119,6 +119,18 @@ def mask_part(text: str, start: int, end: int) -> str:
     return "".join(pieces) + text[position:end]
 
 
+def mask_keeping_lines(text: str) -> str:
+    """As `mask`, but each line keeps its number, also below a secret that has several."""
+    pieces: list[str] = []
+    position = 0
+    for secret in sorted(_secrets(text)):
+        if secret.start >= position:
+            pieces += [text[position : secret.start], MASK]
+        pieces.append("\n" * text.count("\n", max(position, secret.start), secret.end))
+        position = max(position, secret.end)
+    return "".join(pieces) + text[position:]
+
+
 def names_secret(key: str) -> bool:
     """Whether a key of a JSON object says that its value is a credential."""
     return re.search(_KEY, key[-40:]) is not None

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.review.diff import MAX_DIFF, hunks
+from recall.review.diff import MAX_DIFF
+from recall.review.hunks import unified_lines
 from support import Repo
 
 TOKEN = "ghp_" + "a1B2c3" * 6
@@ -18,7 +19,7 @@ LINES = st.lists(st.sampled_from("abcde"), max_size=30)
 def test_the_hunks_turn_one_side_into_the_other(start, old, new, end):
     old, new = start + old + end, start + new + end
     patched, at = [], 0
-    for line in hunks(*("".join(f"{x}\n" for x in side) for side in (old, new))):
+    for line in unified_lines(*("".join(f"{x}\n" for x in side) for side in (old, new))):
         if header := re.fullmatch(r"@@ -(\d+),(\d+) \+(\d+),(\d+) @@", line):
             i, length, j, new_length = map(int, header.groups())
             patched += old[at : (at := i - bool(length))]

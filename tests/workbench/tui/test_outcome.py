@@ -24,7 +24,6 @@ async def open_editor(me):
     await me.hand_off()
     await me.press("3")
     await me.see("0 of 4 judged")
-    await me.see("maintainer")
 
 
 async def log(me):
@@ -39,7 +38,7 @@ async def test_judge_what_mattered_withhold_the_rest_and_log(rules):
         await open_editor(me)
         await me.type("xMade the diff twice as long", "enter", "g", "ctrl+s")
         await me.see("This row is an untouched placeholder")
-        assert me.page.rows.current.name == "second"
+        assert me.page.rows.current.id == "guidance:second"
         assert rules.history("outcomes.jsonl") == []
         await me.type("wWas not watching", "enter")
         await me.see("1 of 4 judged, 3 withheld")
@@ -75,7 +74,7 @@ async def test_untouched_recipe_and_instruction_rows_are_refused_here(rules):
         await open_editor(me)
         await me.type("nn", "g", "ctrl+s")
         await me.see("untouched placeholder")
-        assert me.page.rows.current.name == "deletion-first"
+        assert me.page.rows.current.id == "operating-prompt:deletion-first"
     assert rules.run("log-outcome", DRAFT, "--by", "maintainer", "--commit", "abc").status == 0
 
 
@@ -177,7 +176,7 @@ async def test_a_filter_finds_the_row_and_a_refusal_shows_all_again(rules):
         await open_editor(me)
         await me.type("/agents", "enter", *"hKept it small", "enter", "ctrl+s")
         await me.see("untouched placeholder")
-        assert me.page.rows.current.name == "first"
+        assert me.page.rows.current.id == "guidance:first"
     assert rules.json(DRAFT)["context_outcomes"][0]["comment"] == "Kept it small"
 
 
@@ -196,12 +195,14 @@ async def test_the_review_is_current_on_arrival_and_follows_the_work(rules):
     assert not (rules.root / DRAFT).with_name("reviews").exists()
 
 
-async def test_a_new_hand_off_starts_the_review_again(rules):
+async def test_a_hand_off_with_a_fresh_start_starts_the_review_again(rules):
     async with workbench(rules, TASK) as me:
         await open_editor(me)
         rules.write("stray.txt", "x\n")
         await me.see("stray.txt (added)")
-        assert rules.run("compile", "--task", "T", "--file", "src/a.py").status == 0
+        assert (
+            rules.run("compile", "--task", "T", "--file", "src/a.py", "--fresh-start").status == 0
+        )
         await me.see("Nothing has changed since the hand-off.")
 
 
@@ -209,8 +210,7 @@ async def test_a_small_screen_shows_the_evidence_on_request(rules):
     async with workbench(rules, TASK, size=(80, 24)) as me:
         await open_editor(me)
         rules.write("stray.txt", "x\n")
-        await me.see("1 file changed outside the task's scope.")
-        assert "stray.txt" not in me.text
+        await me.see("v shows 1 finding")
         await me.type("v")
         await me.see("stray.txt (added)")
         await me.type("n", "escape")

@@ -10,6 +10,7 @@ from recall_workbench.cli.parser import Parser
 
 EXAMPLE = """\
 recall log-outcome SHOP-142 --by "$(git config user.name)" --commit HEAD
+recall log-outcome SHOP-142 --by me --commit HEAD --succeeded --withhold "I did not look"
 recall log-outcome --draft out/recall-log.draft.json --by ci --commit working_tree"""
 
 
@@ -20,6 +21,10 @@ def define(parser: Parser) -> None:
     parser.value("--draft", "FILE", "the same, as a flag")
     parser.value("--by", "ACTOR", "who judged; required")
     parser.value("--commit", "REF", "the state of the work that was judged, such as HEAD; required")
+    parser.value("--withhold", "REASON", "leave the untouched rows unjudged, for this reason")
+    parser.switch("--succeeded", "the task did")
+    parser.switch("--failed", "it did not")
+    parser.value("--missing-rule", "TEXT", "the rule that the agent should have had")
     flags.define_root(parser)
     parser.json_switch()
 
@@ -28,18 +33,28 @@ def run(args: Namespace) -> None:
     given = {"--draft": args.draft or args.path, "--by": args.by, "--commit": args.commit}
     if missing := [flag for flag, value in given.items() if not (value or "").strip()]:
         raise InputError(f"missing {listing(missing)}", hint="See `recall log-outcome --help`.")
+    if args.succeeded and args.failed:
+        raise InputError("--succeeded and --failed contradict each other", hint="Give one.")
     project = flags.current_project()
     path, root = draft_path(project, given["--draft"]), flags.path_flag(project, args.root)
     signature = Signature(args.by.strip(), args.commit.strip(), datetime.now(UTC))
     diagnostics: list[Diagnostic] = []
     try:
-        logged = log_draft_file(project, path, signature, root, diagnostics)
+        logged = log_draft_file(
+            project,
+            path,
+            signature,
+            root,
+            diagnostics,
+            withheld_reason=args.withhold or "",
+            succeeded=args.succeeded if args.succeeded or args.failed else None,
+            missing_rule=args.missing_rule or "",
+        )
     finally:
         tell_diagnostics(diagnostics)
-    history, ids = project.shown(logged.history), logged.event_ids
+    history, ids, observed = project.shown(logged.history), logged.event_ids, logged.observation_ids
     if args.json:
-        show_json({"history": history, "event_ids": ids})
-    elif ids:
-        show(f"Logged {count(len(ids), 'event')} in {history}/")
+        show_json({"history": history, "event_ids": ids, "observation_ids": observed})
     else:
-        show("The draft has no rows, so there was nothing to log.")
+        facts = f" and {count(len(observed), 'observation')}" if observed else ""
+        show(f"Logged {count(len(ids), 'event')}{facts} in {history}/")

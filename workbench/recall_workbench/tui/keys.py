@@ -15,6 +15,7 @@ from recall_workbench.user_config import config_path
 _MODIFIERS = re.compile(r"(?:(?:ctrl|alt|shift|super|meta)\+)*")
 _KEY_NAMES = {key.value for key in Keys} | {
     *("space", "slash", "backslash", "comma", "minus", "plus", "question_mark", "full_stop"),
+    "exclamation_mark",
     *("left_square_bracket", "right_square_bracket"),
 }
 

@@ -37,7 +37,7 @@ class Confirm(Dialog[bool]):
 
 
 class Ask(Dialog[str]):
-    """Asks for one line of text."""
+    """Asks for one line of text. A line that was there already may be cleared."""
 
     AUTO_FOCUS = "Input"
 
@@ -46,6 +46,7 @@ class Ask(Dialog[str]):
     ) -> None:
         super().__init__(title, f"enter {verb.lower()} · esc cancel")
         self._lines, self._verb = lines, verb
+        self._may_be_empty = bool(value)
         self._input = Input(value, placeholder=hint, compact=True)
 
     def body(self) -> ComposeResult:
@@ -56,7 +57,7 @@ class Ask(Dialog[str]):
     @on(Input.Submitted)
     @on(Button.Pressed, "#accept")
     def _accept(self) -> None:
-        if self._input.value.strip():
+        if self._input.value.strip() or self._may_be_empty:
             self.answer(self._input.value.strip())
         else:
             self._input.focus()

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual import work
+from textual.message import Message
 
 from recall.model.errors import RecallError
 from recall.text.phrases import count
@@ -30,6 +32,11 @@ class ReviewPane(TextView):
         "What changed since the hand-off, against what the agent was told. A finding is a lead, "
         "and a clean result is no approval."
     )
+
+    @dataclass
+    class Reviewed(Message):
+        findings: int
+        """Those about a change. That there is none, the diff says itself."""
 
     def __init__(self, session: Session, key: str) -> None:
         super().__init__(id="review", classes="pane")
@@ -94,7 +101,7 @@ class ReviewPane(TextView):
             return None
 
     def _draw(self) -> None:
-        result, title, hidden = self._result, "Review", False
+        result, title, hidden, number = self._result, "Review", False, 0
         if result is None:
             lines = say("Comparing the work with the briefing …", Tone.MUTED)
         elif isinstance(result, RecallError):
@@ -103,6 +110,7 @@ class ReviewPane(TextView):
             lines = list(_lines(result, self._is_terse))
             files, findings = result.report.changed_files, result.work_findings
             hidden = self._is_terse and (bool(files) or (files is None and bool(findings)))
+            number = 0 if files == () else len(findings)
             if files:
                 title += f" of {count(len(files), 'changed file')}"
             if findings:
@@ -110,6 +118,7 @@ class ReviewPane(TextView):
         retitle(self, content(title))
         self.border_subtitle = content(f"{self._key} shows the evidence" if hidden else "")
         self.show(lines, None)
+        self.post_message(self.Reviewed(number))
 
 
 def _lines(review: Review, terse: bool) -> Iterator[ViewLine]:

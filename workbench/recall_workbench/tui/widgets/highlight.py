@@ -33,6 +33,14 @@ def markdown_lines(text: str, most: int = MAX_CHARACTERS) -> list[ViewLine]:
     return lines
 
 
+def language_of(path: str) -> str:
+    """The name by which `code_lines` knows a file's language; empty if it knows none."""
+    from pygments.lexers import find_lexer_class_for_filename
+
+    lexer = find_lexer_class_for_filename(path)
+    return lexer.aliases[0] if lexer and lexer.aliases else ""
+
+
 def code_lines(text: str, language: str, first_line: int) -> list[ViewLine]:
     from pygments.lexers import TextLexer, get_lexer_by_name
 

@@ -100,6 +100,10 @@ class RowList(TonedView, Generic[Value], can_focus=True):
     def titles(self) -> Sequence[Text]:
         return [styled((column.title, Tone.MUTED)) for column in self.COLUMNS]
 
+    def tint(self, value: Value) -> Style:
+        """The background of a row that has neither the cursor nor the mouse."""
+        return Style()
+
     def clicked(self, column: int, on_title: bool) -> bool:
         """A click, after the cursor has moved. True if it did something."""
         return False
@@ -198,6 +202,8 @@ class RowList(TonedView, Generic[Value], can_focus=True):
             base += self.shade("primary", 0.3 if self.FOLLOWS_A_FIELD else 0.22)
         elif at_cursor or index == self._hover:
             base += self.shade("surface")
+        else:
+            base += self.tint(self.values[index])
         bar = styled(("▌" if at_cursor else " ", Tone.HEADING if active else Tone.MUTED))
         return self.strip(self._line(bar, self.cells(self.values[index])), base)
 
@@ -212,7 +218,7 @@ class RowList(TonedView, Generic[Value], can_focus=True):
             if column.share:
                 part = free * column.share // shares
                 width, free, shares = width + part, free - part, shares - column.share
-            cell = _fitted(cells[number], width, column)
+            cell = fitted(cells[number], width, column.right)
             cell.append(" ")
             cell.stylize(Style(meta={"column": number}))
             line.append_text(cell)
@@ -236,7 +242,8 @@ class RowList(TonedView, Generic[Value], can_focus=True):
             self.refresh()
 
 
-def _fitted(text: Text, width: int, column: Column) -> Text:
+def fitted(text: Text, width: int, right: bool = False) -> Text:
+    """The text cut or padded to a width."""
     cell, keep_end = text.copy(), isinstance(text, CutAtStart)
     if len(cell) > 2 * width:
         cell = cell[-2 * width :] if keep_end else cell[: 2 * width + 1]
@@ -245,7 +252,7 @@ def _fitted(text: Text, width: int, column: Column) -> Text:
         while cell_len(cell.plain[start:]) > max(width - 1, 0):
             start += 1
         cell = styled(("…", Tone.MUTED)) + cell[start:]
-    if column.right:
+    if right:
         cell.pad_left(max(width - cell.cell_len, 0))
     cell.truncate(width, overflow="ellipsis", pad=True)
     return cell
