@@ -85,7 +85,7 @@ class ConversationChecks:
         unmuted = [name for name in files if not any(mute.covers(name) for mute in rule.mutes)]
         if unmuted != files:
             found.doubts.append("it is muted")
-        if unmuted and rule.checks.reads_diff:
+        if rule.checks.reads_diff:
             if result := self._turn_result(rule, unmuted):
                 _add_turn_result(rule, result, found)
             else:
@@ -100,17 +100,20 @@ class ConversationChecks:
             found.doubts += self._account.gaps
 
     def _turn_result(self, rule: CheckedRule, files: list[str]) -> TurnResult | None:
-        """What the hooks found after the last edit. They saw the real files, so it comes first."""
+        """What the hooks found in the turn of the last edit. They saw the real files."""
         edits = [self._events[position] for name in files for position in self._edits[name]]
         checkouts = {edit.change.checkout for edit in edits if edit.change}
         if len(checkouts) != 1 or not all(edit.by_hooks for edit in edits):
             return None
         # Any edit can be the partner that `change_with` asks for.
         last = max(self._edits[n][-1] for n in (self._edits if rule.checks.change_with else files))
-        results = (event.result for event in reversed(self._events[last:]) if event.result)
-        return next(
-            (r for r in results if r.checkout in checkouts and rule.version in r.rules), None
-        )
+        found = None
+        for event in self._events[last:]:
+            if found and event.kind is StepKind.PROMPT:
+                break  # By the next turn, a person may have mended the line.
+            if event.result and event.result.checkout in checkouts:
+                found = event.result if rule.version in event.result.rules else found
+        return found
 
     def _check_edits(self, rule: CheckedRule, files: list[str], found: _Findings) -> None:
         results, edits = self._on_edits

@@ -15,6 +15,9 @@ from recall.text.phrases import count
 from recall.text.secrets import mask
 from recall.text.tokens import estimate_tokens
 
+_LATEST_TIME = 2**35
+"""A later one, which no calendar can show, comes from a damaged line."""
+
 
 class _GivenItem(Struct):
     id: str
@@ -35,7 +38,9 @@ class _GivenItems(Struct):
 
 def account_of_record(record: stored.Record) -> Account | None:
     """None if the hooks have noted nothing in it that can be read."""
-    lines, unread = record.read()
+    read, unread = record.read()
+    lines = [each for each in read if 0 <= each.at < _LATEST_TIME]
+    unread += len(read) - len(lines)
     times = [each.at for each in lines if not isinstance(each, stored.Opened | stored.TaskWritten)]
     if not times:
         return None

@@ -79,6 +79,7 @@ class _EventReader:
         self._project, self._roots = project, sorted(roots, key=len, reverse=True)
         self._names: dict[str, str | None] = {}
         self._ignored: dict[str, bool] = {}
+        self._denied: dict[str, None] = {}
         self.events: list[Event] = []
         self.edited: dict[str, None] = {}
         self.times: list[int] = []
@@ -137,6 +138,7 @@ class _EventReader:
 
     def _denial(self, call: seen.FileEdited | seen.CommandRun) -> Iterator[Event]:
         files = self._inside([call.edit.path]) if isinstance(call, seen.FileEdited) else ()
+        self._denied.update(dict.fromkeys(files))
         ours = _OURS.search(call.problem)
         if ours:
             text = call.problem[ours.start() :]
@@ -158,7 +160,7 @@ class _EventReader:
         edit = call.edit
         files, targets = self._inside([edit.path]), self._inside([edit.moves_to])
         if call.outcome is seen.Outcome.UNKNOWN:
-            yield from (_may_have_changed(name) for name in (*files, *targets))
+            yield from (_may_have_changed(name, by_shell=False) for name in (*files, *targets))
         if call.outcome is not seen.Outcome.SUCCEEDED or not files:
             return
         change = _change(call, is_first=files[0] not in self.edited)
@@ -185,8 +187,9 @@ class _EventReader:
                     yield _may_have_changed(name)
             else:
                 folder = "" if name == "." else name
-                known = (n for n in self.edited if fnmatchcase(n, name) or paths.holds(folder, n))
-                yield from map(_may_have_changed, list(known))
+                known = {**self.edited, **self._denied}
+                named = (n for n in known if fnmatchcase(n, name) or paths.holds(folder, n))
+                yield from map(_may_have_changed, named)
         ran = Ran.of(encodable(call.command), call.exit)
         yield Event(kind=StepKind.COMMAND, text=ran.command, exit=ran.exit, is_cut=ran.is_cut)
 
@@ -212,8 +215,8 @@ def _was_denied(call: seen.Call) -> bool:
     return call.outcome is seen.Outcome.DENIED or is_ours
 
 
-def _may_have_changed(name: str) -> Event:
-    return Event(kind=None, files=(name,), change=Change())
+def _may_have_changed(name: str, by_shell: bool = True) -> Event:
+    return Event(kind=None, files=(name,), change=Change(by_shell=by_shell))
 
 
 def _change(call: seen.FileEdited, is_first: bool) -> Change:

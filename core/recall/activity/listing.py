@@ -8,6 +8,8 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -25,6 +27,9 @@ from recall.model.errors import Diagnostic, InputError, Location
 from recall.project.cache import Memos
 from recall.project.layout import MIB, Project
 from recall.text.canonical import sha256
+
+if TYPE_CHECKING:
+    from recall.activity.observing import Observer
 
 Progress = Callable[[int, int], None]
 _MAX_DAYS = 36_500
@@ -52,6 +57,8 @@ class _InProcess:
 
     def __init__(self) -> None:
         self.readings: dict[str, _Reading] = {}
+        self.locks: dict[str, Lock] = {}
+        """For each conversation, so that the list and the timeline do not both read it."""
         self.timeline: tuple[_Reading, Timeline] | None = None
         self.resting: dict[str, tuple[float, Found]] = {}
         """For a conversation that was slow to read: until when its last reading stands."""
@@ -59,6 +66,10 @@ class _InProcess:
     def as_last_read(self, found: Found) -> Found:
         until, earlier = self.resting.get(found.id, (0, found))
         return earlier if time.monotonic() < until else found
+
+    def is_stale(self, found: Found, rules_stamp: str) -> bool:
+        reading, stamp = self.readings.get(found.id), self.as_last_read(found).stamp
+        return reading is None or (reading.stamp, reading.rules_stamp) != (stamp, rules_stamp)
 
 
 @lru_cache(maxsize=4)
@@ -137,35 +148,33 @@ def _readings(
     known = (readings[each.id].conversation for each in found if each.id in readings)
     edited = {name for conversation in known if conversation for name in conversation.edited}
     rules_stamp = _rules_stamp(project, edited, diagnostics)
-    stale = [
-        each
-        for each in map(kept.as_last_read, found)
-        if (reading := readings.get(each.id)) is None
-        or (reading.stamp, reading.rules_stamp) != (each.stamp, rules_stamp)
-    ]
-    if stale:
-        _read(project, stale, rules_stamp, progress or (lambda done, total: None))
+    if stale := [each for each in found if kept.is_stale(each, rules_stamp)]:
+        from recall.activity.observing import Observer
+
+        with Observer(project) as observer:
+            for done, each in enumerate(stale, 1):
+                with kept.locks.setdefault(each.id, Lock()):
+                    if kept.is_stale(each, rules_stamp):
+                        _read(observer, kept.as_last_read(each), rules_stamp, kept, memos)
+                if progress:
+                    progress(done, len(stale))
     return [readings[each.id] for each in found]
 
 
-def _read(project: Project, stale: list[Found], rules_stamp: str, progress: Progress) -> None:
-    from recall.activity.observing import Observer
-
-    kept, memos = _in_process(project), Memos(project.root)
-    with Observer(project) as observer:
-        for done, found in enumerate(stale, 1):
-            started = time.monotonic()
-            try:
-                reading = _Reading(found.stamp, rules_stamp, observer.observe(found, rules_stamp))
-            except InputError as error:
-                reading = _Reading(found.stamp, rules_stamp, None, error.problem)
-            else:
-                memos.keep(f"activity {found.id}", reading)
-            kept.readings[found.id] = reading
-            if found.transcript_size > LARGE_BYTES:
-                ended = time.monotonic()
-                kept.resting[found.id] = (ended + _REST_FACTOR * (ended - started), found)
-            progress(done, len(stale))
+def _read(
+    observer: "Observer", found: Found, rules_stamp: str, kept: _InProcess, memos: Memos
+) -> None:
+    started = time.monotonic()
+    try:
+        reading = _Reading(found.stamp, rules_stamp, observer.observe(found, rules_stamp))
+    except InputError as error:  # Not cached: a file's permissions can change and keep its stamp.
+        reading = _Reading(found.stamp, rules_stamp, None, error.problem)
+    else:
+        memos.keep(f"activity {found.id}", reading)
+    kept.readings[found.id] = reading
+    if found.transcript_size > LARGE_BYTES:
+        ended = time.monotonic()
+        kept.resting[found.id] = (ended + _REST_FACTOR * (ended - started), found)
 
 
 def _rules_stamp(project: Project, edited: Iterable[str], diagnostics: list[Diagnostic]) -> str:

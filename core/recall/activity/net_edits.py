@@ -64,7 +64,9 @@ def _changes_by_file(account: Account) -> dict[str, list[Change]]:
     """A renamed file has the edits that were made under its earlier name, too."""
     changes: dict[str, list[Change]] = {}
     for event in account.events:
-        if (change := event.change) is None:
+        change = event.change
+        # Where the hooks saw a command, they have what it did and not only what it may have done.
+        if change is None or (event.kind is None and event.by_hooks):
             continue
         own = changes.setdefault(event.files[0], [])
         earlier = changes.get(change.renamed_from, [])[:-1]  # The last is the removal.
@@ -109,7 +111,9 @@ class NetEdits(TextReader):
             return None
         existed = first.existed
         with suppress(NoText):
-            committed = self._past.content(self._commit, first.renamed_from or name)
+            committed = None
+            if existed is None or (existed and first.before is None):
+                committed = self._past.content(self._commit, first.renamed_from or name)
             if existed is None:
                 edits_text = any(old for old, _ in first.replacements)
                 existed = committed is not None or edits_text

@@ -94,16 +94,17 @@ def _observe(
 def _observed_rules(
     project: Project, account: Account, rules: RulesToday, past: Past
 ) -> Iterator[ObservedRule]:
-    edited = list(account.edits_by_file())
+    edits = account.edits_by_file()
     checks = ConversationChecks(project, account, rules.checked, past)
     deliveries = Deliveries(project, account)
-    for rule, files in rules.covering(edited):
+    for rule, files in rules.covering(list(edits)):
         covered = ((check, files_in_scope(check.scope, files)) for check in rule.checks)
         to_run = [(check, names) for check, names in covered if names or checks.met_a_call(check)]
         if not files and not to_run:
             continue
         item, verdict = rule.item, checks.verdict(to_run)
-        is_newer = not past.had_rule(item, account.last_active)
+        last_edit = account.events[max(edits[name][-1] for name in files)].at if files else None
+        is_newer = not past.had_rule(item, last_edit or account.last_active)
         delivery = deliveries.of(rule, files, is_newer)
         yield ObservedRule(
             id=item.id,
@@ -149,7 +150,7 @@ def _step(event: Event, kind: StepKind) -> Step:
 
 
 def _loaded_text(event: Event) -> str:
-    return "" if event.files else "its instruction files, which the transcript does not name"
+    return "" if event.files else "instruction files"
 
 
 def _briefed_files(project: Project, account: Account) -> dict[str, None]:

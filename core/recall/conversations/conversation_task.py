@@ -82,6 +82,7 @@ def write_task(project: Project, record: Record, work: ObservedWork) -> None:
     with record.locked():
         if (project.outputs / record.name).exists():
             return
+        record.append()  # Its first line names the host, if the hooks have not written it.
         events = record.events()
         given = list(_given(events))
         task = task_of(record.name, events)

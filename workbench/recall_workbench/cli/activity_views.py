@@ -117,13 +117,17 @@ def _show_concerns(conversations: Sequence[Conversation]) -> None:
         return
     if not concerns:
         show_styled("No rule is known to have been broken, or to have been missing.")
-    unknown = sum(rule.delivered is Delivered.UNKNOWN for rule in rules)
-    checked = sum(rule.check is not CheckResult.NOT_CHECKED for rule in rules)
-    _note(
-        f"A rule covered a conversation's work {count(len(rules), 'time')}, and a check could tell "
-        f"in {checked:,} of them."
-        + (f" In {unknown:,}, its arrival is unknown." if unknown else "")
-    )
+    ids = {rule.id for rule in rules}
+    checked = {rule.id for rule in rules if rule.check is not CheckResult.NOT_CHECKED}
+    if unchecked := len(ids - checked):
+        _note(
+            f"Whether the agents kept {unchecked:,} of the {count(len(ids), 'rule')} for their "
+            "edits is not known, as no check ran. `recall prompt write-checks` drafts checks."
+        )
+    if unknown := sum(
+        any(r.delivered is Delivered.UNKNOWN for r in c.rules) for c in conversations
+    ):
+        _note(f"In {count(unknown, 'conversation')}, it is not known whether every rule arrived.")
     missing = (c for each in concerns if each.concern is Concern.NEVER for c, _ in each.cases)
     if any(not conversation.seen_by_hooks for conversation in missing):
         _note(
@@ -183,9 +187,10 @@ def show_timeline(timeline: Timeline) -> None:
 
 def _show_heading(conversation: Conversation) -> None:
     facts = [conversation.agent, _date(conversation.began)]
-    facts.append(f"recall added about {count(conversation.added_tokens, 'token')}")
+    added = conversation.added_tokens
+    facts.append(f"recall added {f'about {added:,} tokens' if added else 'nothing'}")
     if conversation.model_tokens is not None:
-        facts.append(f"the model used {conversation.model_tokens:,}")
+        facts.append(f"the model used {conversation.model_tokens:,} tokens")
     show_styled((conversation.id, Style.STRONG), f"  {' · '.join(facts)}")
     sources = ["recall's hooks"] if conversation.seen_by_hooks else []
     sources += filter(None, [conversation.transcript])

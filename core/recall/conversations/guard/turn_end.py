@@ -129,7 +129,9 @@ def _note_result(
     record: Record, rule_set: RuleSet, events: Sequence[Event], results: Results, hits: list[Hit]
 ) -> None:
     """Keep what the checks found, since the record has no code on which to run them again."""
-    if isinstance(next(e for e in reversed(events) if isinstance(e, Edited | Checked)), Checked):
+    # An agent that was sent back may put a file back with git, which is no edit.
+    last = next(each for each in reversed(events) if isinstance(each, Edited | SentBack | Checked))
+    if isinstance(last, Checked):
         return
     files = list({each.file for each in events if isinstance(each, Edited)})
     rules = [r for r in rule_set.checked if r.checks.reads_diff and covered_files(r.scope, files)]

@@ -1,0 +1,140 @@
+import time
+
+import pytest
+
+from agent_sessions import Session
+
+EDIT = ("src/a.ts", "a = 1", "a = 2")
+
+
+def test_what_the_host_loaded_is_delivered_and_the_rest_never_came(shop):
+    session = Session(shop).prompt().loads("AGENTS.md").edit(*EDIT)
+    assert {rule.id: rule.delivered for rule in session.conversation.rules} == {
+        "rule:AGENTS.md#style": "host",
+        "rule:AGENTS.md#errors": "host",
+        "rule:.cursor/rules/const.mdc": "never",
+        "rule:.agent-loop/rules/logging.md": "never",
+    }
+
+
+def test_only_rules_that_cover_an_edited_file_are_listed(shop):
+    session = Session(shop).prompt().read("src/a.ts").edit("tools/b.ts", "{}", "{ b }")
+    assert [(rule.id, rule.files) for rule in session.conversation.rules] == [
+        ("rule:AGENTS.md#style", ("tools/b.ts",)),
+        ("rule:AGENTS.md#errors", ("tools/b.ts",)),
+    ]
+
+
+def test_what_a_host_may_load_without_a_word_is_unknown(shop, any_source):
+    rule = Session(shop, **any_source).read("src/a.ts").edit(*EDIT).rule("#style")
+    assert rule.delivered == "unknown"
+    assert "Claude Code can load it by itself" in rule.delivered_note
+
+
+def test_a_host_that_lists_what_it_loaded_did_not_load_the_rest(shop):
+    assert Session(shop).prompt().loads().edit(*EDIT).rule("#style").delivered == "never"
+
+
+def test_a_nested_file_that_is_loaded_after_the_last_edit_is_late(shop):
+    shop.write("src/CLAUDE.md", "Export constants only.\n")
+    shop.commit()
+    session = Session(shop).prompt().loads().edit(*EDIT).loads_nested("src/CLAUDE.md")
+    assert session.rule("src/CLAUDE").delivered == "late"
+    assert session.edit("src/a.ts", "a = 2", "a = 3").rule("src/CLAUDE").delivered == "host"
+
+
+def test_the_same_text_in_another_file_counts(shop):
+    shop.write("CLAUDE.md", shop.read("AGENTS.md"))
+    shop.commit()
+    session = Session(shop).prompt().loads("CLAUDE.md").edit(*EDIT)
+    assert [r.delivered for r in session.conversation.rules if "#" in r.id] == ["host", "host"]
+
+
+@pytest.mark.parametrize("command", ["", "cat .cursor/rules/const.mdc"])
+def test_an_agent_that_opens_the_rule_has_read_it(shop, command):
+    session = Session(shop).prompt()
+    session.run(command) if command else session.read(".cursor/rules/const.mdc")
+    assert session.edit(*EDIT).rule("const.mdc").delivered == "read"
+
+
+@pytest.mark.parametrize("command", ["make && cat .cursor/rules/const.mdc", "recall brief Tidy"])
+def test_a_command_that_may_have_printed_the_rule_leaves_it_unknown(shop, command):
+    assert Session(shop).run(command).edit(*EDIT).rule("const.mdc").delivered == "unknown"
+
+
+def test_recall_delivers_on_a_read(shop, with_hooks):
+    session = Session(shop, **with_hooks).prompt().read("src/a.ts").edit(*EDIT)
+    assert session.rule("const.mdc").delivered == "recall"
+
+
+def test_what_comes_with_the_result_of_the_only_edit_is_late(shop, with_hooks):
+    session = Session(shop, **with_hooks).prompt().edit(*EDIT).edit(*EDIT)
+    assert session.rule("logging").delivered == "recall"  # The first try was held back for it.
+    assert session.rule("const.mdc").delivered == "late"
+
+
+def test_a_transcript_alone_shows_what_the_hooks_gave(shop):
+    session = Session(shop, hooks=True).prompt().read("src/a.ts").edit(*EDIT)
+    next(shop.root.rglob("record.jsonl")).unlink()
+    assert not session.conversation.seen_by_hooks
+    assert session.rule("const.mdc").delivered == "recall"
+    shop.write(".cursor/rules/const.mdc", "---\nglobs: src/**\n---\nUse const alone.\n")
+    assert session.rule("const.mdc").delivered == "unknown"
+
+
+def test_a_subagent_does_not_have_what_its_parent_read(shop):
+    session = Session(shop).prompt().read(".cursor/rules/const.mdc").edit(*EDIT)
+    assert session.rule("const.mdc").delivered == "read"
+    session.subagent().write("src/new.ts", "export {}\n")
+    rule = session.rule("const.mdc")
+    assert (rule.delivered, rule.delivered_note) == ("never", "a subagent edited without it")
+
+
+def test_a_subagent_that_only_looks_needs_no_rule(shop):
+    session = Session(shop).prompt().read(".cursor/rules/const.mdc")
+    session.subagent().read("src/a.ts")
+    assert session.edit(*EDIT).rule("const.mdc").delivered == "read"
+
+
+def test_a_rule_or_a_section_that_came_later_is_not_missed(shop):
+    session = Session(shop, at=time.time() - 3600).prompt().loads("AGENTS.md").edit(*EDIT)
+    shop.write("AGENTS.md", shop.read("AGENTS.md") + "\n## Dates\n\nStore UTC.\n")
+    shop.rule("twos", "No twos.", forbid="= 2")
+    shop.git("reset", "--quiet", "--soft", "HEAD~1")
+    shop.git("reset", "--quiet")
+    assert session.facts("#style") == ("host", "not_checked")
+    assert session.facts("#dates") == ("unknown", "not_checked")
+    assert session.facts("twos") == ("unknown", "broken")
+    assert session.rule("twos").is_newer
+    assert session.facts("logging") == ("never", "held")
+
+
+def test_a_rule_that_was_committed_before_the_conversation_counts(web, monkeypatch):
+    now = int(time.time())
+    for name, age in (("old", 7200), ("new", 60)):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"{now - age} +0000")
+        web.rule(name)
+        web.commit()
+    session = Session(web, at=now - 3600).prompt().edit(*EDIT)
+    assert [session.rule(name).delivered for name in ("old", "new")] == ["never", "unknown"]
+
+
+def test_a_muted_rule_is_marked(shop):
+    assert (
+        shop.run("rule", "mute", ".cursor/rules/const.mdc", "--why", "Noise", "--yes").status == 0
+    )
+    session = Session(shop).prompt().edit(*EDIT)
+    assert [rule.id for rule in session.conversation.rules if rule.is_muted] == [
+        "rule:.cursor/rules/const.mdc"
+    ]
+
+
+def test_a_torn_line_may_have_held_the_rule(shop):
+    session = Session(shop).prompt().loads("AGENTS.md")
+    with open(session.path, "a") as file:
+        file.write('{"type": "attachment", "attach\n')
+    session.edit(*EDIT)
+    assert session.conversation.gaps == ("1 line of the transcript cannot be read",)
+    assert session.facts("#style") == ("host", "not_checked")
+    assert session.facts("logging") == ("unknown", "not_checked")
+    assert session.edit("src/a.ts", "a = 2", "console.log(2)").rule("logging").check == "broken"
