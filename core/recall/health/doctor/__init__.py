@@ -11,6 +11,7 @@ from recall.health.doctor import (
     dead_patterns,
     dead_references,
     decision_index,
+    gone_names,
     heavy_rules,
     misnamed_files,
     read_errors,
@@ -32,6 +33,7 @@ CHECKS: tuple[Callable[[RuleInventory], Iterable[Finding]], ...] = (
     dead_patterns.check,
     rule_files.check,
     dead_references.check,
+    gone_names.check,
     undeclared_commands.check,
     repeated_text.check,
     heavy_rules.check,
@@ -42,7 +44,10 @@ CHECKS: tuple[Callable[[RuleInventory], Iterable[Finding]], ...] = (
 
 def examine(reader: Reader, request: Request) -> list[Finding]:
     """Every check's findings, gravest first. A broken file is one; only a bad request raises."""
-    inventory = read_inventory(reader, request)
+    return findings_in(read_inventory(reader, request))
+
+
+def findings_in(inventory: RuleInventory) -> list[Finding]:
     findings = dict.fromkeys(_masked(finding) for check in CHECKS for finding in check(inventory))
     return sorted(findings, key=_order)
 
