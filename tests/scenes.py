@@ -60,7 +60,7 @@ async def editing(me):
 
 async def health(me):
     await me.press("5")
-    await me.see("Findings 0")
+    await me.see("Faults 0")
 
 
 async def review(me):
@@ -68,7 +68,7 @@ async def review(me):
     root = me.session.project.root
     (root / "src/shop/orders/notes.py").write_text("NOTE = 1\n")
     await me.press("5")
-    await me.see("Findings 0")
+    await me.see("Faults 0")
     await me.press("v")
     await me.until(lambda: me.page.review.has_focus)
 

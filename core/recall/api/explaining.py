@@ -3,14 +3,22 @@
 import os
 from dataclasses import replace
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from recall.api.compiling import compile_in_memory
 from recall.api.conversation_tasks import open_task
 from recall.api.tasks import typed_file, typed_request
 from recall.handoff.read import read_explanations
 from recall.handoff.tasks import stored_request, stored_tasks
-from recall.model.errors import Diagnostic, InputError
+from recall.health.comments import (
+    Comment,
+    all_comments,
+    comments_on_rule,
+    mute_reasons,
+    read_task_outcomes,
+)
+from recall.health.logged_uses import read_uses
+from recall.model.errors import Diagnostic, InputError, RecallError
 from recall.model.item import names_item
 from recall.model.task import Request, Task, is_safe_id
 from recall.pipeline.render.bundle import Rendering
@@ -19,16 +27,20 @@ from recall.pipeline.render.explain import Explanation, tokens_of
 from recall.pipeline.render.explain import explain as explain_decision
 from recall.pipeline.render.page import entry as page_entry
 from recall.project.layout import Project
+from recall.project.reader import Reader
+from recall.sources.workspace import Workspace
 from recall.text.canonical import JsonObject
 from recall.text.phrases import did_you_mean
 
 __all__ = [
+    "Comment",
     "Explained",
     "Explanation",
     "explain",
     "explain_decision",
     "explain_path",
     "page_entry",
+    "read_comments",
     "tokens_of",
 ]
 
@@ -41,11 +53,20 @@ class Explained(Struct, frozen=True):
     """A sentence that says whose entries these are; empty for a path."""
     by_id: bool = False
     """Whether these are only the entries that an id names."""
+    task: Request | None = None
+    """The stored task that they are of."""
 
     @property
     def item_entries(self) -> list[JsonObject]:
         """One entry an item: the PHP tool's format adds one for each declared command."""
         return [each for each in self.entries if not each["id"].startswith(CAPABILITY_PREFIX)]
+
+
+class LoggedComments(Struct, frozen=True):
+    by_item: dict[str, list[Comment]]
+    """From any task, by item id: the reason for a mute, and then the newest first."""
+    of_task: list[Comment]
+    diagnostics: list[Diagnostic]
 
 
 def explain(project: Project, what: str | None, task_id: str | None, sources: Request) -> Explained:
@@ -60,13 +81,35 @@ def explain(project: Project, what: str | None, task_id: str | None, sources: Re
     if not what:
         return whole
     if entries := _entries_named(what, whole.entries):
-        return Explained(entries, whole.diagnostics, whole.which_task, by_id=True)
+        return Explained(entries, whole.diagnostics, whole.which_task, by_id=True, task=whole.task)
     hint = _similar_id(what, whole.entries)
     if not hint and ":" not in what and ("/" in what or "." in what):
         return _explained(explain_path(project, what, request))
     raise InputError(
         f"'{what}' is neither an item nor a path", hint=hint or "`recall explain` lists the ids."
     )
+
+
+def read_comments(project: Project, sources: Request, explained: Explained) -> LoggedComments:
+    """What people wrote about the explained items, and when they logged the explained task."""
+    reader, task = Reader(project), explained.task
+    root = sources.learning_root or (task.learning_root if task else None)
+    try:
+        workspace = Workspace.open(reader, Request(learning_root=root))
+    except RecallError as error:
+        # A hand-off can still be explained when today's settings are broken.
+        return LoggedComments({}, [], [error.diagnostic("unread_comments")])
+    uses, mutes = read_uses(reader, workspace.learning_root.history), mute_reasons(workspace)
+    by_item = {
+        item_id: [
+            *(mute for mute in mutes if _names_item_or_file(mute.rule or "", item_id)),
+            *comments_on_rule(item_id, uses.get(item_id, ())),
+        ]
+        for item_id in (entry["id"] for entry in explained.entries)
+    }
+    every = all_comments(workspace, uses, read_task_outcomes(workspace))
+    of_task = [comment for comment in every if task and comment.task_id == task.task.id]
+    return LoggedComments(by_item, of_task, list(dict.fromkeys(reader.diagnostics)))
 
 
 def explain_path(project: Project, path: str, request: Request) -> Rendering:
@@ -90,9 +133,10 @@ def _explain_task(project: Project, request: Request) -> Explained:
     """As it was handed off; or if it never was, as the workbench shows it."""
     name = request.task.id
     if entries := read_explanations(project, project.outputs / name):
-        return Explained(entries, which_task=f"As handed off for the task {name}.")
+        return Explained(entries, which_task=f"As handed off for the task {name}.", task=request)
     rendering = compile_in_memory(project, typed_request(project, request))
-    return _explained(rendering, f"For the task {name}, as it would compile now.")
+    explained = _explained(rendering, f"For the task {name}, as it would compile now.")
+    return structs.replace(explained, task=request)
 
 
 def _explained(rendering: Rendering, which_task: str = "") -> Explained:
@@ -118,6 +162,10 @@ def _entries_named(name: str, entries: list[JsonObject]) -> list[JsonObject]:
     if of_file := [entry for entry in sections if names_item(name, _file_of(entry["id"]))]:
         return of_file
     return [entry for entry in entries if "#" in name and names_item(_file_of(name), entry["id"])]
+
+
+def _names_item_or_file(name: str, item_id: str) -> bool:
+    return names_item(name, item_id) or ("#" in item_id and names_item(name, _file_of(item_id)))
 
 
 def _file_of(section_id: str) -> str:

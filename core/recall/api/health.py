@@ -1,14 +1,33 @@
-"""The state of a repository's rules: what is wrong with them, and the evidence on each."""
+"""The state of a repository's rules: their faults, the evidence on each, and what to do next."""
 
 from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import asdict, replace
+from enum import StrEnum
+from functools import cached_property, partial
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from recall.health import stats
-from recall.health.doctor import examine
+from recall.activity.listing import list_conversations
+from recall.health import wording
+from recall.health.comments import Comment, CommentKind
+from recall.health.doctor import examine, findings_in
+from recall.health.evidence import Evidence, SlowEvidence, read_evidence
 from recall.health.finding import Finding, Severity
-from recall.health.stats import TREND_LEGEND, TREND_MARKS, RuleStats, trend_marks
-from recall.model.errors import Diagnostic
+from recall.health.inventory import read_inventory
+from recall.health.logged_uses import Verdict
+from recall.health.next_steps import (
+    FIRST_RULE,
+    MOST_STEPS,
+    Action,
+    NextStep,
+    mend_steps,
+    next_steps,
+)
+from recall.health.reach import CommitEvidence, read_commits
+from recall.health.stats import RuleStats, by_concern, rule_at
+from recall.model.errors import Diagnostic, InputError, RecallError
+from recall.model.observed import CheckResult
 from recall.model.task import Request
 from recall.project.layout import Project
 from recall.project.reader import Reader
@@ -16,22 +35,31 @@ from recall.text.canonical import JsonObject
 from recall.text.phrases import printable
 
 __all__ = [
-    "TREND_LEGEND",
-    "TREND_MARKS",
+    "Action",
+    "CheckResult",
+    "Comment",
+    "CommentKind",
     "DoctorReport",
     "Finding",
+    "HealthReport",
+    "NextStep",
+    "Part",
     "RuleStats",
     "Severity",
-    "StatsReport",
-    "rule_stats",
+    "Verdict",
+    "by_concern",
+    "health_reports",
+    "rule_at",
     "run_doctor",
-    "trend_marks",
+    "wording",
 ]
 
 
 class DoctorReport(Struct, frozen=True):
     findings: list[Finding]
     """The gravest first."""
+    first_step: NextStep | None = None
+    """What to do in a repository that has no rules."""
 
     @property
     def counts(self) -> Counter[Severity]:
@@ -44,31 +72,110 @@ class DoctorReport(Struct, frozen=True):
 
     def as_json(self) -> JsonObject:
         totals = {f"{severity}s": self.counts[severity] for severity in Severity}
-        return {"findings": list(map(_finding_json, self.findings)), **totals}
+        first_step = asdict(self.first_step) if self.first_step else None
+        findings = list(map(_finding_json, self.findings))
+        return {"findings": findings, **totals, "first_step": first_step}
 
 
-class StatsReport(Struct, frozen=True):
-    rules: list[RuleStats]
-    """The costliest first."""
-    diagnostics: list[Diagnostic]
+class Part(StrEnum):
+    """The slow parts of a health report, in the order in which they are read."""
+
+    CONVERSATIONS = "conversations"
+    COMMITS = "commits"
+    FAULTS = "faults"
+
+
+class HealthReport(Struct, frozen=True, kw_only=True, dict=True):
+    """What `recall stats` and the Health screen show."""
+
+    headline: str = ""
+    """Which rules the agents break most, or why that is not known."""
+    basis: str = ""
+    """What the figures rest on."""
+    next_steps: list[NextStep] = []
+    rules: list[RuleStats] = []
+    """Those that have cost the most tokens in logged briefings first."""
+    comments: list[Comment] = []
+    diagnostics: list[Diagnostic] = []
     """What could not be read, and so is missing from the figures."""
+    error: RecallError | None = None
+    """Why the rules could not be read at all."""
+    slow: SlowEvidence = SlowEvidence()
+    next_part: Part | None = None
+    """What the next report adds. None in the last one."""
 
-    @property
-    def with_evidence(self) -> list[RuleStats]:
-        """The rules that have been in a logged briefing, or have a verdict."""
-        return [rule for rule in self.rules if rule.selected or rule.trend]
+    def rule(self, item_id: str | None) -> RuleStats | None:
+        return self._rules_by_id.get(item_id or "")
+
+    @cached_property
+    def _rules_by_id(self) -> dict[str, RuleStats]:
+        return {row.id: row for row in self.rules}
 
 
 def run_doctor(project: Project, request: Request) -> DoctorReport:
     """Check the rules that the request's sources hold. Only a bad request raises RecallError."""
-    return DoctorReport(examine(Reader(project), request))
+    inventory = read_inventory(Reader(project), request)
+    findings = findings_in(inventory)
+    return DoctorReport(findings, None if inventory.has_rules or findings else FIRST_RULE)
 
 
-def rule_stats(project: Project, request: Request) -> StatsReport:
-    """What the history says about each rule. Raises RecallError if a source is broken."""
-    reader = Reader(project)
-    rules = stats.rule_stats(reader, request)
-    return StatsReport(rules, list(dict.fromkeys(reader.diagnostics)))
+def health_reports(
+    project: Project,
+    request: Request,
+    connected: Collection[str] = (),
+    earlier: HealthReport | None = None,
+    progress: Callable[[Part, int, int], None] = lambda part, done, total: None,
+) -> Iterator[HealthReport]:
+    """A quick report from the rules and the history, and then a fuller one for each slow part.
+
+    `connected` names the agents that have recall's hooks. The slow parts of an `earlier` report
+    stand in until they are read again. Only a bad request raises RecallError.
+    """
+    reader, slow = Reader(project), earlier.slow if earlier else SlowEvidence()
+    try:
+        evidence = replace(read_evidence(reader, request), slow=slow)
+    except RecallError as error:
+        findings = examine(Reader(project), request)
+        steps = list(mend_steps(findings, Severity.ERROR))[:MOST_STEPS]
+        headline, slow = "The rules cannot be read.", SlowEvidence(findings=findings)
+        yield HealthReport(headline=headline, next_steps=steps, error=error, slow=slow)
+        return
+    for part in Part:
+        yield _report(evidence, connected, part)
+        slow = _with_part(evidence, part, request, partial(progress, part))
+        evidence = replace(evidence, slow=slow)
+    yield _report(evidence, connected, None)
+
+
+def _with_part(
+    evidence: Evidence, part: Part, request: Request, progress: Callable[[int, int], None]
+) -> SlowEvidence:
+    reader = evidence.book.workspace.reader
+    if part is Part.CONVERSATIONS:
+        activity = list_conversations(reader.project, progress=progress)
+        reader.diagnostics += activity.diagnostics
+        return structs.replace(evidence.slow, conversations=activity.conversations)
+    if part is Part.FAULTS:
+        return structs.replace(evidence.slow, findings=examine(Reader(reader.project), request))
+    try:
+        commits = read_commits(evidence.book, progress)
+    except InputError as error:
+        reader.diagnostics.append(error.diagnostic("unread_commits"))
+        commits = CommitEvidence()
+    return structs.replace(evidence.slow, commits=commits)
+
+
+def _report(evidence: Evidence, connected: Collection[str], next_part: Part | None) -> HealthReport:
+    return HealthReport(
+        headline=wording.headline(evidence),
+        basis=wording.basis(evidence),
+        next_steps=next_steps(evidence, connected),
+        rules=evidence.rows,
+        comments=evidence.comments,
+        diagnostics=list(dict.fromkeys(evidence.book.workspace.reader.diagnostics)),
+        slow=evidence.slow,
+        next_part=next_part,
+    )
 
 
 def _finding_json(finding: Finding) -> JsonObject:

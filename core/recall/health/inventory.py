@@ -46,6 +46,10 @@ class RuleInventory(Struct, frozen=True, dict=True):
     linked: Linked
     """The rule files, and every item that they and the mutes can name."""
 
+    @property
+    def has_rules(self) -> bool:
+        return bool(self.linked.files) or any(item.kind.is_rule for item in self.items)
+
     @cached_property
     def rules(self) -> list[Rule]:
         return [rule for rule in self.catalogue.rules if rule.in_force]

@@ -147,6 +147,7 @@ def test_guidance_that_was_applied_to_a_file_that_is_gone(repo):
 
 
 def test_only_an_error_fails_the_command(repo):
+    repo.write("AGENTS.md", "Keep diffs small.")
     assert repo.run("doctor").out == "No faults found.\n"
     repo.write("AGENTS.md", "[a](gone.md)")
     assert repo.run("doctor").status == 0

@@ -1,6 +1,7 @@
 import random
 
-from recall.health.stats import rule_stats, trend_marks
+from recall.health.evidence import read_evidence
+from recall.health.wording import trend_marks
 from recall.model.evidence import Outcome
 from recall.model.task import Request
 from recall.project.reader import Reader
@@ -13,7 +14,7 @@ CONTEXT = f"{LEARNING}/history/context-outcomes.jsonl"
 
 
 def stats(repo):
-    return {row.id: row for row in rule_stats(Reader(repo.project), Request())}
+    return {row.id: row for row in read_evidence(Reader(repo.project), Request()).rows}
 
 
 def line(day, **fields):

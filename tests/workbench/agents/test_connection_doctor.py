@@ -59,6 +59,7 @@ def check(repo, name):
 
 def test_without_a_connection_nothing_is_said(repo):
     repo.write(".claude/settings.json", "{ broken")
+    repo.write("AGENTS.md", "Keep diffs small.")
     assert repo.run("doctor").out == "No faults found.\n"
     assert repo.run("doctor", "--json").json["connections"] == []
 

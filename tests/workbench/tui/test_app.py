@@ -160,10 +160,11 @@ async def test_repository_text_stays_text_on_every_page(repo):
 async def test_health_shows_findings_and_sorts_the_evidence(shop):
     shop.write(".claude/rules/typo.md", "---\npath: src/**\n---\nText.\n")
     async with workbench(shop, DEMO) as me:
-        await me.click("'path'")
-        await me.see(".claude/rules/typo.md:2")
-        await me.click("harmful")
+        await me.press("5")
+        await me.click("harmful trend")
         assert me.page.stats.current.id == "guidance:clamp-amounts"
+        await me.click("Faults 1")
+        await me.see(".claude/rules/typo.md:2")
         shop.write(".claude/rules/typo.md", "---\npaths: src/**\n---\nText.\n")
         await me.see("Nothing is wrong")
 
@@ -172,12 +173,12 @@ async def test_health_filters_its_findings_and_its_evidence(shop):
     shop.write(".claude/rules/typo.md", "---\npath: src/**\n---\nText.\n")
     async with workbench(shop, DEMO) as me:
         await me.press("5")
-        await me.see("Findings 1")
+        await me.see("Faults 1")
         await me.type("/clamp", "enter")
-        await me.see("No row matches")
+        await me.see("Faults 0")
         assert [row.id for row in me.page.stats.values] == ["guidance:clamp-amounts"]
         await me.press("escape")
-        await me.see("'path'")
+        await me.see("Faults 1")
 
 
 async def test_health_writes_a_review_and_opens_the_command_lines(shop):

@@ -10,6 +10,10 @@ from recall_workbench.cli.parser import Parser
 
 EXAMPLE = "recall doctor --json"
 
+_OTHER_RULES = (
+    "An AGENTS.md or a CLAUDE.md is read too. `recall demo` shows a repository with rules."
+)
+
 
 def define(parser: Parser) -> None:
     flags.define_sources(parser)
@@ -18,10 +22,11 @@ def define(parser: Parser) -> None:
 
 def run(args: Namespace) -> int:
     project = flags.current_project()
-    of_rules = run_doctor(project, flags.sources_of(project, args)).findings
+    of_rules = run_doctor(project, flags.sources_of(project, args))
     connections = examine_connections(project)
-    findings = [*of_rules, *(finding for each in connections for finding in findings_of(each))]
-    report = DoctorReport(sorted(findings, key=lambda each: list(Severity).index(each.severity)))
+    findings = [*of_rules.findings, *(f for each in connections for f in findings_of(each))]
+    findings.sort(key=lambda each: list(Severity).index(each.severity))
+    report = DoctorReport(findings, of_rules.first_step)
     if args.json:
         show_json({**report.as_json(), "connections": [each.as_json() for each in connections]})
     else:
@@ -30,7 +35,12 @@ def run(args: Namespace) -> int:
         for finding in report.findings:
             _show(finding)
         summary = listing([count(number, severity) for severity, number in report.counts.items()])
-        show(f"\n{summary}." if report.findings else "No faults found.")
+        if report.findings:
+            show(f"\n{summary}.")
+        if step := report.first_step:
+            show(f"{step.evidence}\n    {step.command}\n{_OTHER_RULES}")
+        elif not report.findings:
+            show("No faults found.")
     return Exit.FAILED if report.failed else Exit.OK
 
 

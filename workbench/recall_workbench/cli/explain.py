@@ -1,12 +1,12 @@
-import os
-import shutil
-import textwrap
 from argparse import Namespace
+from dataclasses import asdict
 
-from recall.api.explaining import Explained, Explanation, explain
+from recall.api.explaining import Comment, Explained, Explanation, explain, read_comments
 from recall.text.canonical import JsonObject
+from recall.text.phrases import printable
 from recall_workbench.cli import flags
-from recall_workbench.cli.output import show, show_json, show_table, tell, tell_diagnostics
+from recall_workbench.cli.comments import show_comments
+from recall_workbench.cli.output import show, show_json, show_table, tell, tell_diagnostics, wrapped
 from recall_workbench.cli.parser import Parser
 
 EXAMPLE = """\
@@ -18,55 +18,52 @@ def define(parser: Parser) -> None:
     about = "an item's id, or a path; with neither, every item of the task"
     parser.add_argument("what", metavar="ID|PATH", nargs="?", help=about)
     parser.value("--task", "ID", "an earlier task; for an item, by default the latest")
+    parser.switch("--comments", "only what people wrote about the item, or on logging the task")
     flags.define_sources(parser)
     parser.json_switch()
 
 
 def run(args: Namespace) -> None:
     project = flags.current_project()
-    explained = explain(project, args.what, args.task, flags.sources_of(project, args))
-    tell_diagnostics(explained.diagnostics)
+    sources = flags.sources_of(project, args)
+    explained = explain(project, args.what, args.task, sources)
+    comments = read_comments(project, sources, explained)
+    tell_diagnostics(dict.fromkeys([*explained.diagnostics, *comments.diagnostics]))
     if explained.which_task:
         tell(explained.which_task)
-    if explained.by_id:
-        _show_items(explained.entries, args.json)
-    else:
-        _show_all(explained, args.json)
-
-
-def _show_all(explained: Explained, as_json: bool) -> None:
-    if as_json:
+    if args.comments:
+        on_items = [comment for each in comments.by_item.values() for comment in each]
+        show_comments(on_items if args.what else comments.of_task, args.json)
+    elif explained.by_id:
+        _show_items(explained.entries, comments.by_item, args.json)
+    elif args.json:
         show_json(explained.entries)
-        return
+    else:
+        _show_all(explained, comments.of_task)
+
+
+def _show_all(explained: Explained, comments: list[Comment]) -> None:
     for title, selected in (("Selected", True), ("Excluded", False)):
         rows = [(e["id"], e["why"]) for e in explained.item_entries if e["selected"] is selected]
         show(f"{title}: {len(rows)}")
         for item_id, why in rows:
-            show(f"  {item_id}\n{_wrapped(why, 6)}")
+            show(f"  {item_id}\n{wrapped(why, 6)}")
+    if comments:
+        show(f"Comments: {len(comments)}")
+        show_comments(comments, indent=2)
 
 
-def _show_items(entries: list[JsonObject], as_json: bool) -> None:
+def _show_items(
+    entries: list[JsonObject], comments: dict[str, list[Comment]], as_json: bool
+) -> None:
     if as_json:
-        show_json(entries[0] if len(entries) == 1 else entries)
+        full = [e | {"comments": list(map(asdict, comments.get(e["id"], ())))} for e in entries]
+        show_json(full[0] if len(full) == 1 else full)
         return
     for number, entry in enumerate(entries):
-        explanation = Explanation.from_report(entry)
         if number:
             show("")
         show("Selected" if entry["selected"] else "Excluded")
-        rows = explanation.fields(entry["selected"])
-        show_table([(label, _wrapped(text, 11).lstrip()) for label, text in rows])
-
-
-def _wrapped(text: str, indent: int) -> str:
-    """A pipe gets one line, so that it can be searched."""
-    width = shutil.get_terminal_size((10**6, 0)).columns if os.isatty(1) else 10**6
-    pad = " " * indent
-    return textwrap.fill(
-        text,
-        width,
-        initial_indent=pad,
-        subsequent_indent=pad,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+        rows = Explanation.from_report(entry).fields(entry["selected"])
+        rows += (("COMMENT", printable(str(each))) for each in comments.get(entry["id"], ()))
+        show_table([(label, wrapped(text, 11).lstrip()) for label, text in rows])

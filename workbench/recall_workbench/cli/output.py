@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
@@ -53,6 +55,20 @@ def show_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
             indent
             + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
         )
+
+
+def wrapped(text: str, indent: int = 0) -> str:
+    """Text at the terminal's width. A pipe gets one line, so that it can be searched."""
+    width = shutil.get_terminal_size((10**6, 0)).columns if os.isatty(1) else 10**6
+    pad = " " * indent
+    return textwrap.fill(
+        text,
+        width,
+        initial_indent=pad,
+        subsequent_indent=pad,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
 
 
 def tell(text: str) -> None:

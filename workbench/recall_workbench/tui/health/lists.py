@@ -1,70 +1,27 @@
-"""The findings and the evidence as lists."""
+"""The faults and the comments as lists."""
 
-from collections.abc import Callable, Iterator, Sequence
-from operator import attrgetter
-from typing import Any, ClassVar
+from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
-from recall.api.health import TREND_LEGEND, TREND_MARKS, Finding, RuleStats, Severity
-from recall.model.evidence import Outcome
-from recall.text.phrases import count
-from recall_workbench.tui.widgets.rows import Column, RowList, Value, path_cell
+from recall.api.health import Comment, CommentKind, Finding, Severity, Verdict, rule_at
+from recall.model.errors import Location
+from recall_workbench.tui.health.base_list import SortedList
+from recall_workbench.tui.widgets.rows import Column, path_cell
 from recall_workbench.tui.widgets.text_view import ViewLine, labelled
-from recall_workbench.tui.widgets.tones import Tone, short_number, styled
+from recall_workbench.tui.widgets.tones import Tone, styled
 
+VERDICT_TONES = {Verdict.HELPFUL: Tone.GOOD, Verdict.BROKEN: Tone.BAD, Verdict.HARMFUL: Tone.BAD}
+_COMMENT_TONES = {
+    CommentKind.MISSING_RULE: Tone.WARN,
+    CommentKind.TASK_SUCCEEDED: Tone.GOOD,
+    CommentKind.TASK_FAILED: Tone.BAD,
+}
 _SEVERITIES = {
     Severity.ERROR: ("✕", Tone.BAD),
     Severity.WARNING: ("▲", Tone.WARN),
     Severity.NOTE: ("·", Tone.MUTED),
 }
-_TREND_TONES = {Outcome.HELPFUL: Tone.GOOD, Outcome.HARMFUL: Tone.BAD}
-_SortKey = Callable[[Any], str | int]
-
-
-class SortedList(RowList[Value]):
-    """A click on a title sorts by that column, and a second one turns the order round."""
-
-    SORT_KEYS: ClassVar[Sequence[_SortKey]]
-    """The sort key of each column."""
-
-    sort_column = 0
-    descending = False
-
-    def show(self, values: Sequence[Value], empty: str = "") -> None:
-        super().show(
-            sorted(values, key=self.SORT_KEYS[self.sort_column], reverse=self.descending), empty
-        )
-
-    def sort_by(self, column: int) -> None:
-        again = column == self.sort_column
-        self.descending = not self.descending if again else self.COLUMNS[column].right
-        self.sort_column = column
-        if self.values:
-            self.show(self.values)
-            self.action_jump(0)
-
-    def sort_by_next(self) -> None:
-        shown = [
-            n
-            for n, column in enumerate(self.COLUMNS)
-            if column.needs <= self.scrollable_content_region.width
-        ]
-        self.sort_by(next((n for n in shown if n > self.sort_column), shown[0]))
-
-    def titles(self) -> Sequence[Text]:
-        arrow = "↓" if self.descending else "↑"
-        return [
-            styled(
-                (arrow + c.title, Tone.HEADING) if n == self.sort_column else (c.title, Tone.MUTED)
-            )
-            for n, c in enumerate(self.COLUMNS)
-        ]
-
-    def clicked(self, column: int, on_title: bool) -> bool:
-        if on_title and column >= 0:
-            self.sort_by(column)
-        return on_title and column >= 0
 
 
 class FindingList(SortedList[Finding]):
@@ -73,12 +30,28 @@ class FindingList(SortedList[Finding]):
         Column(share=2, title="where"),
         Column(share=4, title="what"),
     )
-    SORT_KEYS = (
+    HELP = "What `recall doctor` finds: facts about the rules, each with its file, line and mend."
+
+    sort_keys = (
         lambda finding: list(Severity).index(finding.severity),
         lambda finding: str(finding.diagnostic.location),
         lambda finding: finding.diagnostic.code,
     )
-    HELP = "What `recall doctor` finds: facts about the rules, each with its file, line and mend."
+
+    def all_rows(self) -> Sequence[Finding]:
+        """The doctor's, and then what could not be read of the evidence."""
+        findings = self.report.slow.findings or []
+        places = {finding.diagnostic.location for finding in findings}
+        unread = [each for each in self.report.diagnostics if each.location not in places]
+        return [*findings, *(Finding(Severity.WARNING, each) for each in unread)]
+
+    def why_empty(self) -> str:
+        if self.report.slow.findings is None:
+            return "Checking …" if self.report.next_part else "Not checked."
+        return "✓ Nothing is wrong with the rules." if self.report.rules else "No rules to check."
+
+    def text_of(self, value: Finding) -> str:
+        return f"{value.severity} {value.diagnostic}"
 
     def cells(self, value: Finding) -> Sequence[Text]:
         mark, tone = _SEVERITIES[value.severity]
@@ -89,80 +62,80 @@ class FindingList(SortedList[Finding]):
             styled(value.diagnostic.message),
         )
 
+    def detail(self, value: Finding) -> tuple[str, Iterable[ViewLine]]:
+        fault = value.diagnostic
+        lines = [labelled("WHAT", fault.message, Tone.STRONG)]
+        lines += [labelled("MEND", fault.hint, Tone.ACCENT)] if fault.hint else []
+        return str(fault.location or "Fault"), lines
 
-def _number(title: str, needs: int = 0) -> Column:
-    return Column(len(title) + 1, right=True, title=title, needs=needs)
+    def rule_of(self, value: Finding) -> str | None:
+        place = value.diagnostic.location
+        return rule_at(self.report.rules, place) if place else None
+
+    def place_of(self, value: Finding) -> Location | None:
+        return value.diagnostic.location
+
+    @property
+    def figure(self) -> tuple[str, Tone]:
+        if self.report.slow.findings is None:
+            return "…", Tone.MUTED
+        found = {finding.severity for finding in self.values}
+        gravest = next((each for each in Severity if each in found), Severity.NOTE)
+        return f"{len(self.values):,}", _SEVERITIES[gravest][1]
 
 
-class StatsList(SortedList[RuleStats]):
+class CommentList(SortedList[Comment]):
     COLUMNS = (
-        Column(10, title="kind", needs=90),
-        Column(share=1, title="rule"),
-        _number("selected"),
-        _number("applied", needs=100),
-        _number("helpful"),
-        _number("harmful"),
-        _number("withheld", needs=110),
-        _number("tokens"),
-        Column(8, title="trend"),
-        Column(7, title="text", needs=90),
+        Column(10, title="day", needs=100),
+        Column(12, title="task", needs=120),
+        Column(14, title="said"),
+        Column(share=1, title="about"),
+        Column(share=2, title="comment"),
     )
-    SORT_KEYS = (
-        *map(attrgetter, ("kind", "title", "selected", "applied", "helpful", "harmful")),
-        *map(attrgetter, ("withheld", "tokens_spent")),
-        lambda stats: stats.trend.count(Outcome.HELPFUL) - stats.trend.count(Outcome.HARMFUL),
-        lambda stats: _text_state(stats),
+    HELP = "All that people wrote when they logged a task or muted a rule, the newest first."
+
+    sort_keys = (
+        lambda comment: comment.recorded_at,
+        lambda comment: comment.task_id,
+        lambda comment: comment.label,
+        lambda comment: comment.rule or "",
+        lambda comment: comment.text,
     )
-    HELP = f"What the history says about each rule. It changes none of them. Trend: {TREND_LEGEND}."
 
-    sort_column, descending = 7, True
+    def all_rows(self) -> Sequence[Comment]:
+        return self.report.comments
 
-    def key(self, value: RuleStats) -> object:
-        return value.id
+    def why_empty(self) -> str:
+        return "Nobody has written a comment yet. They come from logging a task, and from mutes."
 
-    def cells(self, value: RuleStats) -> Sequence[Text]:
-        def number(amount: int, tone: Tone = Tone.PLAIN) -> Text:
-            return styled((short_number(amount), tone) if amount else ("·", Tone.MUTED))
+    def text_of(self, value: Comment) -> str:
+        return f"{value} {value.rule or ''} {self._subject(value)}"
 
+    def cells(self, value: Comment) -> Sequence[Text]:
         return (
-            styled((value.kind, Tone.MUTED)),
-            path_cell(value.title),
-            *map(number, (value.selected, value.applied)),
-            number(value.helpful, Tone.GOOD),
-            number(value.harmful, Tone.BAD),
-            *map(number, (value.withheld, value.tokens_spent)),
-            styled(
-                *(
-                    (TREND_MARKS[outcome], _TREND_TONES.get(outcome, Tone.MUTED))
-                    for outcome in value.trend
-                )
-            ),
-            styled((_text_state(value), Tone.WARN)),
+            styled((value.day, Tone.MUTED)),
+            styled((value.task_id, Tone.MUTED)),
+            styled((value.label, comment_tone(value))),
+            styled((self._subject(value), Tone.PLAIN if value.rule else Tone.MUTED)),
+            styled(value.text),
         )
 
+    def detail(self, value: Comment) -> tuple[str, Iterable[ViewLine]]:
+        said = enumerate(value.text.splitlines())
+        lines = [labelled("" if number else "COMMENT", line, Tone.STRONG) for number, line in said]
+        lines += [labelled("FROM", value.origin)] if value.origin else []
+        lines += [labelled("ABOUT", value.rule, Tone.CODE)] if value.rule else []
+        return f"{self._subject(value)}: {value.label}", lines
 
-def _text_state(stats: RuleStats) -> str:
-    return "gone" if stats.source is None else "changed" if stats.changed else ""
+    def rule_of(self, value: Comment) -> str | None:
+        return value.rule
+
+    def _subject(self, comment: Comment) -> str:
+        rule = self.report.rule(comment.rule)
+        return rule.name if rule else comment.rule or f"task {comment.task_id}"
 
 
-def finding_lines(finding: Finding) -> Iterator[ViewLine]:
-    diagnostic = finding.diagnostic
-    yield labelled("WHAT", diagnostic.message, Tone.STRONG)
-    if diagnostic.location:
-        yield labelled("WHERE", str(diagnostic.location), Tone.CODE)
-    if diagnostic.hint:
-        yield labelled("MEND", diagnostic.hint, Tone.ACCENT)
-
-
-def stats_lines(stats: RuleStats) -> Iterator[ViewLine]:
-    yield labelled("WHAT", f"{stats.title} ({stats.id})", Tone.STRONG)
-    changed = "; its text has changed since it was last used" if stats.changed else ""
-    yield labelled("WHERE", f"{stats.source or 'no longer in the repository'}{changed}", Tone.CODE)
-    record = (
-        f"in {count(stats.selected, 'logged briefing')}, for about {stats.tokens_spent:,} tokens: "
-        f"{stats.applied} applied, {stats.helpful} helpful, {stats.irrelevant} irrelevant, "
-        f"{stats.harmful} harmful, {stats.withheld} withheld"
-    )
-    yield labelled("RECORD", record if stats.selected else "in no logged briefing yet")
-    if stats.trend:
-        yield labelled("TREND", ", then ".join(o.replace("_", " ") for o in stats.trend))
+def comment_tone(comment: Comment) -> Tone:
+    if comment.kind is CommentKind.VERDICT and comment.verdict:
+        return VERDICT_TONES.get(comment.verdict, Tone.PLAIN)
+    return _COMMENT_TONES.get(comment.kind, Tone.MUTED)

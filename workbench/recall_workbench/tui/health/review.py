@@ -1,20 +1,22 @@
 """The blind-spot review of the current task, as a list."""
 
-from collections.abc import Iterator, Sequence
+import asyncio
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from rich.text import Text
 
 from recall.api import reviewing
 from recall.api.reviewing import ReviewFinding, ReviewReport, ReviewSeverity
-from recall.model.errors import Location
+from recall.model.errors import Location, RecallError
 from recall.model.task import Request
 from recall.project.layout import Project
 from recall.text.phrases import count
 from recall.text.secrets import mask
-from recall_workbench.tui.widgets.rows import Column, RowList
+from recall_workbench.tui.health.base_list import HealthList
+from recall_workbench.tui.widgets.rows import Column
 from recall_workbench.tui.widgets.text_view import ViewLine, labelled
-from recall_workbench.tui.widgets.tones import Tone, content, styled
+from recall_workbench.tui.widgets.tones import Tone, styled
 
 _SEVERITIES = {
     ReviewSeverity.FAIL: ("✕ fail", Tone.BAD),
@@ -45,32 +47,69 @@ class TaskReview:
         return reviewing.review_folder(self._project, self._task_id, self._output_dir)
 
 
-class ReviewList(RowList[ReviewFinding]):
+class ReviewList(HealthList[ReviewFinding]):
     COLUMNS = (Column(9), Column(share=1))
     HELP = (
         "What `recall review blindspots` found when it last compared the work with this task's "
         "hand-off. A report approves nothing."
     )
 
-    report: ReviewReport | None = None
+    review: ReviewReport | None = None
+    _file: Location | None = None
+    _problem = ""
+
+    async def read(self, files: TaskReview) -> None:
+        """Read the stored review, for the next `present` to show."""
+        try:
+            self.review, self._problem = await asyncio.to_thread(files.stored), ""
+            self._file = await asyncio.to_thread(files.place) if self.review else None
+        except RecallError as error:
+            self.review, self._problem = None, str(error)
+
+    def all_rows(self) -> Sequence[ReviewFinding]:
+        findings = self.review.findings if self.review else ()
+        return sorted(findings, key=lambda each: list(ReviewSeverity).index(each.severity))
+
+    def why_empty(self) -> str:
+        notes = map(mask, self.review.notes if self.review else ())
+        return "\n".join([self._problem or "No findings, which is no approval.", *notes])
+
+    def text_of(self, value: ReviewFinding) -> str:
+        return " ".join((value.message, *value.evidence))
 
     def cells(self, value: ReviewFinding) -> Sequence[Text]:
         return styled(_SEVERITIES[value.severity]), styled(mask(value.message))
 
-    def present(self, report: ReviewReport | None, problem: str = "") -> None:
-        self.report, self.display = report, bool(report or problem)
-        order = list(ReviewSeverity).index
-        findings = sorted(report.findings, key=lambda each: order(each.severity)) if report else []
-        self.show(findings, problem or "No findings, which is no approval.")
-        self.border_title = content(f"Review of {report.task_id}" if report else "Review")
-        files = report.changed_files if report else None
-        self.border_subtitle = "" if files is None else f"{count(len(files), 'file')} changed"
+    def detail(self, value: ReviewFinding) -> tuple[str, Iterable[ViewLine]]:
+        return value.id, (
+            labelled("WHAT", mask(value.message), Tone.STRONG),
+            *_labelled_lines("EVIDENCE", value.evidence, Tone.CODE),
+            *_labelled_lines("NOTES", self.review.notes if self.review else (), Tone.MUTED),
+        )
 
-    def lines(self) -> Iterator[ViewLine]:
-        if finding := self.current:
-            yield labelled("WHAT", mask(f"{finding.message} [{finding.id}]"), Tone.STRONG)
-            yield from _labelled_lines("EVIDENCE", finding.evidence, Tone.CODE)
-        yield from _labelled_lines("NOTES", self.report.notes if self.report else (), Tone.MUTED)
+    def rule_of(self, value: ReviewFinding) -> str | None:
+        """The rule that the finding names first, by its id or by its check's file."""
+        text, rules = self.text_of(value), self.report.rules
+        ids = {name: row.id for row in rules for name in (row.id, *row.checked_by) if name in text}
+        # One id can be the start of another.
+        return ids.get(min(ids, key=lambda name: (text.index(name), -len(name)), default=""))
+
+    def place_of(self, value: ReviewFinding) -> Location | None:
+        return self._file
+
+    @property
+    def figure(self) -> tuple[str, Tone] | None:
+        if self._problem:
+            return "✕", Tone.BAD
+        return super().figure if self.review else None
+
+    @property
+    def caption(self) -> str:
+        if self.review is None:
+            return ""
+        files = self.review.changed_files
+        changed = "" if files is None else f", {count(len(files), 'file')} changed"
+        return self.review.task_id + changed
 
 
 def _labelled_lines(label: str, texts: Sequence[str], tone: Tone) -> Iterator[ViewLine]:

@@ -1,7 +1,8 @@
 """A list in columns that stays smooth at any length."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
@@ -27,6 +28,8 @@ class Column(Struct, frozen=True):
     needs: int = 0
     """The list's width below which the column is hidden."""
     title: str = ""
+    group: str = ""
+    """A heading over the titles, which neighbours with the same one share."""
     hidden_from: int | None = None
     """The list's width from which wider columns take its place."""
 
@@ -88,7 +91,12 @@ class RowList(TonedView, Generic[Value], can_focus=True):
         self._empty = ""
         self._hover: int | None = None
         self._pressed: tuple[int, bool] | None = None
-        self._header = 1 if any(column.title for column in self.COLUMNS) else 0
+        self.set_columns(self.COLUMNS)
+
+    def set_columns(self, columns: Sequence[Column]) -> None:
+        """Use these in place of COLUMNS, from the next `show` on."""
+        self.columns = columns
+        self._header = any(each.title for each in columns) + any(each.group for each in columns)
 
     def cells(self, value: Value) -> Sequence[Text]:
         raise NotImplementedError
@@ -98,7 +106,7 @@ class RowList(TonedView, Generic[Value], can_focus=True):
         return value
 
     def titles(self) -> Sequence[Text]:
-        return [styled((column.title, Tone.MUTED)) for column in self.COLUMNS]
+        return [styled((column.title, Tone.MUTED)) for column in self.columns]
 
     def tint(self, value: Value) -> Style:
         """The background of a row that has neither the cursor nor the mouse."""
@@ -191,6 +199,8 @@ class RowList(TonedView, Generic[Value], can_focus=True):
                 for p in self.wrapped(styled((line, Tone.MUTED)), width)
             ]
             return self.strip(Text(" ") + lines[y] if y < len(lines) else Text(), base)
+        if y < self._header - 1:
+            return self.strip(self._group_line(), base)
         if y < self._header:
             return self.strip(self._line(Text(" "), self.titles()), base)
         index = self._index_at(y)
@@ -208,21 +218,33 @@ class RowList(TonedView, Generic[Value], can_focus=True):
         return self.strip(self._line(bar, self.cells(self.values[index])), base)
 
     def _line(self, bar: Text, cells: Sequence[Text]) -> Text:
-        total = self.scrollable_content_region.width
-        shown = [(n, column) for n, column in enumerate(self.COLUMNS) if column.is_shown(total)]
-        free = max(total - 1 - sum(column.width + 1 for _, column in shown), 0)
-        shares = sum(column.share for _, column in shown)
         line = Text.assemble(bar)
-        for number, column in shown:
-            width = column.width
-            if column.share:
-                part = free * column.share // shares
-                width, free, shares = width + part, free - part, shares - column.share
+        for number, column, width in self._shown_columns():
             cell = fitted(cells[number], width, column.right)
             cell.append(" ")
             cell.stylize(Style(meta={"column": number}))
             line.append_text(cell)
         return line
+
+    def _group_line(self) -> Text:
+        line = " "
+        for group, columns in groupby(self._shown_columns(), key=lambda each: each[1].group):
+            span = sum(width + 1 for _, _, width in columns) - 2
+            line += " " + (f"─ {group} ".ljust(span, "─") if group else " " * span)[:span] + " "
+        return styled((line, Tone.MUTED))
+
+    def _shown_columns(self) -> Iterator[tuple[int, Column, int]]:
+        """Each column that there is room for, with its number and its width."""
+        total = self.scrollable_content_region.width
+        shown = [(n, column) for n, column in enumerate(self.columns) if column.is_shown(total)]
+        free = max(total - 1 - sum(column.width + 1 for _, column in shown), 0)
+        shares = sum(column.share for _, column in shown)
+        for number, column in shown:
+            width = column.width
+            if column.share:
+                part = free * column.share // shares
+                width, free, shares = width + part, free - part, shares - column.share
+            yield number, column, width
 
     def _index_of(self, key: object) -> int | None:
         return next((n for n, value in enumerate(self.values) if self.key(value) == key), None)

@@ -1,0 +1,107 @@
+"""Each time that a rule was in a logged briefing, with what a person said of it."""
+
+from collections import defaultdict
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+
+from msgspec import Struct
+
+from recall.history import event_log
+from recall.history.event_log import list_field, text_field
+from recall.history.tallies import RecordedOutcome, judgements
+from recall.model.evidence import Outcome
+from recall.model.kinds import GUIDANCE_PREFIX
+from recall.project.reader import Reader
+from recall.text.canonical import JsonObject, digest
+
+
+class Verdict(StrEnum):
+    """A logged outcome, with "the agent broke this" told apart from the rest of `not_used`."""
+
+    HELPFUL = "helpful"
+    IRRELEVANT = "irrelevant"
+    NOT_USED = "not_used"
+    BROKEN = "broken"
+    HARMFUL = "harmful"
+    UNKNOWN = "unknown"
+
+    @property
+    def words(self) -> str:
+        return self.replace("_", " ")
+
+
+class LoggedUse(Struct, frozen=True):
+    """One item in one logged briefing."""
+
+    fields: JsonObject
+    """The fields of its selection line and its outcome line together."""
+    selected: bool = True
+    applied: bool = False
+    verdict: Verdict | None = None
+
+    @property
+    def withheld(self) -> bool:
+        return self.verdict is None and "outcome_withheld_reason" in self.fields
+
+    def tokens(self, otherwise: int) -> int:
+        tokens = self.fields.get("tokens")
+        return tokens if type(tokens) is int and tokens >= 0 else otherwise
+
+
+def read_uses(reader: Reader, history: Path) -> dict[str, list[LoggedUse]]:
+    """By item id, oldest first. A selection and its verdict are one use."""
+    found: defaultdict[str, dict[str, LoggedUse]] = defaultdict(dict)
+    selections = (
+        event
+        for _, event in event_log.events(reader, history / event_log.SELECTIONS)
+        if event.get("selected") is True and text_field(event, "guidance_id")
+    )
+    for event in sorted(selections, key=event_order):
+        item_id = GUIDANCE_PREFIX + text_field(event, "guidance_id")
+        found[item_id][briefing_key(event)] = LoggedUse(event)
+    for judgement in sorted(judgements(reader, history), key=lambda each: event_order(each.event)):
+        uses, key = found[judgement.item_id], briefing_key(judgement.event)
+        fields = (uses[key].fields if key in uses else {}) | judgement.event
+        if key in uses and "outcome" in uses[key].fields:
+            key = digest(judgement.event)  # Judged on two branches: both count, as in a briefing.
+        uses[key] = LoggedUse(fields, judgement.selected, judgement.applied, _verdict(judgement))
+    return {
+        name: sorted(uses.values(), key=lambda use: event_order(use.fields))
+        for name, uses in found.items()
+    }
+
+
+def briefing_key(event: JsonObject) -> str:
+    """What the events of one logged briefing have in common."""
+    return text_field(event, "compilation_id") or digest(event)
+
+
+def recorded_at(event: JsonObject) -> str:
+    return text_field(event, "recorded_at") or text_field(event, "created_at")
+
+
+def seconds_of(stamp: str) -> float:
+    """An ISO time in seconds since 1970; 0 if it cannot be read."""
+    try:
+        moment = datetime.fromisoformat(stamp)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    except ValueError:
+        return 0
+
+
+def event_order(event: JsonObject) -> tuple[float, int, str, str, str]:
+    """By time, since writers differ in time zone; then by what no merge can reorder."""
+    seconds, name = seconds_of(recorded_at(event)), text_field(event, "id")
+    return seconds, len(name), name, briefing_key(event), text_field(event, "outcome")
+
+
+def _verdict(judgement: RecordedOutcome) -> Verdict | None:
+    """A recipe row that nobody touched is logged as `unknown`, which is then no verdict."""
+    event = judgement.event
+    touched = judgement.applied or text_field(event, "comment") or list_field(event, "evidence")
+    if judgement.outcome is Outcome.UNKNOWN and (not touched or "outcome_withheld_reason" in event):
+        return None
+    if judgement.outcome is Outcome.NOT_USED and event.get("broken") is True:
+        return Verdict.BROKEN
+    return Verdict(judgement.outcome) if judgement.outcome else None

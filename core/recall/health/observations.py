@@ -1,0 +1,128 @@
+"""Counting what was observed of each rule, in the history and in this machine's conversations."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from msgspec import Struct, structs
+
+from recall.activity.model import Conversation
+from recall.health.logged_uses import briefing_key, event_order, recorded_at, seconds_of
+from recall.history import event_log
+from recall.history.event_log import text_field
+from recall.model.observed import CheckResult, Delivered
+from recall.sources.workspace import Workspace
+
+TREND_LENGTH = 8
+_IN_TIME = (Delivered.HOST, Delivered.RECALL, Delivered.READ)
+_BREAKS = (CheckResult.BROKEN, CheckResult.STOPPED)
+_DELIVERIES = {each.value: each for each in Delivered}
+_CHECK_RESULTS = {each.value: each for each in CheckResult}
+
+
+class Observation(Struct, frozen=True):
+    """One rule in one conversation."""
+
+    item_id: str
+    conversation: str
+    """Its id; for a task that was logged without one, the id of the compilation."""
+    agent: str
+    at: float
+    delivered: Delivered
+    check: CheckResult
+
+
+@dataclass(frozen=True)
+class Observed:
+    """Numbers of conversations that edited a file of one rule. Its fields are the keys in JSON."""
+
+    conversations: int = 0
+    arrived: int = 0
+    """The rule reached the agent before its last edit."""
+    late: int = 0
+    never: int = 0
+    unknown: int = 0
+    held: int = 0
+    stopped: int = 0
+    broken: int = 0
+    not_checked: int = 0
+    ignored: int = 0
+    """Of `broken` and `stopped`, those in which the rule had arrived."""
+    trend: tuple[CheckResult, ...] = ()
+    """The last results, oldest first."""
+
+    @property
+    def checked(self) -> int:
+        return self.conversations - self.not_checked
+
+    @property
+    def delivery_known(self) -> int:
+        return self.conversations - self.unknown
+
+    @property
+    def missed(self) -> int:
+        return self.late + self.never
+
+
+def logged_observations(workspace: Workspace) -> list[Observation]:
+    """The lines of observations.jsonl, oldest first. A value that we do not know is unknown."""
+    path = workspace.learning_root.history / event_log.OBSERVATIONS
+    events = (event for _, event in event_log.events(workspace.reader, path))
+    return [
+        Observation(
+            item_id=text_field(event, "item_id"),
+            conversation=text_field(event, "conversation") or briefing_key(event),
+            agent=text_field(event, "agent"),
+            at=seconds_of(recorded_at(event)),
+            delivered=_DELIVERIES.get(text_field(event, "delivered"), Delivered.UNKNOWN),
+            check=_CHECK_RESULTS.get(text_field(event, "check"), CheckResult.NOT_CHECKED),
+        )
+        for event in sorted(events, key=event_order)
+        if text_field(event, "item_id")
+    ]
+
+
+def observations_in(conversations: Iterable[Conversation]) -> Iterator[Observation]:
+    for each in conversations:
+        for rule in each.rules:
+            at = each.last_active or 0
+            yield Observation(rule.id, each.id, each.agent, at, rule.delivered, rule.check)
+
+
+def each_once(observations: Iterable[Observation]) -> list[Observation]:
+    """One for each rule and conversation, oldest first. A later one wins, where it can tell."""
+    found: dict[tuple[str, str], Observation] = {}
+    for new in observations:
+        key = (new.conversation, new.item_id)
+        old = found.get(key, new)
+        found[key] = structs.replace(
+            new,
+            delivered=old.delivered if new.delivered is Delivered.UNKNOWN else new.delivered,
+            check=old.check if new.check is CheckResult.NOT_CHECKED else new.check,
+        )
+    return sorted(found.values(), key=lambda each: (each.at, each.conversation))
+
+
+def observed_by_rule(observations: Iterable[Observation]) -> dict[str, Observed]:
+    by_rule: defaultdict[str, list[Observation]] = defaultdict(list)
+    for observation in observations:
+        by_rule[observation.item_id].append(observation)
+    return {item_id: _counted(each) for item_id, each in by_rule.items()}
+
+
+def _counted(observations: Sequence[Observation]) -> Observed:
+    deliveries = Counter(each.delivered for each in observations)
+    results = Counter(each.check for each in observations)
+    return Observed(
+        conversations=len(observations),
+        arrived=sum(deliveries[way] for way in _IN_TIME),
+        late=deliveries[Delivered.LATE],
+        never=deliveries[Delivered.NEVER],
+        unknown=deliveries[Delivered.UNKNOWN],
+        held=results[CheckResult.HELD],
+        stopped=results[CheckResult.STOPPED],
+        broken=results[CheckResult.BROKEN],
+        not_checked=results[CheckResult.NOT_CHECKED],
+        ignored=sum(each.delivered in _IN_TIME and each.check in _BREAKS for each in observations),
+        trend=tuple(each.check for each in observations[-TREND_LENGTH:]),
+    )

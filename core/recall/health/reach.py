@@ -1,0 +1,150 @@
+"""How many recent commits each rule covers, and how many are on an always-on section's topic."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from recall.model.item import Item
+from recall.model.scope import Always
+from recall.project import git_diff, git_log
+from recall.project.git_diff import CommitDiff
+from recall.rules.history import USUAL_COMMITS, Progress, try_on_history
+from recall.sources.instructions.items import PROJECT_INSTRUCTION
+from recall.sources.rules.book import RuleBook
+from recall.text import paths
+from recall.text.markdown import prose_lines
+from recall.text.vocabulary import COMMONPLACE, stems, terms
+from recall.text.words import stem
+
+HEAVY_TOKENS = 200
+"""An always-on section of this size is worth a file of its own, if few tasks need it."""
+_ANY_TASK = """
+    architecture behavior commit constraint context contribution convention critical design
+    development documentation git important key note overview philosophy principle process quality
+    quick reference requirement review standard structure style test tool tooling workflow
+"""
+_NO_TOPIC = COMMONPLACE | frozenset(map(stem, _ANY_TASK.split()))
+"""A heading with only these words is about how to work, whatever the files."""
+_MAX_PATHS = 3
+
+
+@dataclass(frozen=True)
+class Reach:
+    """A rule on recent commits. Its fields count commits, and are the keys in JSON."""
+
+    commits: int
+    covered: int | None
+    """None if only a task's words or tags bring the rule in, which a commit does not have."""
+    broken: int | None
+    """None if it has no check that a commit can trip."""
+    not_checked: int = 0
+
+
+class SectionTopic(Struct, frozen=True):
+    """What a heavy always-on section is about, going by its heading and the paths that it names."""
+
+    item_id: str
+    words: tuple[str, ...]
+    paths: tuple[str, ...]
+    """Patterns for the files that are about it, those with the most commits first."""
+    touched: int
+    """Commits with one of the words in their subject, or that change such a file."""
+
+
+class CommitEvidence(Struct, frozen=True):
+    """What the recent commits say of today's rules."""
+
+    commits: int = 0
+    reach: dict[str, Reach] = {}
+    """By item id."""
+    topics: tuple[SectionTopic, ...] = ()
+
+
+def read_commits(book: RuleBook, progress: Progress | None = None) -> CommitEvidence:
+    """It is empty without git or without a commit. Raises InputError if git cannot read them."""
+    reader = book.workspace.reader
+    head = git_log.settled_head(reader.project)
+    rules = [(item.id, item.scope, item.content_sha256, item.mutes) for item in book.in_force]
+    key = repr((head, rules, book.checked))
+    if head and (kept := reader.memos.get("reach", CommitEvidence, key)):
+        return kept
+    ids = git_diff.recent_commits(reader.project, USUAL_COMMITS)
+    if not (ids and book.in_force):
+        return CommitEvidence()
+    reach = {
+        rule.id: Reach(
+            commits=len(ids),
+            covered=rule.covered if rule.by_paths else None,
+            broken=rule.broken if rule.checks else None,
+            not_checked=max((check.not_checked for check in rule.checks), default=0),
+        )
+        for rule in try_on_history(book, USUAL_COMMITS, progress=progress, examples=0).rules
+    }
+    evidence = CommitEvidence(len(ids), reach, tuple(_topics(book, ids)))
+    # A check that ran out of time may finish on the next try.
+    if head and not any(each.not_checked for each in reach.values()):
+        reader.memos.keep("reach", evidence, key)
+    return evidence
+
+
+def _topics(book: RuleBook, ids: Sequence[str]) -> Iterator[SectionTopic]:
+    sections = list(filter(_is_heavy_and_always_on, book.in_force))
+    if not sections:
+        return
+    commits = list(git_diff.commit_diffs(book.workspace.project, ids))
+    files = frozenset(book.workspace.reader.file_list())
+    for item in sections:
+        if topic := _topic_of(item, files, commits):
+            yield topic
+
+
+def _is_heavy_and_always_on(item: Item) -> bool:
+    always = any(isinstance(trigger, Always) and not trigger.folder for trigger in item.scope)
+    movable = item.part_of and item.authority is PROJECT_INSTRUCTION and not item.mutes
+    return bool(always and movable and item.tokens >= HEAVY_TOKENS)
+
+
+def _topic_of(item: Item, files: frozenset[str], commits: list[CommitDiff]) -> SectionTopic | None:
+    """None unless the heading's words are in the names of files, so that it has a place to go."""
+    title = item.title.partition(" › ")[2]
+    words = {term: word for term, word in terms(title) if term not in _NO_TOPIC}
+    # A tool's own folder, such as .github or .claude, has a file for nearly any word.
+    ours = [file for file in files if not file.startswith(".")] if words else []
+    homes = {file: home for file in ours if (home := _home(file, set(words)))}
+    named = dict(_named_files(item, files)) if homes else {}
+    # A word in a file's name may be chance, unless the text names files or a folder is called so.
+    if not (named or any(_is_folder_called(home, set(words)) for home in set(homes.values()))):
+        return None
+    homes = named | homes
+    changed = [{homes.get(change.path) for change in each.changes} - {None} for each in commits]
+    touched = sum(
+        bool(in_commit) or not words.keys().isdisjoint(stems(commit.subject))
+        for commit, in_commit in zip(commits, changed, strict=True)
+    )
+    uses = {home: sum(home in each for each in changed) for home in set(homes.values())}
+    ranked = sorted(uses, key=lambda home: (-uses[home], len(home), home))
+    return SectionTopic(item.id, tuple(words.values()), tuple(ranked[:_MAX_PATHS]), touched)
+
+
+def _home(file: str, words: set[str]) -> str | None:
+    """The file, or its highest folder, whose name has all the words."""
+    names = file.split("/")
+    for depth, name in enumerate(names, 1):
+        if words.issubset(stems(name)):
+            return file if depth == len(names) else "/".join(names[:depth]) + "/**"
+    return None
+
+
+def _is_folder_called(home: str, words: set[str]) -> bool:
+    return home.endswith("/**") and set(stems(paths.base(home.removesuffix("/**")))) == words
+
+
+def _named_files(item: Item, files: frozenset[str]) -> Iterator[tuple[str, str]]:
+    """Each file that the text names, or whose folder it names, with a pattern for that."""
+    named = {span.strip("/") for line in prose_lines(item.content) for span in line.spans}
+    for file in files:
+        if file in named:
+            yield file, file
+        elif folder := next((each for each in paths.ancestors(file) if each in named), None):
+            yield file, f"{folder}/**"

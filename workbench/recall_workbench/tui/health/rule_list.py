@@ -1,0 +1,222 @@
+"""The evidence on each rule as a table, with what was observed apart from what people judged."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from operator import attrgetter
+
+from msgspec import Struct
+from rich.text import Text
+
+from recall.api.health import CheckResult, HealthReport, RuleStats, Verdict, by_concern, wording
+from recall_workbench.tui.health.base_list import SortedList, SortKey
+from recall_workbench.tui.health.lists import VERDICT_TONES, comment_tone
+from recall_workbench.tui.widgets.rows import Column
+from recall_workbench.tui.widgets.text_view import ViewLine, labelled
+from recall_workbench.tui.widgets.tones import Tone, short_number, styled
+
+_BAR_WIDTH = 5
+_ROOMY = 125
+"""From this width on the verdicts' columns have words for titles, and below it their marks."""
+_CHECK_TONES = {
+    CheckResult.HELD: Tone.GOOD,
+    CheckResult.STOPPED: Tone.WARN,
+    CheckResult.BROKEN: Tone.BAD,
+    CheckResult.NOT_CHECKED: Tone.MUTED,
+}
+_OBSERVED_LEGEND = "■ ▇ broken  □ ▄ stopped  ▁ held  ? not known"
+_NO_RULES = (
+    "No rules were found: no AGENTS.md or CLAUDE.md, no rules of another tool, and nothing in "
+    ".agent-loop/rules."
+)
+_NOTHING = ("·", Tone.MUTED)
+
+
+class _RuleColumn(Struct, frozen=True):
+    column: Column
+    cell: Callable[[RuleStats], Text]
+    sort_key: SortKey
+
+
+class RuleList(SortedList[RuleStats]):
+    HELP = (
+        "The most broken rules first. Reach is the share of recent commits that a rule covers. "
+        "Observed counts conversations: in how many it arrived in time, and in how many it was "
+        "broken or stopped; a ? says that others cannot tell. Judged counts people's verdicts. "
+        "Trends run from old to new. No count changes a rule."
+    )
+
+    _table: Sequence[_RuleColumn] = ()
+
+    def present(self, report: HealthReport, words: str) -> None:
+        self._choose_columns(report.rules)
+        super().present(report, words)
+
+    def on_resize(self) -> None:
+        self._choose_columns(self.report.rules)
+
+    def all_rows(self) -> Sequence[RuleStats]:
+        return by_concern(self.report.rules)
+
+    def why_empty(self) -> str:
+        return str(self.report.error or ("Reading …" if self.report.next_part else _NO_RULES))
+
+    def text_of(self, value: RuleStats) -> str:
+        return f"{value.kind} {value.title} {value.id} {wording.state_of(value)}"
+
+    def key(self, value: RuleStats) -> object:
+        return value.id
+
+    def cells(self, value: RuleStats) -> Sequence[Text]:
+        return [each.cell(value) for each in self._table]
+
+    def detail(self, value: RuleStats) -> tuple[str, Iterable[ViewLine]]:
+        return value.title, rule_lines(value)
+
+    def rule_of(self, value: RuleStats) -> str:
+        return value.id
+
+    @property
+    def caption(self) -> str:
+        """What the marks mean, as far as there is room to say."""
+        groups, width = {column.group for column in self.columns}, self.size.width
+        legends = []
+        if "observed" in groups:
+            roomy = width >= _ROOMY or "judged" not in groups
+            legends.append(_OBSERVED_LEGEND if roomy else "□ stopped")
+        if "judged" in groups:
+            legends.append(wording.VERDICT_LEGEND.removesuffix("  ? unknown"))
+        return "  │  ".join(legends)
+
+    def _choose_columns(self, rows: Sequence[RuleStats]) -> None:
+        """A group in which no rule has evidence is left out."""
+        names = [(column.group, column.title) for column in self.columns]
+        sorted_by = None if self.sort_column is None else names[self.sort_column]
+        is_observed = any(row.observed.conversations for row in rows)
+        is_judged = any(row.selected or row.trend for row in rows)
+        is_crowded = is_observed and is_judged and self.size.width < _ROOMY
+        self._table = [
+            *_costs(with_share=not is_crowded),
+            *(_observed(rows, with_trend=not is_crowded) if is_observed else ()),
+            *(_judged(with_words=self.size.width >= _ROOMY) if is_judged else ()),
+        ]
+        self.set_columns([each.column for each in self._table])
+        self.sort_keys = [each.sort_key for each in self._table]
+        names = [(column.group, column.title) for column in self.columns]
+        self.sort_column = names.index(sorted_by) if sorted_by in names else None
+
+
+def rule_lines(row: RuleStats) -> Iterator[ViewLine]:
+    for label, sentence in wording.rule_facts(row):
+        yield labelled(label, sentence, Tone.WARN if label == "MUTED" else Tone.PLAIN)
+    where = f"{row.source or 'no longer in the repository'} ({row.id})"
+    yield labelled("WHERE", where, Tone.CODE)
+    for number, comment in enumerate(row.comments):
+        margin = styled((f"{'' if number else 'COMMENTS':<10}", Tone.MUTED))
+        said = (f"{comment.label}: ", comment_tone(comment))
+        yield ViewLine(styled(said, comment.text, (f"  {comment.origin}", Tone.MUTED)), margin)
+
+
+def _costs(with_share: bool) -> Iterator[_RuleColumn]:
+    yield _RuleColumn(Column(share=1, title="rule"), _name, lambda row: row.name.lower())
+    yield _number(Column(7, right=True, title="tokens"), attrgetter("tokens"))
+    reach = Column(_BAR_WIDTH + (6 if with_share else 1), right=True, title="reach")
+    yield _RuleColumn(reach, partial(_reach, with_share=with_share), _covered)
+
+
+def _observed(rows: Sequence[RuleStats], with_trend: bool) -> Iterator[_RuleColumn]:
+    def column(title: str, cell: Callable[[RuleStats], Text], needs: int = 0) -> Column:
+        width = max(len(title) + 1, *(cell(row).cell_len for row in rows))
+        return Column(width, right=True, needs=needs, title=title, group="observed")
+
+    yield _RuleColumn(column("arrived", _arrivals), _arrivals, attrgetter("observed.missed"))
+    breaks = attrgetter("observed.broken", "observed.stopped")
+    yield _RuleColumn(column("broken", _breaks), _breaks, breaks)
+    stopped = Column(8, right=True, needs=150, title="stopped", group="observed")
+    yield _number(stopped, attrgetter("observed.stopped"), Tone.WARN)
+    if with_trend:
+        trend = Column(8, title="trend", group="observed")
+        yield _RuleColumn(trend, _check_trend, lambda row: -row.observed.trend.count("broken"))
+
+
+def _judged(with_words: bool) -> Iterator[_RuleColumn]:
+    def column(title: str, needs: int = 0) -> Column:
+        return Column(len(title) + 1, right=True, needs=needs, title=title, group="judged")
+
+    for name in ("selected", "applied"):
+        yield _number(column(name, needs=175), attrgetter(name))
+    for verdict in (each for each in Verdict if each is not Verdict.UNKNOWN):
+        title = verdict.words if with_words else wording.VERDICT_MARKS[verdict]
+        yield _number(column(title), attrgetter(verdict), VERDICT_TONES.get(verdict, Tone.PLAIN))
+    yield _number(column("withheld", needs=175), attrgetter("withheld"))
+    trend = Column(8, needs=95, title="trend", group="judged")
+    yield _RuleColumn(trend, _verdict_trend, lambda row: row.trend.count(Verdict.HELPFUL))
+
+
+def _number(
+    column: Column, amount: Callable[[RuleStats], int], tone: Tone = Tone.PLAIN
+) -> _RuleColumn:
+    def cell(row: RuleStats) -> Text:
+        return styled((short_number(amount(row)), tone) if amount(row) else _NOTHING)
+
+    return _RuleColumn(column, cell, amount)
+
+
+def _name(row: RuleStats) -> Text:
+    """A section's heading stands before its file, since the end is what gets cut."""
+    file, _, name = row.title.rpartition(" › ")
+    state = wording.state_of(row).removesuffix(" since")
+    is_off = row.muted or row.source is None
+    return styled(
+        (f"{state} " if state else "", Tone.WARN),
+        (name, Tone.MUTED if is_off else Tone.PLAIN),
+        (f"  {file}" if file else "", Tone.MUTED),
+    )
+
+
+def _cells(part: int, whole: int) -> int:
+    """How much of a bar is filled. Only nothing gives an empty bar, and only all a full one."""
+    most = _BAR_WIDTH if part == whole else _BAR_WIDTH - 1
+    return min(max(round(_BAR_WIDTH * part / whole), 1), most) if part else 0
+
+
+def _covered(row: RuleStats) -> int:
+    return (row.reach.covered or 0) if row.reach else -1
+
+
+def _reach(row: RuleStats, with_share: bool) -> Text:
+    share = wording.reach_share(row)
+    if row.reach is None or row.reach.covered is None:
+        return styled((share or "·", Tone.MUTED))
+    filled = _cells(row.reach.covered, row.reach.commits)
+    rest = ("·" * (_BAR_WIDTH - filled), Tone.MUTED)
+    return styled(f"{share} " if with_share else "", ("■" * filled, Tone.LINK), rest)
+
+
+def _arrivals(row: RuleStats) -> Text:
+    seen, figure = row.observed, wording.arrivals(row)
+    if not seen.delivery_known:
+        return styled((figure or "·", Tone.MUTED))
+    return styled((figure, Tone.WARN if seen.missed else Tone.PLAIN))
+
+
+def _breaks(row: RuleStats) -> Text:
+    seen, figure = row.observed, wording.observed_breaks(row)
+    if not seen.checked:
+        return styled((figure or "·", Tone.MUTED))
+    broken, both = (_cells(n, seen.checked) for n in (seen.broken, seen.broken + seen.stopped))
+    return styled(
+        (f" {figure} ", Tone.BAD if seen.broken else Tone.PLAIN),
+        ("■" * broken, Tone.BAD),
+        ("□" * (both - broken), Tone.WARN),
+        ("·" * (_BAR_WIDTH - both), Tone.MUTED),
+    )
+
+
+def _check_trend(row: RuleStats) -> Text:
+    results = wording.check_trend(row)
+    return styled(*((wording.CHECK_MARKS[each], _CHECK_TONES[each]) for each in results))
+
+
+def _verdict_trend(row: RuleStats) -> Text:
+    marks = wording.VERDICT_MARKS
+    return styled(*((marks[each], VERDICT_TONES.get(each, Tone.MUTED)) for each in row.trend))
