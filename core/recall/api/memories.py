@@ -5,7 +5,7 @@ An id may be given by its start, or by its last ten digits. A refusal is an Inpu
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from recall.model.briefing import Briefing, Decision, Input
 from recall.model.errors import Diagnostic, InputError, Location, TooLarge
+from recall.model.task import Request, Task
 from recall.project import git
 from recall.project.decoding import decode_text
 from recall.project.layout import MIB, Project
@@ -31,12 +32,14 @@ from recall.sources.memories.distiller import Distiller, WindowResult
 from recall.sources.memories.items import PROJECT_MEMORY
 from recall.sources.memories.model import Memory, MemoryKind, MemoryProposal, Note, Tombstone
 from recall.sources.memories.ops import MAX_REPLY
+from recall.sources.memories.reach import Reach, reach_of
 from recall.sources.memories.snapshot import (
     MemorySnapshot,
     memory_folder,
     memory_path,
     read_snapshot,
 )
+from recall.sources.workspace import Workspace
 from recall.text.paths import is_pattern, normal
 from recall.text.phrases import count
 from recall.transcripts.choosing import ChosenTranscript, choose_transcript
@@ -46,6 +49,7 @@ __all__ = [
     "Distiller",
     "MemorySnapshot",
     "ModelCommand",
+    "Reach",
     "StoredMemories",
     "WindowResult",
     "accept_proposal",
@@ -60,6 +64,7 @@ __all__ = [
     "notes_to_accept",
     "open_distiller",
     "propose_memory",
+    "reach",
     "read_memories",
     "read_reply",
     "reject_proposals",
@@ -128,6 +133,14 @@ def scope_path(project: Project, typed: str) -> tuple[str, bool]:
     if name.split("/")[0] == "..":
         raise InputError(f"--path {typed} is outside the repository", hint="Give one inside it.")
     return ("/" if name == "." else name), True
+
+
+def reach(project: Project, note: Note) -> Reach:
+    """Which tasks would get a note, and what to add if hardly any would."""
+    reader, scope_base = Reader(project), ""
+    with suppress(InputError):  # A compile reports broken settings.
+        scope_base = Workspace.open(reader, Request(Task("memory"))).scope_base
+    return reach_of(note, reader.file_list, scope_base)
 
 
 def add_memory(project: Project, note: Note, replaces: str | None = None) -> Memory:

@@ -23,6 +23,7 @@ from recall.rules.proposals import acceptance as accept_rule
 from recall.rules.proposals import propose as propose_rule
 from recall.rules.proposals import rejection as reject_rule
 from recall.rules.suggestions import folders_around, free_name, paths_around, patterns_for_line
+from recall.rules.waiting import ProposedRule, ProposedRules, read_proposed_rules
 from recall.sources.rules.book import RuleBook, read_book
 from recall.text.secrets import mask
 
@@ -30,6 +31,8 @@ __all__ = [
     "FileChange",
     "ListedProposal",
     "ListedRule",
+    "ProposedRule",
+    "ProposedRules",
     "RuleDraft",
     "RuleEdit",
     "RuleList",
@@ -48,6 +51,7 @@ __all__ = [
     "paths_around",
     "patterns_for_line",
     "propose_rule",
+    "read_proposed_rules",
     "reject_rule",
     "rule_texts",
     "rule_to_improve",

@@ -183,6 +183,15 @@ async def test_a_memory_waits_for_a_person(billing):
         assert MEMORY["body"] in (await agent.call("brief", **TASK))["briefing"]
 
 
+async def test_an_agent_is_told_of_a_memory_that_no_task_would_get(billing):
+    vague = {**MEMORY, "title": "Always do this first", "description": "For any task"}
+    async with serving(billing) as agent:
+        assert "No task" in " ".join((await agent.call("propose_memory", **vague))["notes"])
+        assert "No task" not in " ".join((await agent.call("propose_memory", **MEMORY))["notes"])
+    accepted = billing.run("memory", "accept", "always")
+    assert accepted.status == 0 and "No task is likely to get it" in accepted.err
+
+
 async def test_explain_search_and_decisions(billing):
     record = "# 1. Round refunds up\n\n## Status\n\nAccepted\n\n## Decision\n\nHalves go up.\n"
     billing.write("docs/adr/0001-round-refunds-up.md", record)

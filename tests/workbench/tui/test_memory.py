@@ -219,3 +219,19 @@ async def test_repository_text_stays_text(repo):
             assert "\x1b" not in me.text and "\u202e" not in me.text
             assert {cell_len(line) for line in me.lines} == {140}
         await me.see("Edit the proposal")
+
+
+async def test_the_form_says_as_you_type_which_tasks_would_get_the_memory(repo):
+    repo.write("db/schema.sql")
+    async with workbench(repo) as me:
+        await open_memory(me, "Remembered 0")
+        await me.press("n")
+        await me.type("Always do this", "tab", *"For any task", "tab", *"Ask first.")
+        await me.see("No task is likely to get it")
+        me.page.query_one("#paths").focus()
+        await me.settle()
+        await me.type("db")
+        await me.see("A task gets it if it has a file in db")
+        await me.type("", "ctrl+u", "ctrl+s")
+        await me.until(lambda: "Add paths (/ for every task)" in me.notices)
+    assert list(remembered(repo)) == ["Always do this"]

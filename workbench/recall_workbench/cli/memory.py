@@ -1,3 +1,4 @@
+import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
@@ -175,12 +176,20 @@ def _fields_in_prose() -> Iterator[None]:
 
 def _report(project: Project, stored: list[Memory], verb: str, args: Namespace) -> None:
     tell_diagnostics(memories.sharing_diagnostics(project, stored))
+    for memory in stored:
+        if (reach := memories.reach(project, memory.note)).is_too_narrow:
+            tell(f"Warning: {reach.sentence}\n{_how_to_widen(memory)}")
     if args.json:
         show_json([memory_views.memory_json(project, memory) for memory in stored])
         return
     for memory in stored:
         replaced = f", in place of {memory.supersedes}" if memory.supersedes else ""
         show(f"{verb} {project.shown(memories.memory_file(project, memory))}{replaced}")
+
+
+def _how_to_widen(memory: Memory) -> str:
+    title = shlex.quote(memory.note.title)
+    return f"For example: recall memory add --title={title} --replaces {memory.id} --path /"
 
 
 class _Subcommand(NamedTuple):

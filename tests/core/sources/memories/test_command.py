@@ -102,5 +102,5 @@ def test_an_ignored_folder_gets_a_warning_whose_advice_works(repo):
     repo.write(".gitignore", ".agent-loop/\n")
     advice = memory(repo, "add One").err.split("`")[1::2]
     repo.write(".gitignore", "\n".join(advice))
-    assert memory(repo, "add Two").err == ""
+    assert memory(repo, "add Two --path /").err == ""
     assert repo.git("status", "--porcelain", "-uall").count(".agent-loop/memory/") == 2

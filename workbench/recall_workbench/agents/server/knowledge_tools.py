@@ -9,7 +9,7 @@ import recall
 from recall.api.code import Hit, search_files
 from recall.api.decisions import DecisionMode, recall_topic
 from recall.api.explaining import explain_path, page_entry
-from recall.api.memories import propose_memory
+from recall.api.memories import propose_memory, reach
 from recall.sources.memories.model import Epistemic, MemoryKind
 from recall.text.phrases import count, listing
 from recall.text.secrets import mask
@@ -140,6 +140,8 @@ class KnowledgeTools:
         project = self._checkouts.of_caller(context).project
         proposal = propose_memory(project, fields, signature(context))
         notes = [f"A reviewer will be told that {flag}." for flag in proposal.flags]
+        if (found := reach(project, proposal.note)).is_too_narrow:
+            notes.append(f"{found.sentence} The person can do so on accepting it.")
         notes.append("It waits for a person, under Memory in the workbench.")
         return results.ProposalResult(proposal_id=proposal.id, notes=notes)
 

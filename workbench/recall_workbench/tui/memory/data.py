@@ -1,4 +1,4 @@
-"""The memories and the decisions as they are on disk, read again whenever they change."""
+"""The memories, proposed rules and decisions on disk, read again whenever they change."""
 
 import asyncio
 import threading
@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from recall.api.decisions import DecisionCatalogue, read_decisions
 from recall.api.memories import MemorySnapshot, read_memories
+from recall.api.rules import ProposedRule, read_proposed_rules
 from recall.api.watching import Watcher
 from recall.model.errors import Diagnostic
 from recall.project.layout import Project
@@ -17,6 +18,7 @@ from recall.project.layout import Project
 class MemoryScreenData(Struct, frozen=True):
     snapshot: MemorySnapshot
     catalogue: DecisionCatalogue
+    proposed_rules: tuple[ProposedRule, ...] = ()
     diagnostics: tuple[Diagnostic, ...] = ()
 
 
@@ -42,7 +44,8 @@ class MemoryScreenReader:
         began = time.time_ns()
         memories = await asyncio.to_thread(read_memories, self._project)
         decisions = await asyncio.to_thread(read_decisions, self._project)
-        inputs = (*memories.inputs, *decisions.inputs)
+        proposed = await asyncio.to_thread(read_proposed_rules, self._project)
+        inputs = (*memories.inputs, *decisions.inputs, *proposed.inputs)
         self._watcher.follow(inputs, since_ns=began)
-        diagnostics = (*memories.diagnostics, *decisions.diagnostics)
-        return MemoryScreenData(memories.snapshot, decisions.catalogue, diagnostics)
+        diagnostics = (*memories.diagnostics, *decisions.diagnostics, *proposed.diagnostics)
+        return MemoryScreenData(memories.snapshot, decisions.catalogue, proposed.rules, diagnostics)

@@ -6,11 +6,15 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from recall.api.decisions import LoadedRecord
+from recall.api.rules import ProposedRule
 from recall.sources.memories.model import Memory, MemoryProposal, Note
+from recall.text.phrases import one_line
 from recall.text.secrets import mask
 from recall.text.tokens import estimate_tokens
 from recall_workbench.tui.widgets.rows import Column, RowList, path_cell
 from recall_workbench.tui.widgets.tones import Tone, short_number, styled
+
+Proposal = MemoryProposal | ProposedRule
 
 _KIND = Column(12, needs=50)
 
@@ -19,23 +23,33 @@ def kind_label(note: Note) -> str:
     return note.kind.replace("_", " ")
 
 
-def note_words(row: Memory | MemoryProposal) -> str:
+def note_words(row: Memory | Proposal) -> str:
     """The text that the filter searches."""
+    if isinstance(row, ProposedRule):
+        return f"rule {row.listed.name} {row.content}"
     note = row.note
     return " ".join([kind_label(note), note.title, note.description, note.body, *note.tags])
 
 
-class ProposalList(RowList[MemoryProposal]):
+class ProposalList(RowList[Proposal]):
     COLUMNS = (Column(1), _KIND, Column(share=1))
     HELP = (
-        "No proposal reaches a briefing until you accept it. + is new, ~ updates a memory, and ▲ "
-        "has something to check."
+        "No proposal reaches a briefing until you accept it. + is a new memory, ~ updates one, § "
+        "is a rule, and ▲ has something to check."
     )
 
-    def key(self, value: MemoryProposal) -> object:
-        return value.id
+    def key(self, value: Proposal) -> object:
+        return value.listed.file if isinstance(value, ProposedRule) else value.id
 
-    def cells(self, value: MemoryProposal) -> Sequence[Text]:
+    def cells(self, value: Proposal) -> Sequence[Text]:
+        if isinstance(value, ProposedRule):
+            rule = value.listed
+            about = one_line(rule.text or f"checks {rule.enforces}", 200)
+            return (
+                styled(("▲", Tone.WARN) if rule.fault else ("§", Tone.ACCENT)),
+                styled(("rule", Tone.MUTED)),
+                styled(rule.name, (f"  {about}", Tone.MUTED)),
+            )
         mark = ("▲", Tone.WARN) if value.flags else ("~" if value.target_id else "+", Tone.GOOD)
         kind = kind_label(value.note)
         return styled(mark), styled((kind, Tone.MUTED)), styled(mask(value.note.title))

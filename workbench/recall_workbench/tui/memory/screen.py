@@ -20,26 +20,31 @@ from recall.api.memories import (
     briefing_decisions,
     forget_memories,
     memory_file,
+    reach,
     reject_proposals,
 )
+from recall.api.rules import ProposedRule
 from recall.model.briefing import Decision
 from recall.model.errors import Location, RecallError
 from recall.sources.memories.model import Memory, MemoryKind, MemoryProposal, Note
 from recall.text.secrets import mask
 from recall_workbench.tui.dialogs.confirm import Confirm
-from recall_workbench.tui.memory import lines
+from recall_workbench.tui.memory import lines, proposed_rules
 from recall_workbench.tui.memory.data import MemoryScreenData, MemoryScreenReader
 from recall_workbench.tui.memory.form import NoteForm
-from recall_workbench.tui.memory.lists import MemoryList, ProposalList, note_words
+from recall_workbench.tui.memory.lists import MemoryList, Proposal, ProposalList, note_words
 from recall_workbench.tui.memory.topic import TopicPane
 from recall_workbench.tui.page import PageScreen
+from recall_workbench.tui.rules.keys import RULE_BINDINGS
 from recall_workbench.tui.widgets.banner import Banner
 from recall_workbench.tui.widgets.filter import Filter
 from recall_workbench.tui.widgets.rows import RowList
 from recall_workbench.tui.widgets.text_view import TextView, say
 from recall_workbench.tui.widgets.tones import Tone, content
 
-_NO_PROPOSALS = "None. To find some, run `recall memory distill FILE` on a transcript."
+_NO_PROPOSALS = (
+    "None. Memories and rules that an agent or `recall memory distill` proposes wait here."
+)
 _NO_MEMORIES = "None. Accept a proposal, or write a memory with {key}."
 _NO_MATCH = "Nothing has those words."
 _NO_ROW = (
@@ -50,6 +55,7 @@ _CONFIRM_REJECT = ("Reject", "It will not be proposed again.")
 _CONFIRM_FORGET = ("Forget", "It is deleted with its earlier versions, and does not come back.")
 _ROW_ACTIONS: dict[type, tuple[str, ...]] = {
     MemoryProposal: ("accept", "edit", "reject"),
+    ProposedRule: ("accept", "edit", "reject"),
     Memory: ("edit", "forget"),
     LoadedRecord: ("edit", "copy"),
 }
@@ -62,9 +68,9 @@ class MemoryPage(PageScreen):
     # fmt: off
     BINDINGS = [
         Binding("a", "accept", "Accept", id="memory.accept",
-                tooltip="Make the proposal a memory, which briefings can then hold."),
+                tooltip="Make the proposal a memory or a rule, which briefings can then hold."),
         Binding("e", "edit", "Edit", id="memory.edit",
-                tooltip="Change a proposal and accept it, or open a row's file in $EDITOR."),
+                tooltip="Change a proposed memory and accept it, or open a row's file in $EDITOR."),
         Binding("r", "reject", "Reject", id="memory.reject",
                 tooltip="Turn the proposal down, so that it is not proposed again."),
         Binding("x,delete", "forget", "Forget", id="memory.forget",
@@ -79,6 +85,7 @@ class MemoryPage(PageScreen):
         Binding("slash", "filter", "Filter", id="memory.filter",
                 tooltip="Show only the proposals and memories with these words."),
         Binding("escape", "leave", "Rows", id="memory.back", tooltip="Go back to the rows."),
+        *(binding for binding in RULE_BINDINGS if binding.id == "rule.new"),
     ]
     # fmt: on
 
@@ -91,6 +98,7 @@ class MemoryPage(PageScreen):
         self.topic, self.banner, self._filter = TopicPane(), Banner(), Filter()
         self.about = TextView(id="about", classes="pane")
         self.cited = TextView(id="cited", classes="pane")
+        self.history = proposed_rules.RuleHistoryPane(self.session)
         self._lists: tuple[RowList[Any], ...] = (self.proposals, self.memories, self.topic.results)
         self._active: RowList[Any] = self.proposals
         self._reader = MemoryScreenReader(self.session.project)
@@ -103,7 +111,7 @@ class MemoryPage(PageScreen):
         yield Horizontal(
             Vertical(self.proposals, self.memories, id="notes"), self.topic, id="lists"
         )
-        yield Horizontal(self.about, self.cited, id="row")
+        yield Horizontal(self.about, self.cited, self.history, id="row")
 
     def on_mount(self) -> None:
         self.proposals.border_title, self.memories.border_title = "Proposed", "Remembered"
@@ -132,7 +140,8 @@ class MemoryPage(PageScreen):
     def _show(self) -> None:
         snapshot, diagnostics = self._data.snapshot, self._data.diagnostics
         no_memories = _NO_MEMORIES.format(key=self.workbench.key_for("memory.new"))
-        proposals, memories = snapshot.proposals, list(snapshot.live.values())
+        proposals: list[Proposal] = [*snapshot.proposals, *self._data.proposed_rules]
+        memories = list(snapshot.live.values())
         self.memories.briefed = frozenset(n for n, d in self._decisions().items() if d.selected)
         self.proposals.show(
             self._filter.matching(proposals, note_words), _NO_MATCH if proposals else _NO_PROPOSALS
@@ -180,12 +189,15 @@ class MemoryPage(PageScreen):
             title, text = "Proposal", list(lines.proposal_lines(row, self._data.snapshot))
             self.cited.show(list(lines.cited_lines(row)), place)
             self.cited.border_subtitle = content(mask(row.evidence))
+        elif isinstance(row, ProposedRule):
+            title, text = "Proposed rule", list(proposed_rules.rule_lines(row))
         elif isinstance(row, Memory):
             decision, file = self._decisions().get(row.id), self._place(row).file
             title, text = "Memory", list(lines.memory_lines(row, decision, file))
         elif isinstance(row, LoadedRecord):
             title, text = "Decision", list(lines.decision_lines(row))
         self.cited.display = isinstance(row, MemoryProposal)
+        self.history.follow(row if isinstance(row, ProposedRule) else None)
         self.about.show(text, place)
         self.about.border_title = title
         self.refresh_bindings()
@@ -225,12 +237,18 @@ class MemoryPage(PageScreen):
         self.notify(await self.workbench.copy(self.topic.recalled.text()), title="Decisions")
 
     def action_accept(self) -> None:
-        if proposal := self.proposals.current:
+        proposal = self.proposals.current
+        if isinstance(proposal, ProposedRule):
+            self.change_rules(proposed_rules.accept(self.workbench, self.history, proposal))
+        elif proposal:
             accept = partial(accept_proposal, self.session.project, proposal.id)
             self._settle("Accepted", proposal.note, accept)
 
     def action_reject(self) -> None:
-        if proposal := self.proposals.current:
+        proposal = self.proposals.current
+        if isinstance(proposal, ProposedRule):
+            self.change_rules(proposed_rules.reject(self.workbench, proposal))
+        elif proposal:
             reject = partial(reject_proposals, self.session.project, [proposal.id])
             self._settle("Rejected", proposal.note, reject, _CONFIRM_REJECT)
 
@@ -243,7 +261,7 @@ class MemoryPage(PageScreen):
         row = self._active.current
         if isinstance(row, MemoryProposal):
             accept = partial(accept_proposal, self.session.project, row.id)
-            form = NoteForm("Edit the proposal", "Accept", row.note, accept)
+            form = NoteForm(self.session.project, "Edit the proposal", "Accept", row.note, accept)
             self.app.push_screen(form, self._stored)
         elif row is not None:
             self.workbench.edit_source(self._place(row))
@@ -251,15 +269,25 @@ class MemoryPage(PageScreen):
     def action_new(self) -> None:
         blank = Note(MemoryKind.FACT, "", "", "")
         add = partial(add_memory, self.session.project)
-        self.app.push_screen(NoteForm("A new memory", "Remember", blank, add), self._stored)
+        form = NoteForm(self.session.project, "A new memory", "Remember", blank, add)
+        self.app.push_screen(form, self._stored)
 
-    def _stored(self, memory: Memory | None) -> None:
+    def rules_changed(self) -> None:
+        self.history.forget()
+        self.post_message(self.Stale())
+
+    async def _stored(self, memory: Memory | None) -> None:
         if memory:
-            self._tell("Remembered", memory.note)
+            await self._tell("Remembered", memory.note, is_in_force=True)
 
-    def _tell(self, done: str, note: Note) -> None:
+    async def _tell(self, done: str, note: Note, is_in_force: bool) -> None:
+        found = await asyncio.to_thread(reach, self.session.project, note) if is_in_force else None
         self.app.clear_notifications()
-        self.notify(note.title, title=done, timeout=3)
+        if found and found.is_too_narrow:
+            advice = f"{found.sentence} {self.workbench.key_for('memory.edit')} opens its file."
+            self.notify(f"{note.title}\n{advice}", title=done, severity="warning", timeout=12)
+        else:
+            self.notify(note.title, title=done, timeout=3)
 
     @work(group="settle")
     async def _settle(
@@ -282,16 +310,18 @@ class MemoryPage(PageScreen):
                 text = [*say(mask(note.title), Tone.STRONG), *say(f"\n{consequence}")]
                 if not await self.app.push_screen_wait(Confirm(f"{verb} it?", text, verb)):
                     return
-            await asyncio.to_thread(change)
+            result = await asyncio.to_thread(change)
             await self._reload()
-            self._tell(done, note)
+            await self._tell(done, note, is_in_force=isinstance(result, Memory))
         except RecallError as error:
             self.workbench.report(error, f"Not {done.lower()}")
         finally:
             self._settling.remove(done)
 
-    def _place(self, row: Memory | LoadedRecord) -> Location:
+    def _place(self, row: Memory | LoadedRecord | ProposedRule) -> Location:
         project = self.session.project
+        if isinstance(row, ProposedRule):
+            return Location(row.listed.file)
         if isinstance(row, LoadedRecord):
             return row.hit.record.source
         return Location(project.name(memory_file(project, row)))
