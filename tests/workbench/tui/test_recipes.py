@@ -1,4 +1,5 @@
 from driver import DEMO, workbench
+from support import LEARNING
 
 
 async def open_recipe(me, name):
@@ -63,3 +64,16 @@ async def test_the_filter_narrows_the_catalogue_and_its_enter_adds_nothing(shop)
         assert "Add to task" not in me.text
         await me.press("escape")
         await me.see("adversarial-review")
+
+
+async def test_a_recipe_that_did_harm_is_marked_with_the_comment(repo):
+    harm = {"prompt_id": "retry-stop", "outcome": "harmful", "task_id": "T-7"}
+    harm["comment"] = "Gave up on a [flaky] test"
+    repo.write(f"{LEARNING}/history/operating-prompt-outcomes.jsonl", [harm])
+    async with workbench(repo, size=(80, 42)) as me:
+        await me.press("escape")
+        await open_recipe(me, "retry-stop")
+        await me.see("It did harm in 1 earlier task")
+        assert "Gave up on a [flaky] test (T-7)" in me.page.rendered.text
+        (marked,) = [line for line in me.lines if "1▼" in line]
+        assert "retry-stop" in marked

@@ -1,7 +1,7 @@
 """Composes the Recipes panes, and keeps the task's recipes in step with the form."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from rich.text import Text
 from textual import on, work
@@ -12,39 +12,55 @@ from textual.widgets import Button, Input
 
 from recall.api.recipes import PLACEHOLDER, Recipe, bundled_only, list_recipes, show
 from recall.model.errors import RecallError
+from recall.model.evidence import Harm
+from recall.model.kinds import RECIPE_PREFIX
 from recall.model.task import ArgumentValue, RecipeChoice, Request
 from recall.project.layout import Project
+from recall.text.phrases import count, one_line
+from recall.text.secrets import mask
 from recall_workbench.tui.page import PageScreen
 from recall_workbench.tui.recipes.form import RecipeForm
 from recall_workbench.tui.widgets.banner import Banner
 from recall_workbench.tui.widgets.filter import Filter
 from recall_workbench.tui.widgets.highlight import markdown_lines
 from recall_workbench.tui.widgets.rows import Column, RowList
-from recall_workbench.tui.widgets.text_view import TextView
+from recall_workbench.tui.widgets.text_view import TextView, ViewLine, say
 from recall_workbench.tui.widgets.tones import Tone, content, styled
 
 _PURPOSES = ("start", "plan", "execute", "simplify", "review", "recover", "report", "handoff")
+_HARMS_SHOWN = 3
 _LEVELS = {1: "L1: the agent follows it", 2: "L2: the agent writes a prompt from it"}
 
 
 class RecipeList(RowList[Recipe]):
     BORDER_TITLE = "Recipes"
-    COLUMNS = (Column(1), Column(share=1), Column(8, needs=44), Column(2), Column(7, needs=52))
+    COLUMNS = (
+        Column(1),
+        Column(share=1),
+        Column(3, right=True),
+        Column(8, needs=44),
+        Column(2),
+        Column(7, needs=52),
+    )
     HELP = (
         "A recipe adds a way of working to the briefing. The agent follows an L1 recipe as it "
-        "stands; from an L2 recipe it first writes a prompt for this project. ✓ is in the task."
+        "stands; from an L2 recipe it first writes a prompt for this project. ✓ is in the task, "
+        "and 1▼ counts the earlier tasks that it harmed."
     )
 
     applied: Collection[str] = ()
+    harmed: Mapping[str, int] = {}
+    """How many tasks each recipe has harmed, by its id."""
 
     def key(self, value: Recipe) -> object:
         return value.id
 
     def cells(self, value: Recipe) -> Sequence[Text]:
-        applied = value.id in self.applied
+        applied, harmed = value.id in self.applied, self.harmed.get(value.id)
         return (
             styled(("✓" if applied else "·", Tone.GOOD if applied else Tone.MUTED)),
             styled((value.id, Tone.STRONG if applied else Tone.PLAIN)),
+            styled((f"{min(harmed, 99)}▼" if harmed else "", Tone.BAD)),
             styled((value.purpose, Tone.CODE)),
             styled((f"L{value.level}", Tone.MUTED)),
             styled(("" if value.bundled else "project", Tone.ACCENT)),
@@ -133,6 +149,7 @@ class RecipesPage(PageScreen):
     @on(Input.Changed, "Filter")
     def _show(self) -> None:
         shown, total = self._filter.matching(self._recipes, _searchable), len(self._recipes)
+        self.catalogue.harmed = {recipe.id: len(self._harms(recipe)) for recipe in shown}
         self.catalogue.show(shown, "No recipe matches.")
         filtered = len(shown) < total
         self.catalogue.border_title = f"Recipes {len(shown)} of {total}" if filtered else "Recipes"
@@ -160,10 +177,14 @@ class RecipesPage(PageScreen):
         for line in lines:
             for gap in PLACEHOLDER.finditer(line.body.plain):
                 line.body.stylize(Tone.WARN.value, *gap.span())
-        self.rendered.show(lines, 0 if changed else None)
+        self.rendered.show([*_harm_lines(self._harms(recipe)), *lines], 0 if changed else None)
         self.rendered.border_subtitle = content(_LEVELS[recipe.level])
         self.catalogue.applied = applied.keys()
         self.catalogue.refresh()
+
+    def _harms(self, recipe: Recipe) -> list[Harm]:
+        briefing = self.session.briefing
+        return briefing.tally(RECIPE_PREFIX + recipe.id).harms if briefing else []
 
     def _values(self, recipe: Recipe) -> dict[str, ArgumentValue]:
         typed = self._typed.get(recipe.id, {})
@@ -216,6 +237,18 @@ class RecipesPage(PageScreen):
     def action_edit(self) -> None:
         recipe = self.catalogue.current
         self.workbench.edit_source(recipe.source if recipe else None)
+
+
+def _harm_lines(harms: Sequence[Harm]) -> list[ViewLine]:
+    """A warning above the recipe's text, with the newest comments."""
+    if not harms:
+        return []
+    lines = say(f"▼ It did harm in {count(len(harms), 'earlier task')}.", Tone.BAD)
+    for harm in harms[::-1][:_HARMS_SHOWN]:
+        task = (f" ({harm.task_id})" if harm.task_id else "", Tone.MUTED)
+        comment = one_line(mask(harm.comment), 300) or "No comment"
+        lines.append(ViewLine(styled(comment, task), styled("  ")))
+    return [*lines, ViewLine()]
 
 
 def _searchable(recipe: Recipe) -> str:
