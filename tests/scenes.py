@@ -1,10 +1,13 @@
 """Each screen of the workbench, staged on the shop sample, for snapshots and the docs."""
 
+import json
 import os
 import time
 from contextlib import contextmanager
 from unittest.mock import patch
 
+from recall.api.rules import RuleDraft, propose_rule
+from recall.model.task import Request
 from support import STORY_END
 
 
@@ -27,6 +30,26 @@ async def target(me):
     caller = next(d for d in me.page.selected.values if d.item.title == "issue_refund")
     await me.go_to(me.page.selected, caller.item.id)
     await me.press("v")
+
+
+async def track_record(me):
+    root, rule = me.session.project.root, "guidance:clamp-amounts"
+    verdicts = [
+        {"outcome": "irrelevant", "comment": "No amount was touched", "task_id": "SHOP-139"},
+        {"outcome": "not_used", "broken": True, "comment": "Let -5 through", "task_id": "SHOP-140"},
+    ]
+    with (root / ".agent-loop/learning/history/outcomes.jsonl").open("a") as history:
+        for day, verdict in enumerate(verdicts, 1):
+            event = {"id": f"o.{day}", "compilation_id": f"c.{day}", "guidance_id": "clamp-amounts"}
+            print(json.dumps(event | verdict | {"recorded_at": f"2026-12-0{day}"}), file=history)
+    await me.see("1✗")
+    await me.go_to(me.page.selected, rule)
+
+
+async def difference(me):
+    await me.hand_off()
+    await me.type("forders/models", "enter", "escape", "d")
+    await me.see("The preview differs")
 
 
 async def recipes(me):
@@ -56,6 +79,17 @@ async def editing(me):
     await memory(me)
     await me.press("e")
     await me.see("Edit the proposal")
+    await me.see("A task gets it")
+
+
+async def proposed_rule(me):
+    draft = RuleDraft(
+        "no-floats", "Keep money in whole cents.", paths=("src/**",), forbid=("float",)
+    )
+    propose_rule(me.session.project, Request(), draft)
+    await memory(me)
+    await me.go_to(me.page.proposals, ".agent-loop/proposed-rules/no-floats.md")
+    await me.see("would have")
 
 
 async def health(me):
@@ -92,10 +126,13 @@ SCENES = {
         completing,
         blocked,
         target,
+        track_record,
+        difference,
         recipes,
         memory,
         decisions,
         editing,
+        proposed_rule,
         health,
         review,
         picker,

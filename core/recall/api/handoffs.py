@@ -4,7 +4,10 @@ from pathlib import Path
 
 from recall.api.conversation_tasks import open_task, unopened_tasks
 from recall.handoff import tasks
+from recall.handoff.baseline import baseline
+from recall.handoff.comparison import Comparison, compare_with_handoff
 from recall.handoff.drafted import Autosave, last_drafted
+from recall.handoff.earlier import RecordedStart, recorded_start
 from recall.handoff.tasks import (
     HandoffToJudge,
     Stage,
@@ -13,15 +16,19 @@ from recall.handoff.tasks import (
     stored_request,
 )
 from recall.model.task import Request, Task, is_safe_id
+from recall.project import git
 from recall.project.layout import Project
 
 __all__ = [
     "Autosave",
+    "Comparison",
     "HandoffToJudge",
     "Stage",
     "StoredTask",
     "change_draft",
+    "compare_with_handoff",
     "read_handoff",
+    "start_before_work",
     "stored_tasks",
     "task_to_resume",
 ]
@@ -40,6 +47,14 @@ def read_handoff(
     if folder.parent == project.outputs:
         open_task(project, folder.name)
     return tasks.read_handoff(project, folder, learning_root)
+
+
+def start_before_work(project: Project, folder: Path) -> RecordedStart | None:
+    """The starting point of a folder's hand-off, if any work has been done since."""
+    start = recorded_start(project, folder)
+    if start and start.differs_from(baseline(project, git.untracked_files(project) or ())):
+        return start
+    return None
 
 
 def task_to_resume(project: Project, request: Request) -> Request | None:

@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from recall.history.track_records import joined, read_track_records
 from recall.model.briefing import Briefing, Input
 from recall.model.errors import RecallError
+from recall.model.evidence import TrackRecord
+from recall.model.item import Item
 from recall.model.task import Request, Task
 from recall.pipeline.changes import Movement, SelectionChange, changes
 from recall.pipeline.watcher import Watcher
@@ -23,10 +26,12 @@ __all__ = [
     "Movement",
     "Preview",
     "SelectionChange",
+    "TrackRecords",
     "WatchedCompile",
     "Watcher",
     "changes",
     "preview",
+    "track_records",
     "watch",
 ]
 
@@ -58,6 +63,31 @@ class WatchedCompile(Struct, frozen=True):
     causes: list[str]
     """The paths that changed; none for the first."""
     changes: list[SelectionChange]
+
+
+class TrackRecords(Struct, frozen=True):
+    """What earlier tasks held against the items, to show beside a preview."""
+
+    by_id: dict[str, TrackRecord] = {}
+    inputs: tuple[Input, ...] = ()
+    """What was read, for a watcher to follow."""
+
+    def of(self, item: Item) -> TrackRecord:
+        """A file that stands for its sections has their records too."""
+        ids = (item.id, *(part.id for part in item.parts))
+        return joined(self.by_id[name] for name in ids if name in self.by_id)
+
+
+def track_records(project: Project, learning_root: str | None) -> TrackRecords:
+    """Raises nothing: the compile reports a learning root that cannot be used."""
+    reader = Reader(project)
+    try:
+        root = project.learning_root(learning_root)
+        if learning_root is not None:
+            reader.allow(root)
+        return TrackRecords(read_track_records(reader, root / "history"), reader.inputs)
+    except RecallError:
+        return TrackRecords()
 
 
 def preview(project: Project, request: Request, wait_seconds: float = math.inf) -> Preview:

@@ -37,9 +37,9 @@ class RecordedStart(Struct, frozen=True, omit_defaults=True):
 
     @property
     def in_words(self) -> str:
-        """Such as `the hand-off of 2026-11-09 14:05, at commit 1a2b3c4`, in local time."""
+        """Such as `the hand-off of 2026-11-09 14:05 (1a2b3c4)`, in local time."""
         commit = self.git.get("commit")
-        where = f", at commit {commit[:7]}" if isinstance(commit, str) else ""
+        where = f" ({commit[:7]})" if isinstance(commit, str) else ""
         return f"the hand-off of {self.at.astimezone():%Y-%m-%d %H:%M}{where}"
 
     def differs_from(self, git_state: JsonObject) -> bool:

@@ -21,6 +21,7 @@ _ITEM_PREFIXES = {
     event_log.RECIPE_OUTCOMES: RECIPE_PREFIX,
     event_log.CONTEXT_OUTCOMES: "",
 }
+OUTCOME_FILES = tuple(_ITEM_PREFIXES)
 _IDENTITY = ("id", "compilation_id", "recorded_at", "recorded_by", "outcome", "comment")
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 
@@ -50,7 +51,7 @@ def judgements(reader: Reader, folder: Path) -> Iterator[RecordedOutcome]:
     for name in _ITEM_PREFIXES:
         seen: set[bytes] = set()
         for _, event in event_log.events(reader, folder / name):
-            yield from _recorded(name, event, seen)
+            yield from outcomes_in(name, event, seen)
 
 
 def read_tallies(reader: Reader, folder: Path) -> dict[str, Tally]:
@@ -67,7 +68,7 @@ class _Counts:
     seen: set[bytes] = field(default_factory=set)
 
     def add(self, file: str, event: JsonObject) -> None:
-        for judgement in _recorded(file, event, self.seen):
+        for judgement in outcomes_in(file, event, self.seen):
             if (tally := self.tallies.get(judgement.item_id)) is None:
                 tally = self.tallies[judgement.item_id] = Tally()
             tally.selected += judgement.selected
@@ -81,7 +82,8 @@ class _Counts:
                 insort(tally.harms, harm)
 
 
-def _recorded(file: str, event: JsonObject, seen: set[bytes]) -> Iterator[RecordedOutcome]:
+def outcomes_in(file: str, event: JsonObject, seen: set[bytes]) -> Iterator[RecordedOutcome]:
+    """What one line of a file says of each item. `seen` has the marks of the lines before."""
     subject = text_field(event, event_log.SUBJECTS[file])
     key = [subject, *[text_field(event, name) for name in _IDENTITY]]
     # A merge can bring the same line in twice.

@@ -40,3 +40,34 @@ class Tally:
         """`3 helpful, 1 harmful`; empty if nobody has given a verdict."""
         counts = self.outcomes
         return ", ".join([f"{counts[o]} {words}" for o, words in _VERDICTS if counts.get(o)])
+
+
+class Remark(Struct, frozen=True, order=True):
+    """The comment that came with a verdict."""
+
+    recorded_at: str
+    task_id: str
+    outcome: Outcome
+    broken: bool
+    comment: str
+
+    @property
+    def verdict(self) -> str:
+        return "broken" if self.broken else self.outcome.replace("_", " ")
+
+
+@dataclass
+class TrackRecord:
+    """What earlier tasks held against an item. Each set has a compilation id for each task."""
+
+    irrelevant: set[str] = field(default_factory=set)
+    said_broken: set[str] = field(default_factory=set)
+    """Someone gave the verdict that the agent broke it."""
+    seen_broken: set[str] = field(default_factory=set)
+    """Its check found it broken."""
+    remarks: list[Remark] = field(default_factory=list)
+    """The newest few for each verdict, oldest first."""
+
+    @property
+    def broken(self) -> set[str]:
+        return self.said_broken | self.seen_broken

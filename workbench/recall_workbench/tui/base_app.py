@@ -8,6 +8,7 @@ from typing import Any
 from textual import work
 from textual.app import SuspendNotSupported
 
+from recall.api.handoffs import HandoffToJudge, start_before_work
 from recall.model import artifacts
 from recall.model.errors import InputError, Location, RecallError
 from recall.model.task import Request
@@ -16,7 +17,7 @@ from recall.text.phrases import listing, one_line, printable
 from recall.text.secrets import mask
 from recall_workbench import user_config
 from recall_workbench.clipboard import copy_to_system
-from recall_workbench.tui.dialogs.confirm import Confirm
+from recall_workbench.tui.dialogs.replace_handoff import ReplaceHandoff, Start
 from recall_workbench.tui.editor import editor_command
 from recall_workbench.tui.keys import KeyAction
 from recall_workbench.tui.session import Session
@@ -38,6 +39,7 @@ _BRIEFING_CHANGED = (
     "An outcome must judge what the agent really got, so replace it only if the agent gets this "
     "one too. Judgements of unchanged rows are kept."
 )
+_SAME_BRIEFING = "This briefing has been handed off before, and is not logged yet."
 _ID_TAKEN = (
     '{id} is another task, handed off and not logged yet: "{about}"\n\n'
     "To keep it, cancel and give this task an id of its own."
@@ -105,20 +107,13 @@ class BaseApp(TypeAheadApp):
         await session.handoff.reload()
         session.name_after_sentence()
         await session.settled()
-        stored = session.handoff.stored
-        if stored and not stored.logged and session.differs:
-            theirs = one_line(stored.page.description, 200) if stored.page else ""
-            text = (
-                _ID_TAKEN.format(id=session.task.id, about=theirs)
-                if session.id_is_taken
-                else _BRIEFING_CHANGED
-            )
-            if not await self.push_screen_wait(
-                Confirm("Replace the hand-off?", say(text), "Replace")
-            ):
-                return
+        stored, keep_start = session.handoff.stored, None
         try:
-            written = await session.hand_off()
+            if stored and not stored.logged:
+                if (start := await self._ask_to_replace(stored)) is None:
+                    return
+                keep_start = start is Start.KEEP
+            written = await session.hand_off(keep_start)
         except RecallError as error:
             self.report(error, "Not handed off")
             return
@@ -130,6 +125,20 @@ class BaseApp(TypeAheadApp):
         if left_out := sorted(session.incomplete_recipes):
             message = f"{listing(left_out)} is not in it: an argument is missing or wrong."
             self.notify(message, severity="warning", timeout=8)
+
+    async def _ask_to_replace(self, stored: HandoffToJudge) -> Start | None:
+        """None if the person cancels. Nobody is asked if nothing at all would be lost."""
+        session = self.session
+        start = await asyncio.to_thread(start_before_work, session.project, stored.folder)
+        if not (start or session.differs):
+            return Start.KEEP
+        text, usual = _BRIEFING_CHANGED if session.differs else _SAME_BRIEFING, Start.KEEP
+        theirs = stored.page.description if stored.page else ""
+        if session.id_is_taken and session.differs and theirs != mask(session.task.description):
+            text = _ID_TAKEN.format(id=session.task.id, about=one_line(theirs, 200))
+            usual = Start.AFRESH
+        question = ReplaceHandoff(say(text), usual, start.in_words if start else "")
+        return await self.push_screen_wait(question)
 
     async def copy(self, text: str) -> str:
         """Copy through the terminal and a system tool. Returns a sentence on how that went."""

@@ -25,6 +25,7 @@ from recall.model.task import Request, Task, distinct
 from recall.project.layout import Project
 from recall.text.phrases import listing
 from recall_workbench.tui.handoff_state import HandoffState
+from recall_workbench.tui.history_state import HistoryState
 from recall_workbench.tui.indexer import Indexer
 from recall_workbench.tui.signals import LiveSignal
 
@@ -62,6 +63,7 @@ class Session:
         self.busy = ""
         self.polling = False
         self.handoff = HandoffState(app, project)
+        self.history = HistoryState(app, project)
 
         self.task_changed: LiveSignal[bool] = LiveSignal(app, "task_changed")
         """True if the whole task was replaced, and the fields must follow."""
@@ -226,13 +228,15 @@ class Session:
         """Wait until the preview is that of the task as it now stands, code and all."""
         await self._idle.wait()
 
-    async def hand_off(self) -> WrittenHandoff:
+    async def hand_off(self, keep_start: bool | None) -> WrittenHandoff:
         from recall.api.compiling import hand_off
 
         await self.handoff.saved()
         request, autosave = self.request, self._autosave
         with self.working("handing off"):
-            written = await asyncio.to_thread(hand_off, self.project, request, record_block=False)
+            written = await asyncio.to_thread(
+                hand_off, self.project, request, record_block=False, keep_start=keep_start
+            )
         current = autosave is self._autosave
         if current and request == self.request:
             self._edited = False
@@ -273,7 +277,10 @@ class Session:
                     preview, self.project, request, self.indexer.next_wait()
                 )
             if request == self.request:
+                causes = self._causes
                 self._accept(result)
+                if await self.history.follow(request.learning_root, causes):
+                    self._watch_inputs(result)
             else:
                 self._wanted.set()
             if result.lacks_code and not self._wanted.is_set():
@@ -297,8 +304,12 @@ class Session:
             self.rendering = result.rendering
         self.handoff.follow(result.request, self.task.id, files_changed=bool(self._causes))
         self.preview, self._causes = result, []
-        self._watcher.follow(result.inputs, since_ns=result.began_ns, files=result.files)
+        self._watch_inputs(result)
         self.compiled.publish(result)
+
+    def _watch_inputs(self, result: Preview) -> None:
+        inputs = (*result.inputs, *self.history.records.inputs)
+        self._watcher.follow(inputs, since_ns=result.began_ns, files=result.files)
 
     def _watch(self) -> None:
         for paths in self._watcher.changes():

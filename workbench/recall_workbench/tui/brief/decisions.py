@@ -1,5 +1,6 @@
 """The Selected and Excluded lists."""
 
+import sys
 from collections.abc import Mapping, Sequence
 
 from rich.text import Text
@@ -8,11 +9,11 @@ from textual.content import Content
 from recall.api.compiling import Rendering
 from recall.api.explaining import tokens_of
 from recall.api.tasks import override_of
-from recall.api.watching import Movement
+from recall.api.watching import Movement, TrackRecords
 from recall.model.briefing import Briefing, Decision, Reason
-from recall.model.evidence import Outcome, Tally
 from recall.model.kinds import Section
 from recall.model.task import Task
+from recall_workbench.tui.brief.track_record import marks
 from recall_workbench.tui.widgets.rows import Column, RowList, path_cell
 from recall_workbench.tui.widgets.tones import Tone, content, short_number, styled
 
@@ -27,13 +28,8 @@ _LOOKS = {
 _FIRST = list(_LOOKS)
 _CODE = {Section.CODE: (" ", Tone.LINK), Section.LEADS: (" ", Tone.MUTED)}
 _BAR = range(4, 21)
-
-
-def evidence(tally: Tally) -> Text:
-    helpful, harmful = tally.of(Outcome.HELPFUL), tally.of(Outcome.HARMFUL)
-    return styled(
-        (f"{helpful}▲" if helpful else "", Tone.GOOD), (f" {harmful}▼" if harmful else "", Tone.BAD)
-    )
+_NO_MARKS = Column(needs=sys.maxsize)
+_MARKS_NEED = 56
 
 
 def meter(rendering: Rendering, room: int) -> Content:
@@ -84,20 +80,35 @@ class DecisionList(RowList[Decision]):
         Column(10),
         Column(share=5),
         Column(share=4, needs=56),
-        Column(6, right=True, needs=84),
+        _NO_MARKS,
         Column(4, right=True),
     )
     HELP = (
         "Every candidate is in one of the two lists, with its reason and its estimated tokens. "
         "! is a hard constraint, ◆ is pinned, ✕ is dropped, + and ~ just came or changed, and "
-        "3▲ 1▼ counts the earlier tasks that it helped and harmed."
+        "3▲ 1▼ 2○ 1✗ counts the earlier tasks that it helped, that it harmed, to which it was "
+        "irrelevant, and in which it was broken."
     )
 
-    briefing: Briefing | None = None
+    _marks: Mapping[str, Text] = {}
     overrides = Task()
     """The task as it is now. While it is blocked, the rows are older than that."""
     moved: Mapping[str, Movement] = {}
     _heading: tuple[str, Rendering | None] = ("", None)
+
+    def show_history(self, briefing: Briefing | None, records: TrackRecords) -> None:
+        """The column of marks is as wide as they need, and takes no room where there are none."""
+        self._marks = {}
+        if briefing and (known := {*briefing.tallies, *records.by_id}):
+            self._marks = {
+                item.id: marks(briefing.tally(item.id), records.of(item))
+                for item in (decision.item for decision in briefing.decisions)
+                if item.id in known or any(part.id in known for part in item.parts)
+            }
+        width = max((each.cell_len for each in self._marks.values()), default=0)
+        column = Column(width, right=True, needs=_MARKS_NEED) if width else _NO_MARKS
+        self.columns = [column if each is _NO_MARKS else each for each in self.COLUMNS]
+        self.refresh()
 
     def show_title(self, title: str, metered: Rendering | None) -> None:
         self._heading = title, metered
@@ -127,6 +138,6 @@ class DecisionList(RowList[Decision]):
             styled((item.kind.label, tone if value.selected else Tone.MUTED)),
             path_cell(item.title),
             styled((value.brief, Tone.WARN if shortfall else Tone.MUTED)),
-            evidence(self.briefing.tally(item.id)) if self.briefing else Text(),
+            self._marks.get(item.id, Text()),
             styled((short_number(tokens_of(value)), Tone.MUTED)),
         )

@@ -22,7 +22,9 @@ from recall_workbench.tui.brief.decisions import DecisionList, in_order, searcha
 from recall_workbench.tui.brief.detail import Detail, Tab
 from recall_workbench.tui.brief.task_line import TaskLine
 from recall_workbench.tui.brief.task_pane import TaskPane
+from recall_workbench.tui.brief.track_record import reason_to_mute
 from recall_workbench.tui.page import PageScreen
+from recall_workbench.tui.rules.keys import RULE_BINDINGS
 from recall_workbench.tui.widgets.banner import Banner
 from recall_workbench.tui.widgets.filter import Filter
 from recall_workbench.tui.widgets.rows import RowList
@@ -59,9 +61,11 @@ class BriefPage(PageScreen):
         Binding("slash", "filter", "Filter", id="brief.filter",
                 tooltip="Show only the rows with these words."),
         Binding("v,right_square_bracket", "turn(1)", "View", id="brief.next_view",
-                tooltip="The next of Explain, Content, Briefing, Validation and Changes."),
+                tooltip="The next of Explain, Content, Briefing, Validation, Changes, Hand-off."),
         Binding("V,left_square_bracket", "turn(-1)", "Previous view", id="brief.previous_view",
                 show=False, tooltip="The view before."),
+        Binding("d", "show_handoff", "Show the hand-off", id="brief.handed_off", show=False,
+                tooltip="Show how the preview differs from the hand-off, then the hand-off."),
         Binding("e", "edit", "Edit", id="brief.edit",
                 tooltip="Open the row's source, or the file that blocks, in $EDITOR."),
         Binding("y", "copy", "Copy", id="brief.copy", show=False,
@@ -76,6 +80,7 @@ class BriefPage(PageScreen):
                 tooltip="Go to the lists, and clear the filter."),
         Binding("ctrl+g", "add_changed", "Add changed", id="brief.add_changed", show=False,
                 tooltip="Add the files that git reports as changed."),
+        *RULE_BINDINGS,
     ]
     # fmt: on
 
@@ -86,10 +91,11 @@ class BriefPage(PageScreen):
         self.task_pane = TaskPane(self.session)
         self.selected = DecisionList("selected", "pane")
         self.excluded = DecisionList("excluded", "pane -folded")
-        self.detail = Detail(self.session)
+        self.detail = Detail(self.session, self.workbench.key_for)
         self.banner = Banner()
         self._filter = Filter()
-        self._active, self._could_adopt = self.selected, False
+        self._active = self.selected
+        self._footer_state: object = None
         self._decisions: Sequence[Decision] = ()
 
     def panes(self) -> ComposeResult:
@@ -104,6 +110,8 @@ class BriefPage(PageScreen):
 
     def on_mount(self) -> None:
         self.session.compiled.subscribe(self, lambda _: self._show_preview())
+        self.session.history.changed.subscribe(self, lambda _: self._show_preview())
+        self.session.handoff.changed.subscribe(self, lambda _: self._follow_in_footer())
         self.excluded.marks_cursor = False
         self._show_preview()
         (self.task_pane.description if self.has_class("-writing") else self.selected).focus()
@@ -124,6 +132,10 @@ class BriefPage(PageScreen):
             return in_task or self._filter.display or self.focused is self.detail
         if action in ("flip", "adopt", "add_changed") and self.session.task.governed_run:
             return False
+        if action == "show_handoff":
+            return self.session.handoff.stored is not None
+        if action == "rule" and parameters == ("menu",):
+            return self.rule_at_cursor() is not None
         if action == "adopt":
             return self._adoptable() is not None
         return action != "filter" or not self.is_typing
@@ -143,7 +155,8 @@ class BriefPage(PageScreen):
         self._decisions = in_order(briefing.decisions) if briefing else ()
         latest = session.recompiles[0].changes if session.recompiles else ()
         for rows in (self.selected, self.excluded):
-            rows.briefing, rows.overrides = briefing, session.task
+            rows.overrides = session.task
+            rows.show_history(briefing, session.history.records)
             rows.moved = {change.decision.item.id: change.movement for change in latest}
         self._show_lists()
 
@@ -170,9 +183,25 @@ class BriefPage(PageScreen):
 
     def _describe(self) -> None:
         self.detail.describe(self._active.current)
-        if self._could_adopt != (can := self._adoptable() is not None):
-            self._could_adopt = can
+        self._follow_in_footer()
+
+    def _follow_in_footer(self) -> None:
+        """Building the footer is slow, so that waits until its keys have changed."""
+        needs = (self._adoptable(), self.rule_at_cursor(), self.session.handoff.stored)
+        if self._footer_state != (state := [each is None for each in needs]):
+            self._footer_state = state
             self.refresh_bindings()
+
+    def rule_at_cursor(self) -> str | None:
+        """On a warning, it is the rule that the warning is about."""
+        item = self._active.current.item if self._active.current else None
+        return (item.id if item.kind.is_rule else item.follows) if item else None
+
+    def action_rule(self, action: str) -> None:
+        decision, why = self._active.current, ""
+        if decision and action != "new":
+            why = reason_to_mute(self.session.history.records.of(decision.item))
+        self.improve_rule(action, self.rule_at_cursor(), why)
 
     @on(RowList.Highlighted, "DecisionList")
     def _highlighted(self, event: RowList.Highlighted) -> None:
@@ -260,6 +289,9 @@ class BriefPage(PageScreen):
 
     def action_turn(self, step: int) -> None:
         self.detail.turn(step)
+
+    def action_show_handoff(self) -> None:
+        self.detail.show_handoff()
 
     def action_write_task(self) -> None:
         self._write_in(self.task_pane.description)

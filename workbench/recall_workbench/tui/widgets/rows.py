@@ -85,6 +85,8 @@ class RowList(TonedView, Generic[Value], can_focus=True):
     def __init__(self, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self.values: Sequence[Value] = ()
+        self.columns = self.COLUMNS
+        """A list whose widths depend on its values replaces these."""
         self.cursor = 0
         self.marks_cursor = True
         """Whether the cursor shows while the list lacks the focus."""

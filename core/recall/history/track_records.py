@@ -1,0 +1,83 @@
+"""What earlier tasks held against an item, and their comments, for a person to act on.
+
+No compile reads this, so it changes no selection and no artifact.
+"""
+
+from bisect import insort
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from recall.history import event_log
+from recall.history.event_log import text_field
+from recall.history.summaries import summarised
+from recall.history.tallies import OUTCOME_FILES, outcomes_in
+from recall.model.evidence import Outcome, Remark, TrackRecord
+from recall.model.observed import CheckResult
+from recall.project.reader import Reader
+from recall.text.canonical import JsonObject
+from recall.text.phrases import one_line
+from recall.text.secrets import mask
+
+_REMARKS_KEPT = 3
+"""For each verdict on an item, so that a run of praise does not push a complaint out."""
+_MAX_COMMENT_LENGTH = 300
+
+
+def read_track_records(reader: Reader, folder: Path) -> dict[str, TrackRecord]:
+    """By item id. An item with nothing to tell has none."""
+    found: dict[str, TrackRecord] = {}
+    for name in (*OUTCOME_FILES, event_log.OBSERVATIONS):
+        for item_id, record in summarised(reader, folder / name, _Records).by_id.items():
+            found[item_id] = joined([found[item_id], record]) if item_id in found else record
+    return found
+
+
+def joined(records: Iterable[TrackRecord]) -> TrackRecord:
+    """One record for several, such as a file's sections. A task counts once."""
+    whole = TrackRecord()
+    for record in records:
+        whole.irrelevant |= record.irrelevant
+        whole.said_broken |= record.said_broken
+        whole.seen_broken |= record.seen_broken
+        whole.remarks = sorted({*whole.remarks, *record.remarks})
+    return whole
+
+
+@dataclass
+class _Records:
+    by_id: dict[str, TrackRecord] = field(default_factory=dict)
+
+    def add(self, file: str, event: JsonObject) -> None:
+        task = text_field(event, "compilation_id") or text_field(event, "id")
+        if file == event_log.OBSERVATIONS:
+            if event.get("check") == CheckResult.BROKEN:
+                self._of(text_field(event, "item_id")).seen_broken.add(task)
+            return
+        # A line that a merge brought in twice adds nothing new, so none has to be remembered.
+        for judged in outcomes_in(file, event, seen=set()):
+            is_broken = judged.outcome is Outcome.NOT_USED and event.get("broken") is True
+            if is_broken:
+                self._of(judged.item_id).said_broken.add(task)
+            elif judged.outcome is Outcome.IRRELEVANT:
+                self._of(judged.item_id).irrelevant.add(task)
+            if judged.outcome and (comment := text_field(event, "comment")):
+                remark = Remark(
+                    judged.recorded_at,
+                    text_field(event, "task_id"),
+                    judged.outcome,
+                    is_broken,
+                    one_line(mask(comment), _MAX_COMMENT_LENGTH),
+                )
+                _keep_newest(self._of(judged.item_id).remarks, remark)
+
+    def _of(self, item_id: str) -> TrackRecord:
+        return self.by_id.setdefault(item_id, TrackRecord())
+
+
+def _keep_newest(remarks: list[Remark], remark: Remark) -> None:
+    if remark not in remarks:
+        insort(remarks, remark)
+    alike = [each for each in remarks if each.verdict == remark.verdict]
+    if len(alike) > _REMARKS_KEPT:
+        remarks.remove(alike[0])

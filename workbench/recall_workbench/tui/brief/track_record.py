@@ -1,0 +1,89 @@
+"""What earlier tasks said of a row: its marks, its comments, and the key that acts on them."""
+
+from collections.abc import Callable, Iterator
+
+from rich.text import Text
+
+from recall.model.briefing import Briefing, Decision, Reason
+from recall.model.evidence import Outcome, Tally, TrackRecord
+from recall.text.phrases import count
+from recall_workbench.tui.widgets.text_view import ViewLine, labelled
+from recall_workbench.tui.widgets.tones import Tone, short_number, styled
+
+_TONES = {Outcome.HELPFUL: Tone.GOOD, Outcome.HARMFUL: Tone.BAD, Outcome.IRRELEVANT: Tone.WARN}
+_MAX_REMARKS = 5
+
+
+def marks(tally: Tally, record: TrackRecord | None = None) -> Text:
+    """Such as `3▲ 1▼ 2○ 1✗`: the tasks that it helped, harmed, was irrelevant to, was broken in."""
+    counts = (
+        (tally.of(Outcome.HELPFUL), "▲", Tone.GOOD),
+        (tally.of(Outcome.HARMFUL), "▼", Tone.BAD),
+        (len(record.irrelevant) if record else 0, "○", Tone.WARN),
+        (len(record.broken) if record else 0, "✗", Tone.BAD),
+    )
+    shown = (styled((short_number(n) + sign, tone)) for n, sign, tone in counts if n)
+    return Text(" ").join(shown)
+
+
+def is_muted(decision: Decision) -> bool:
+    return decision.reason is Reason.DROPPED and bool(decision.item.mutes)
+
+
+def reason_to_mute(record: TrackRecord) -> str:
+    """What the mute's form starts with; empty if no task found the rule irrelevant."""
+    if not record.irrelevant:
+        return ""
+    said = [each.comment for each in record.remarks if each.outcome is Outcome.IRRELEVANT]
+    return ": ".join([f"Irrelevant in {count(len(record.irrelevant), 'task')}", *said[-1:]])
+
+
+def record_lines(
+    decision: Decision, record: TrackRecord, briefing: Briefing, key_for: Callable[[str], str]
+) -> Iterator[ViewLine]:
+    """For the row's explanation: what went wrong before, what to do, and the comments."""
+    complaints = []
+    if record.broken:
+        by_check = ", as its check found" if record.seen_broken == record.broken else ""
+        complaints.append((f"✗ broken in {count(len(record.broken), 'task')}{by_check}", Tone.BAD))
+    if record.irrelevant:
+        complaints.append((f"○ irrelevant in {count(len(record.irrelevant), 'task')}", Tone.WARN))
+    if complaints:
+        yield ViewLine(Text("  ").join(map(styled, complaints)), labelled("EARLIER", "").label)
+    if offer := _offer(decision, record, briefing, key_for):
+        yield labelled("TO ACT", offer, Tone.ACCENT)
+    yield from remark_lines(record)
+
+
+def remark_lines(record: TrackRecord) -> Iterator[ViewLine]:
+    """The newest comments, with praise last."""
+    newest_first = record.remarks[::-1]
+    remarks = sorted(newest_first, key=lambda each: each.outcome is Outcome.HELPFUL)
+    for place, remark in enumerate(remarks[:_MAX_REMARKS]):
+        tone = Tone.BAD if remark.broken else _TONES.get(remark.outcome, Tone.MUTED)
+        origin = ", ".join(filter(None, (remark.task_id, remark.recorded_at[:10])))
+        body = styled(
+            (f"{remark.verdict}: ", tone),
+            remark.comment,
+            (f" ({origin})" if origin else "", Tone.MUTED),
+        )
+        yield ViewLine(body, labelled("" if place else "COMMENTS", "").label)
+
+
+def _offer(
+    decision: Decision, record: TrackRecord, briefing: Briefing, key_for: Callable[[str], str]
+) -> str:
+    """A rule that was broken mattered, so it is offered a check and never a mute."""
+    item = decision.item
+    if is_muted(decision) or not item.kind.is_rule:
+        return ""
+    if record.broken:
+        has_check = record.seen_broken or any(
+            each.item.enforces == item.id for each in briefing.decisions
+        )
+        which = "another check" if has_check else "a check"
+        return f"{key_for('rule.check')} gives it {which}, which can deny the edit next time."
+    if record.irrelevant and decision.selected and not item.undroppable:
+        mute, narrow = key_for("rule.mute"), key_for("rule.narrow")
+        return f"{mute} mutes it for every task, and {narrow} for those within some paths."
+    return ""
