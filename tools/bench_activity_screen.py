@@ -5,7 +5,6 @@ pseudo-terminal (POSIX only), and exits 1 if the median misses the target.
 """
 
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -14,53 +13,63 @@ from collections import defaultdict
 from pathlib import Path
 
 from bench import drain, running, wait_for
-from bench_activity import CONVERSATIONS, TARGET_SECONDS, make_conversations
+from bench_activity import CONVERSATIONS, TARGET_SECONDS, make_conversations, report, timed
 
 STARTS = 7
 OPENING = "The list, once read"
 LISTED = f"{CONVERSATIONS} conversations in"
 
 
+def clocks(app):
+    """The time, and the CPU time that the app has used. Only Linux tells the second."""
+    stat = Path(f"/proc/{app.pid}/stat")
+    ticks = stat.read_text().rpartition(")")[2].split()[11:15] if stat.exists() else ["nan"]
+    return time.perf_counter(), sum(map(float, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
+def since(start, app):
+    return [now - then for now, then in zip(clocks(app), start, strict=True)]
+
+
 def first_reading(root, cache, times):
-    with running(root, cache, ["--task", "bench"]) as (terminal, _):
-        start = open_screen(terminal)
+    with running(root, cache, ["--task", "bench"]) as (terminal, app):
+        start = open_screen(terminal, app)
         wait_for(terminal, "Reading conversations")
-        times["First reading: progress shows"].append(time.perf_counter() - start)
+        times["First reading: progress shows"].append(since(start, app))
         wait_for(terminal, LISTED, seconds=600)
-        times["First reading: the list"].append(time.perf_counter() - start)
+        times["First reading: the list"].append(since(start, app))
 
 
 def later_start(root, cache, times):
-    with running(root, cache, ["--task", "bench"]) as (terminal, _):
-        start = open_screen(terminal)
+    with running(root, cache, ["--task", "bench"]) as (terminal, app):
+        start = open_screen(terminal, app)
         wait_for(terminal, LISTED)
-        times[OPENING].append(time.perf_counter() - start)
+        times[OPENING].append(since(start, app))
         wait_for(terminal, "~ edit")
-        times["The first timeline too"].append(time.perf_counter() - start)
+        times["The first timeline too"].append(since(start, app))
         drain(terminal, 1)
-        start = time.perf_counter()
+        start = clocks(app)
         os.write(terminal, b"j")
         wait_for(terminal, "Reading …")
         wait_for(terminal, "~ edit")
-        times["The next conversation's timeline"].append(time.perf_counter() - start)
+        times["The next conversation's timeline"].append(since(start, app))
 
 
-def open_screen(terminal):
+def open_screen(terminal, app):
     """Press 6 once the workbench is at rest, and return the time at which that was."""
     wait_for(terminal, "● live")
     os.write(terminal, b"\x1b")
     drain(terminal, 1)
-    start = time.perf_counter()
+    start = clocks(app)
     os.write(terminal, b"6")
     return start
 
 
 def demo(scratch, times):
-    start = time.perf_counter()
     command = [sys.executable, "-m", "recall_workbench", "demo"]
     env = os.environ | {"TMPDIR": str(scratch)}
-    subprocess.run(command, env=env, check=True, capture_output=True)
-    times["`recall demo` in a pipe"].append(time.perf_counter() - start)
+    took = timed(lambda: subprocess.run(command, env=env, check=True, capture_output=True))
+    times["`recall demo` in a pipe"].append(took)
 
 
 def main(scratch):
@@ -71,11 +80,8 @@ def main(scratch):
     for _ in range(STARTS):
         later_start(root, scratch / "cache", times)
         demo(scratch, times)
-    for name, runs in times.items():
-        print(f"{name:<34} median {statistics.median(runs):6.2f} s  worst {max(runs):6.2f} s")
-    missed = statistics.median(times[OPENING]) > TARGET_SECONDS
-    print(f"{OPENING}: the target of {TARGET_SECONDS} s is {'MISSED' if missed else 'met'}")
-    return missed
+    targets = {OPENING: TARGET_SECONDS}
+    return sum(report(name, runs, targets.get(name)) for name, runs in times.items()) > 0
 
 
 if __name__ == "__main__":

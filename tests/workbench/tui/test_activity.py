@@ -153,6 +153,7 @@ async def test_the_filter_narrows_the_list_that_has_the_focus(web, play):
     async with activity_screen(web) as me:
         await me.type("/failed", "enter")
         assert [each.prompt for each in me.page.conversations.values] == ["Trace src/a.ts"]
+        await me.see("1 of 2 conversations")
         await me.see("npm run lint")
         await me.type("", "enter", "slash", *"lint", "enter")
         assert [step.text for step in steps(me)] == ["npm run lint"]

@@ -81,7 +81,7 @@ def _hand_off(project: Project, scene: HandOff, when: datetime) -> WrittenHandof
         request = Request(Task(scene.task, scene.description, files=scene.files))
     compilation_id = f"compilation.{scene.task or 'demo'}.{when:%Y-%m-%d-%H%M%S}"
     written = hand_off(project, request, now=when, compilation_id=compilation_id)
-    set_times(written.folder.iterdir(), when)
+    set_times([written.folder, *written.folder.iterdir()], when)
     return written
 
 
@@ -94,9 +94,10 @@ def _log_outcome(project: Project, scene: LogOutcome, when: datetime) -> None:
         diagnostics=[],
         judgements={item_id: _judgement(each) for item_id, each in scene.verdicts.items()},
         withheld_reason=scene.withheld_reason,
+        succeeded=scene.succeeded,
     )
 
 
 def _judgement(verdict: Verdict) -> Judgement:
     outcome = Outcome(verdict.outcome)
-    return Judgement(outcome, outcome in NEEDS_APPLIED, verdict.comment)
+    return Judgement(outcome, outcome in NEEDS_APPLIED, verdict.comment, broken=verdict.broken)

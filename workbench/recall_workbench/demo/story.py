@@ -99,6 +99,7 @@ class LogOutcome(_Scene, frozen=True, tag="log_outcome"):
     verdicts: dict[str, Verdict]
     """By item id. The other rows are withheld."""
     withheld_reason: str
+    succeeded: bool
 
 
 class ProposeRule(_Scene, frozen=True, tag="propose_rule"):

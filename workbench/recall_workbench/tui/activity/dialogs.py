@@ -18,6 +18,7 @@ from recall.model.errors import RecallError
 from recall.project.layout import Project
 from recall.text.phrases import count
 from recall.text.secrets import mask
+from recall_workbench.tui.activity.words import progress_line
 from recall_workbench.tui.dialogs.dialog import Dialog
 from recall_workbench.tui.widgets.highlight import markdown_lines
 from recall_workbench.tui.widgets.text_view import TextView, ViewLine, say
@@ -43,11 +44,6 @@ class ResumeDialog(Dialog[None]):
 
     def body(self) -> ComposeResult:
         yield TextView(self._lines)
-
-
-def progress_line(done: int, total: int, width: int = 20) -> str:
-    filled = width * done // max(total, 1)
-    return "■" * filled + "·" * (width - filled)
 
 
 class DistilDialog(Dialog[bool]):

@@ -24,14 +24,16 @@ from recall_workbench.tui.widgets.filter import with_words
 from recall_workbench.tui.widgets.rows import Column, RowList, Value, path_cell
 from recall_workbench.tui.widgets.tones import Tone, content, short_number, styled
 
-_ROOM_FOR_TITLES = 118
+_ROOM_FOR_TITLES = 124
 """From this width on, each kind of fault has a column with a title."""
 _FAULTS = (
     (words.BROKEN, "broken"),
     (words.NEVER_ARRIVED, "never arrived"),
+    (words.LATE, "late"),
     (words.STOPPED, "stopped"),
     (words.FAILED, "failed"),
 )
+_OF_DELIVERY = (words.NEVER_ARRIVED, words.LATE)
 _MAX_CELL = 300
 
 
@@ -43,11 +45,17 @@ class SearchableList(RowList[Value]):
 
     def present(self, every: Sequence[Value], when_empty: str) -> None:
         self.every, self._when_empty = every, when_empty
-        self.narrow(self._typed)
+        self._show_matching()
 
     def narrow(self, typed: str) -> None:
-        self._typed = typed
-        shown = with_words(typed, self.every, self.words_of)
+        """If that hides the row at the cursor, the cursor goes to the first match."""
+        held, self._typed = self.current, typed
+        self._show_matching()
+        if self.current != held:
+            self.action_jump(0)
+
+    def _show_matching(self) -> None:
+        shown = with_words(self._typed, self.every, self.words_of)
         self.show(shown, "No row has those words." if self.every else self._when_empty)
 
     def words_of(self, value: Value) -> str:
@@ -58,15 +66,15 @@ def _fault_counts(conversation: Conversation) -> list[int]:
     """In the order of `_FAULTS`."""
     concerns = Counter(each for rule in conversation.rules for each in concerns_of(rule))
     failed = sum(bool(command.exit) for command in conversation.commands)
-    return [concerns[Concern.BROKEN], concerns[Concern.NEVER], concerns[Concern.STOPPED], failed]
+    return [*(concerns[each] for each in words.CONCERNS), failed]
 
 
 class ConversationList(SearchableList[Conversation]):
     HELP = (
         "The conversations that agents had in this repository, the latest first. ● is running "
-        "now. ✕ counts broken rules, ○ rules that never arrived, ■ rules at which recall stopped "
-        "the agent, and ! commands that failed. Added is an estimate of the tokens that recall "
-        "added, and Model is what the provider counted."
+        "now. ✕ counts broken rules, ○ rules that never arrived, ◔ those that came after the "
+        "edit, ■ those at which recall stopped the agent, and ! commands that failed. Added is an "
+        "estimate of the tokens that recall added, and Model is what the provider counted."
     )
     COLUMNS = (
         Column(12, title="When"),
@@ -75,6 +83,7 @@ class ConversationList(SearchableList[Conversation]):
         Column(12, title="Went wrong", hidden_from=_ROOM_FOR_TITLES),
         Column(7, right=True, needs=_ROOM_FOR_TITLES, title="Broken"),
         Column(14, right=True, needs=_ROOM_FOR_TITLES, title="Never arrived"),
+        Column(5, right=True, needs=_ROOM_FOR_TITLES, title="Late"),
         Column(8, right=True, needs=_ROOM_FOR_TITLES, title="Stopped"),
         Column(7, right=True, needs=_ROOM_FOR_TITLES, title="Failed"),
         Column(7, right=True, title="Added"),
@@ -196,7 +205,7 @@ class RuleList(SearchableList[ObservedRule]):
         check = styled(words.check_of(value)[:2])
         mark = words.rule_mark(value)
         # A narrow list has room for one of the two: the one that the mark stands for.
-        is_of_delivery = value.check is CheckResult.NOT_CHECKED or mark == words.NEVER_ARRIVED
+        is_of_delivery = value.check is CheckResult.NOT_CHECKED or mark in _OF_DELIVERY
         title = styled(value.title, (" muted" if value.is_muted else "", Tone.MUTED))
         return styled(mark), title, delivery, check, delivery if is_of_delivery else check
 

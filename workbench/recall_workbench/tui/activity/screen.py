@@ -24,7 +24,6 @@ from recall.model.task import Request, Task
 from recall.text.phrases import count
 from recall_workbench.tui.activity import detail
 from recall_workbench.tui.activity.chosen import ChosenPanes
-from recall_workbench.tui.activity.dialogs import DistilDialog, ResumeDialog, progress_line
 from recall_workbench.tui.activity.following import Follower, Listed, Progressed, TimelineRead
 from recall_workbench.tui.activity.lists import (
     ConversationList,
@@ -33,6 +32,7 @@ from recall_workbench.tui.activity.lists import (
     StepRow,
     worst_first,
 )
+from recall_workbench.tui.activity.words import progress_line
 from recall_workbench.tui.page import PageScreen
 from recall_workbench.tui.rules.keys import RULE_BINDINGS
 from recall_workbench.tui.widgets.banner import Banner
@@ -136,14 +136,19 @@ class ActivityPage(PageScreen):
             return
         self._report, rows.running = report, running
         rows.present(report.conversations, "")
-        title = content(f"{count(len(rows.every), 'conversation')} in {DEFAULT_DAYS} days")
-        retitle(
-            rows, title + content((f"  ● {len(running)} running" if running else "", Tone.GOOD))
-        )
+        self._draw_title()
         if not report.conversations:
             self.nothing.show(list(detail.empty_lines(event.searched)))
         self._show_whether_empty(not report.conversations)
         self._choose()
+
+    def _draw_title(self) -> None:
+        rows = self.conversations
+        title = f"{count(len(rows.every), 'conversation')} in {DEFAULT_DAYS} days"
+        if len(rows.values) != len(rows.every):
+            title = f"{len(rows.values):,} of {title}"
+        running = f"  ● {len(rows.running):,} running" if rows.running else ""
+        retitle(rows, content(title, (running, Tone.GOOD)))
 
     def _show_whether_empty(self, is_empty: bool) -> None:
         if is_empty != self.nothing.display:
@@ -283,6 +288,8 @@ class ActivityPage(PageScreen):
     @on(Input.Changed)
     def _narrow(self) -> None:
         self._filtered.narrow(self._filter.value)
+        if self._report:
+            self._draw_title()
         self._choose()
 
     @on(Input.Submitted)
@@ -292,6 +299,7 @@ class ActivityPage(PageScreen):
     @work(group="carry on", exclusive=True)
     async def action_resume(self) -> None:
         from recall.api.transcripts import resume_conversation
+        from recall_workbench.tui.activity.dialogs import ResumeDialog
 
         try:
             with self.workbench.keys_held(), self.session.working("resuming"):
@@ -306,6 +314,8 @@ class ActivityPage(PageScreen):
 
     @work(group="carry on", exclusive=True)
     async def action_distil(self) -> None:
+        from recall_workbench.tui.activity.dialogs import DistilDialog
+
         try:
             dialog = DistilDialog(self.session.project, self._id_with_transcript())
         except RecallError as error:

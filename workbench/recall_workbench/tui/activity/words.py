@@ -15,20 +15,21 @@ from recall_workbench.tui.widgets.tones import Tone
 
 BROKEN = ("✕", Tone.BAD)
 NEVER_ARRIVED = ("○", Tone.WARN)
+LATE = ("◔", Tone.WARN)
 STOPPED = ("■", Tone.ACCENT)
 FAILED = ("!", Tone.WARN)
 
 CONCERNS = {
     Concern.BROKEN: (BROKEN, "Broken"),
     Concern.NEVER: (NEVER_ARRIVED, "Never arrived"),
-    Concern.LATE: (NEVER_ARRIVED, "Arrived too late"),
+    Concern.LATE: (LATE, "Arrived late"),
     Concern.STOPPED: (STOPPED, "Stopped"),
 }
 DELIVERIES = {
     Delivered.HOST: ("by the host", Tone.MUTED, "The host loaded it by itself."),
     Delivered.RECALL: ("by recall", Tone.MUTED, "recall gave it before the last edit."),
     Delivered.READ: ("agent read it", Tone.MUTED, "The agent opened its file."),
-    Delivered.LATE: ("too late", Tone.WARN, "It came only after the last edit that it covers."),
+    Delivered.LATE: ("late", Tone.WARN, "It came only after the last edit that it covers."),
     Delivered.NEVER: ("never arrived", Tone.WARN, "Nothing gave it to the agent."),
     Delivered.UNKNOWN: ("unknown", Tone.MUTED, "The record cannot tell."),
 }
@@ -68,6 +69,11 @@ def rule_mark(rule: ObservedRule) -> tuple[str, Tone]:
     if concerns := concerns_of(rule):
         return CONCERNS[min(concerns, key=list(Concern).index)][0]
     return ("✓", Tone.GOOD) if rule.check is CheckResult.HELD else (" ", Tone.MUTED)
+
+
+def progress_line(done: int, total: int, width: int = 20) -> str:
+    filled = width * done // max(total, 1)
+    return "■" * filled + "·" * (width - filled)
 
 
 def local_time(at: int | None, pattern: str, unknown: str = "") -> str:
