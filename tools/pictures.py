@@ -17,6 +17,7 @@ from support import Repo  # noqa: E402
 
 PICTURES = {"brief": (132, 38)} | dict.fromkeys(("recipes", "memory", "health"), (120, 28))
 PICTURES["activity"] = PICTURES["outcome"] = (132, 38)
+PICTURES["never_again"] = (112, 32)
 
 
 async def draw(name, size):

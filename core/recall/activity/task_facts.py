@@ -126,7 +126,7 @@ def _in_change(report: CheckReport) -> Iterator[ObservedRule]:
             rule.title,
             Delivered.UNKNOWN,
             CheckResult(rule.status),
-            rule.files,
+            rule.checked_files or rule.files,
             tuple(Violation(each.file, each.line, each.problem) for each in hits),
             check_note=rule.reason if rule.checked_files else "",
         )

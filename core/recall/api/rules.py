@@ -22,7 +22,13 @@ from recall.rules.prompt import write_checks_prompt
 from recall.rules.proposals import acceptance as accept_rule
 from recall.rules.proposals import propose as propose_rule
 from recall.rules.proposals import rejection as reject_rule
-from recall.rules.suggestions import folders_around, free_name, paths_around, patterns_for_line
+from recall.rules.suggestions import (
+    code_patterns_for_line,
+    folders_around,
+    free_name,
+    paths_around,
+    patterns_for_line,
+)
 from recall.rules.waiting import ProposedRule, ProposedRules, read_proposed_rules
 from recall.sources.rules.book import RuleBook, read_book
 from recall.text.secrets import mask
@@ -42,6 +48,7 @@ __all__ = [
     "add_rule",
     "apply_edit",
     "checks_prompt",
+    "code_patterns_for_line",
     "folders_around",
     "free_name",
     "history_in_words",

@@ -14,6 +14,7 @@ from recall.text.secrets import MASK
 
 _SPECIAL = re.compile(r"[\\.^$*+?()\[\]{}|]")
 _CALL = re.compile(r"(?<![\w.])\.?[A-Za-z_][\w.]{0,80}!?\(")
+_LAST_COMMENT = re.compile(r"\s+(?:#|//) ")
 _NOT_CALLS = {"if(", "for(", "while(", "switch(", "catch(", "function(", "return("}
 _MAX_PATTERN_LENGTH = 200
 _MAX_CALLS = 4
@@ -21,11 +22,14 @@ _NAME_WORDS = 5
 
 
 def patterns_for_line(line: str) -> list[str]:
-    """Regular expressions that match a line: first the whole of it, then each call in it."""
-    # What stands in place of a secret would never match, so only the text before it can.
-    code = line.partition(MASK)[0].strip()[:_MAX_PATTERN_LENGTH]
-    calls = [call for call in distinct(_CALL.findall(code)) if call not in _NOT_CALLS]
-    return list(distinct(map(_literal, (code, *calls[:_MAX_CALLS]))))
+    """Regular expressions that match a line: first the whole of its code, then each call in it."""
+    code = _code_of(line)
+    return list(distinct(map(_literal, (code, *_calls(code)))))
+
+
+def code_patterns_for_line(line: str) -> list[str]:
+    """An ast-grep pattern for each call in a line, whatever its arguments."""
+    return [f"{'$A' if call[0] == '.' else ''}{call}$$$)" for call in _calls(_code_of(line))]
 
 
 def paths_around(file: str) -> list[str]:
@@ -50,6 +54,17 @@ def free_name(project: Project, text: str) -> str:
     name = "-".join(slug(text).split("-")[:_NAME_WORDS]) or "rule"
     names = (name if number == 1 else f"{name}-{number}" for number in count(1))
     return next(each for each in names if not os.path.lexists(project.root / rule_path(each)))
+
+
+def _code_of(line: str) -> str:
+    """The start of a line, without a comment at its end, which would differ next time."""
+    # What stands in place of a secret would never match, so only the text before it can.
+    code = line.partition(MASK)[0].strip()[:_MAX_PATTERN_LENGTH]
+    return _LAST_COMMENT.split(code, maxsplit=1)[0]
+
+
+def _calls(code: str) -> list[str]:
+    return [call for call in distinct(_CALL.findall(code)) if call not in _NOT_CALLS][:_MAX_CALLS]
 
 
 def _literal(code: str) -> str:

@@ -4,7 +4,12 @@ import pytest
 
 from recall.checks import regexes
 from recall.model.scope import Patterns
-from recall.rules.suggestions import folders_around, paths_around, patterns_for_line
+from recall.rules.suggestions import (
+    code_patterns_for_line,
+    folders_around,
+    paths_around,
+    patterns_for_line,
+)
 from recall.sources.rules.scopes import path_patterns
 
 
@@ -21,6 +26,11 @@ def test_a_line_gives_itself_and_then_its_calls():
         r"\bconsole\.log\(",
         r"\.trim\(",
     ]
+
+
+def test_a_comment_at_the_end_is_left_out():
+    assert patterns_for_line("x = 1  # sleep(1)") == [r"\bx = 1"]
+    assert code_patterns_for_line("go(a).trim() // b()") == ["go($$$)", "$A.trim($$$)"]
 
 
 def test_a_masked_secret_is_no_part_of_a_pattern():

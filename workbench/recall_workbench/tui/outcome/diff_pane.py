@@ -104,11 +104,12 @@ class DiffPane(RowList[DiffRow]):
     def _lay_out(self) -> None:
         self._width = self.scrollable_content_region.width or self._width
         width, rule = self._width - 2, self._rule
-        covered = [f for f in self._files if rule and f.path in rule.observed.files]
-        others = [file for file in self._files if file not in covered]
+        names = set(rule.observed.files if rule else ())
+        covered = [file for file in self._files if file.path in names]
+        others = [file for file in self._files if file.path not in names]
         rows: list[DiffRow] = []
         for file in (*covered, *others) if width > 0 else ():
-            is_open = (not covered or file in covered) != (file.path in self._toggled)
+            is_open = (not covered or file.path in names) != (file.path in self._toggled)
             rows.append(header_row(file, width, is_open))
             if is_open:
                 if file not in self._bodies:

@@ -150,7 +150,9 @@ class EditForm(Dialog[RuleEdit]):
             others = [each for each in field.suggestions if each != field.value]
             offers = (choice(content((one_line(o, 40), Tone.CODE)), o) for o in others)
             if others:
-                text = content(("ctrl+n ", Tone.HEADING)) + Content("  ").join(offers)
+                text = content(("ctrl+n", Tone.HEADING), (" tries ", Tone.MUTED)) + Content(
+                    "  "
+                ).join(offers)
             elif field.value:
                 text = content((field.placeholder, Tone.MUTED))
         rewrite(self._help, text)

@@ -10,7 +10,7 @@ from textual import on
 from recall.api import rules
 from recall.api.rules import RuleDraft, RuleEdit, RuleToImprove
 from recall.sources.memories.model import split_entries
-from recall.text.phrases import one_line
+from recall.text.phrases import one_line, printable
 from recall_workbench.tui.rules.edit_form import EditForm, Field, Progress
 from recall_workbench.tui.rules.fields import ChoiceField, TextField
 from recall_workbench.tui.session import Session
@@ -79,13 +79,17 @@ class RuleForm(EditForm):
             subject = f"{PurePosixPath(line.file).name}: {one_line(line.text, 200)}"
         super().__init__(session, title, "Write", subject)
         self._target, self._line = target, line
-        patterns = rules.patterns_for_line(line.text) if line else []
+        code = line.text if line else ""
+        self._suggested = {
+            "line": rules.patterns_for_line(code),
+            "code": rules.code_patterns_for_line(code),
+        }
         places = rules.paths_around(line.file) if line else rules.folders_around(session.task.files)
         meanings = {name: kind.meaning for name, kind in _CHECK_KINDS.items()}
         everywhere = "those of the rule" if target else "everywhere"
         self._text = TextField("Rule", "What the agent should do, and why", text)
         self._kind = ChoiceField("Check", meanings, "line")
-        self._pattern = TextField("Pattern", "", "".join(patterns[:1]), patterns)
+        self._pattern = TextField("Pattern", "")
         self._paths = TextField(
             "Paths",
             f"{_PATHS}; if empty, {everywhere}",
@@ -108,6 +112,10 @@ class RuleForm(EditForm):
     @on(ChoiceField.Changed)
     def _follow_kind(self) -> None:
         kind = _CHECK_KINDS[self._kind.value]
+        is_untyped = not self._pattern.value or self._pattern.value in self._pattern.suggestions
+        self._pattern.suggestions = list(map(printable, self._suggested.get(self._kind.value, [])))
+        if is_untyped:
+            self._pattern.value = "".join(self._pattern.suggestions[:1])
         self._pattern.disabled = not kind.pattern
         self._pattern.placeholder = kind.pattern or "It needs none"
 
