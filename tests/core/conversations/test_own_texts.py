@@ -4,7 +4,7 @@ from recall.transcripts.recall_texts import is_added_text, is_recall_denial, is_
 
 
 def test_what_the_hooks_say_is_known_again_in_a_transcript(web, agent):
-    assert is_added_text(agent.read("src/a.ts"))
+    assert is_added_text(agent.subagent().read("src/a.ts"))
     assert is_recall_denial(agent.write("src/c.ts", "console.log(1)\n"))
     web.rule("todo", "No notes.", forbid="TODO")
     agent.write("src/c.ts", "// TODO\n")
