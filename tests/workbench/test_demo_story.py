@@ -45,9 +45,9 @@ def test_the_shops_task_is_done_with_a_bad_line_that_no_rule_catches(tmp_path, m
         ("SHOP-140", "logged"),
         ("SHOP-139", "logged"),
     ]
-    broken = [e for e in shop.history("context-outcomes") if e.get("broken")]
+    broken = [e for e in shop.history("context-outcomes.jsonl") if e.get("broken")]
     assert [each["comment"] for each in broken] == ["The 404 went in without a test."]
-    assert {each["agent"] for each in shop.history("observations")} == {"codex", "gemini"}
+    assert {each["agent"] for each in shop.history("observations.jsonl")} == {"codex", "gemini"}
     assert "+        time.sleep(1)" in shop.git("diff") and shop.check()["violations"] == []
     assert [each.name for each in list_rules(shop.project, Request()).proposals] == [
         "ledger-entries"
