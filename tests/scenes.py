@@ -48,7 +48,7 @@ async def track_record(me):
 
 async def difference(me):
     await me.hand_off()
-    await me.type("forders/models", "enter", "escape", "d")
+    await me.type("forders/checkout", "enter", "escape", "d")
     await me.see("The preview differs")
 
 

@@ -242,6 +242,15 @@ class ReceiptFile:
 
 
 @dataclass(kw_only=True)
+class StartingPointFile:
+    schema_version: Version
+    compilation_id: str
+    at: str
+    git: dict[str, Any] | None = None
+    """As in a receipt. Absent if the PHP tool made the first hand-off."""
+
+
+@dataclass(kw_only=True)
 class GitState:
     """The receipt's `git`: the repository at hand-off."""
 

@@ -42,6 +42,7 @@ FORMATS: dict[str, tuple[type[Any], str]] = {
     "verification-plan": (handoff.VerificationPlanFile, artifacts.VERIFICATION_PLAN),
     "verification-key": (handoff.VerificationKeyFile, artifacts.VERIFICATION_KEY),
     "receipt": (handoff.ReceiptFile, artifacts.RECEIPT),
+    "starting-point": (handoff.StartingPointFile, artifacts.STARTING_POINT),
     "task": (RecordFile, artifacts.TASK),
     "outcome-draft": (DraftFile, artifacts.DRAFT),
     "feedback-draft": (handoff.FeedbackDraftFile, artifacts.FEEDBACK_DRAFT),

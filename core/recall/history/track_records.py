@@ -16,12 +16,9 @@ from recall.model.evidence import Outcome, Remark, TrackRecord
 from recall.model.observed import CheckResult
 from recall.project.reader import Reader
 from recall.text.canonical import JsonObject
-from recall.text.phrases import one_line
-from recall.text.secrets import mask
 
 _REMARKS_KEPT = 3
 """For each verdict on an item, so that a run of praise does not push a complaint out."""
-_MAX_COMMENT_LENGTH = 300
 
 
 def read_track_records(reader: Reader, folder: Path) -> dict[str, TrackRecord]:
@@ -67,7 +64,7 @@ class _Records:
                     text_field(event, "task_id"),
                     judged.outcome,
                     is_broken,
-                    one_line(mask(comment), _MAX_COMMENT_LENGTH),
+                    comment,
                 )
                 _keep_newest(self._of(judged.item_id).remarks, remark)
 

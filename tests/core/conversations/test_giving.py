@@ -10,6 +10,7 @@ import pytest
 
 from recall.api import handoffs
 from recall.conversations import record, rule_set_cache, rule_set_reading
+from recall.handoff.earlier import recorded_start
 from support import Repo
 
 CENTS, GRAMS = "Directive of cents.", "Directive of grams."
@@ -207,3 +208,16 @@ def test_a_conversation_becomes_a_task_when_it_is_opened_and_only_then_is_kept(b
         True,
         False,
     ]
+
+
+def test_a_conversations_task_keeps_its_start_as_it_grows_and_is_recompiled(billing, agent_in):
+    agent_in(billing).start().read("billing/refunds.py")
+    (task,) = handoffs.stored_tasks(billing.project, None)
+    handoffs.read_handoff(billing.project, task.folder, None)
+    first = recorded_start(billing.project, task.folder)
+    billing.write("shipping/rates.py", "FEE = 2\n")
+    agent_in(billing).read("shipping/rates.py")
+    assert GRAMS in (task.folder / "system.md").read_text()
+    assert billing.run("compile", "--task", task.folder.name).status == 0
+    last = recorded_start(billing.project, task.folder)
+    assert (last.at, last.git) == (first.at, first.git)

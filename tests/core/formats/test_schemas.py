@@ -62,7 +62,8 @@ def test_every_artifact_of_a_full_and_of_a_blocked_compile_has_its_shape(tmp_pat
     shop.guidance("typo", scpoe=["src"])
     task = ("compile", "--task-brief", samples.TASK, "--output-dir")
     more = ("--target", "Ledger.append", "--operating-prompt", "deletion-first", "--agent", "codex")
-    assert shop.run(*task, "full", *more, "--feedback", "claims.txt").status == 0
+    for _ in ("first", "again"):
+        assert shop.run(*task, "full", *more, "--feedback", "claims.txt").status == 0
     assert shop.run(*task, "blocked", "--budget", "10").status == 1
     written = [*(shop.root / "full").glob("*.json"), *(shop.root / "blocked").glob("*.json")]
     assert {path.name for path in written} == ARTIFACTS.keys()

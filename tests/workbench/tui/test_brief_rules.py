@@ -30,7 +30,7 @@ def row(me, words):
 async def test_an_irrelevant_rule_is_muted_with_two_keys_and_brought_back(judged):
     async with workbench(judged, TASK, size=(80, 24)) as me:
         await me.go_to(me.page.selected, RELEASES)
-        assert "1○" in row(me, "› Releases") and "○" not in row(me, "› Errors")
+        assert "1∅" in row(me, "› Releases") and "∅" not in row(me, "› Errors")
         assert "irrelevant: Nothing was [b]released (T-0)" in me.page.detail.text
         await me.see("M mutes it")
         await me.type("M", "enter")
@@ -68,3 +68,18 @@ async def test_the_rule_keys_change_nothing_on_a_row_of_code(judged):
         await me.press("M")
         await me.until(lambda: "no rule" in me.notices)
     assert judged.git("status", "--short") == ""
+
+
+async def test_a_rule_that_has_helped_as_often_is_offered_narrowing_first(judged):
+    events = [
+        *judged.history("context-outcomes.jsonl"),
+        {"item_id": RELEASES, "outcome": "helpful"},
+    ]
+    judged.write(f"{LEARNING}/history/context-outcomes.jsonl", events)
+    async with workbench(judged, TASK) as me:
+        await me.go_to(me.page.selected, RELEASES)
+        await me.see("It has helped too: P mutes it only within some paths")
+        await me.type("P", "enter")
+        await me.until(lambda: RELEASES in getattr(me, "excluded", ()))
+    assert not judged.decisions("src/cart.py")[RELEASES].selected
+    assert judged.decisions("docs/a.md")[RELEASES].selected

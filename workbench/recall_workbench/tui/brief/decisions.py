@@ -86,7 +86,7 @@ class DecisionList(RowList[Decision]):
     HELP = (
         "Every candidate is in one of the two lists, with its reason and its estimated tokens. "
         "! is a hard constraint, ◆ is pinned, ✕ is dropped, + and ~ just came or changed, and "
-        "3▲ 1▼ 2○ 1✗ counts the earlier tasks that it helped, that it harmed, to which it was "
+        "3▲ 1▼ 2∅ 1✗ counts the earlier tasks that it helped, that it harmed, to which it was "
         "irrelevant, and in which it was broken."
     )
 

@@ -30,7 +30,8 @@ def difference_lines(comparison: Comparison, key: str) -> Iterator[ViewLine]:
     if (more := len(comparison.items) - MAX_CHANGES) > 0:
         yield from say(f"   and {more:,} more", Tone.MUTED)
     yield ViewLine()
-    yield from unified_diff_lines(comparison.diff)
+    # Markdown has a blank line around most lines, and a small pane has no room for them.
+    yield from (line for line in unified_diff_lines(comparison.diff) if line.body.plain)
 
 
 def handed_off_lines(comparison: Comparison, key: str) -> Iterator[ViewLine]:

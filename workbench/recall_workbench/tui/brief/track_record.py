@@ -5,21 +5,23 @@ from collections.abc import Callable, Iterator
 from rich.text import Text
 
 from recall.model.briefing import Briefing, Decision, Reason
-from recall.model.evidence import Outcome, Tally, TrackRecord
-from recall.text.phrases import count
+from recall.model.evidence import Outcome, Remark, Tally, TrackRecord
+from recall.text.phrases import count, one_line
+from recall.text.secrets import mask
 from recall_workbench.tui.widgets.text_view import ViewLine, labelled
 from recall_workbench.tui.widgets.tones import Tone, short_number, styled
 
 _TONES = {Outcome.HELPFUL: Tone.GOOD, Outcome.HARMFUL: Tone.BAD, Outcome.IRRELEVANT: Tone.WARN}
 _MAX_REMARKS = 5
+_MAX_COMMENT_LENGTH = 300
 
 
 def marks(tally: Tally, record: TrackRecord | None = None) -> Text:
-    """Such as `3▲ 1▼ 2○ 1✗`: the tasks that it helped, harmed, was irrelevant to, was broken in."""
+    """Such as `3▲ 1▼ 2∅ 1✗`: the tasks that it helped, harmed, was irrelevant to, was broken in."""
     counts = (
         (tally.of(Outcome.HELPFUL), "▲", Tone.GOOD),
         (tally.of(Outcome.HARMFUL), "▼", Tone.BAD),
-        (len(record.irrelevant) if record else 0, "○", Tone.WARN),
+        (len(record.irrelevant) if record else 0, "∅", Tone.WARN),
         (len(record.broken) if record else 0, "✗", Tone.BAD),
     )
     shown = (styled((short_number(n) + sign, tone)) for n, sign, tone in counts if n)
@@ -34,7 +36,7 @@ def reason_to_mute(record: TrackRecord) -> str:
     """What the mute's form starts with; empty if no task found the rule irrelevant."""
     if not record.irrelevant:
         return ""
-    said = [each.comment for each in record.remarks if each.outcome is Outcome.IRRELEVANT]
+    said = [_comment(each) for each in record.remarks if each.outcome is Outcome.IRRELEVANT]
     return ": ".join([f"Irrelevant in {count(len(record.irrelevant), 'task')}", *said[-1:]])
 
 
@@ -47,15 +49,15 @@ def record_lines(
         by_check = ", as its check found" if record.seen_broken == record.broken else ""
         complaints.append((f"✗ broken in {count(len(record.broken), 'task')}{by_check}", Tone.BAD))
     if record.irrelevant:
-        complaints.append((f"○ irrelevant in {count(len(record.irrelevant), 'task')}", Tone.WARN))
+        complaints.append((f"∅ irrelevant in {count(len(record.irrelevant), 'task')}", Tone.WARN))
     if complaints:
         yield ViewLine(Text("  ").join(map(styled, complaints)), labelled("EARLIER", "").label)
     if offer := _offer(decision, record, briefing, key_for):
         yield labelled("TO ACT", offer, Tone.ACCENT)
-    yield from remark_lines(record)
+    yield from _remark_lines(record)
 
 
-def remark_lines(record: TrackRecord) -> Iterator[ViewLine]:
+def _remark_lines(record: TrackRecord) -> Iterator[ViewLine]:
     """The newest comments, with praise last."""
     newest_first = record.remarks[::-1]
     remarks = sorted(newest_first, key=lambda each: each.outcome is Outcome.HELPFUL)
@@ -64,10 +66,14 @@ def remark_lines(record: TrackRecord) -> Iterator[ViewLine]:
         origin = ", ".join(filter(None, (remark.task_id, remark.recorded_at[:10])))
         body = styled(
             (f"{remark.verdict}: ", tone),
-            remark.comment,
+            _comment(remark),
             (f" ({origin})" if origin else "", Tone.MUTED),
         )
         yield ViewLine(body, labelled("" if place else "COMMENTS", "").label)
+
+
+def _comment(remark: Remark) -> str:
+    return one_line(mask(remark.comment), _MAX_COMMENT_LENGTH)
 
 
 def _offer(
@@ -85,5 +91,7 @@ def _offer(
         return f"{key_for('rule.check')} gives it {which}, which can deny the edit next time."
     if record.irrelevant and decision.selected and not item.undroppable:
         mute, narrow = key_for("rule.mute"), key_for("rule.narrow")
+        if briefing.tally(item.id).of(Outcome.HELPFUL) >= len(record.irrelevant):
+            return f"It has helped too: {narrow} mutes it only within some paths, {mute} for all."
         return f"{mute} mutes it for every task, and {narrow} for those within some paths."
     return ""
