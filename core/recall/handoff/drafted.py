@@ -34,7 +34,13 @@ class Autosave:
     def is_taken(self, request: Request) -> bool:
         """Whether the task's id is another task's."""
         folder = self._folder_of(request)
-        return folder is not None and folder not in self._own and folder.exists()
+        if folder is None or folder in self._own or not folder.exists():
+            return False
+        # A brief that was handed off before is opened again with the same id.
+        stored = stored_request(self._project, folder) if request.task.source_path else None
+        if stored and stored.task == request.task:
+            self._own.add(folder)
+        return folder not in self._own
 
     def note_on_id(self, request: Request) -> str:
         """What the person should know about the id that the task now has."""

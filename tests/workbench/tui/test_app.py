@@ -266,3 +266,13 @@ async def test_on_a_trunk_the_hand_off_is_named_after_the_task_and_a_blank_one_i
         await me.see("The hand-off stays under")
     assert [p.parent.name for p in (repo.root / OUT).glob("*/system.md")] == ["cap-refunds"]
     assert not (repo.root / OUT / "main").exists()
+
+
+async def test_a_brief_that_is_opened_again_owns_its_hand_off(shop):
+    shop.run("compile", "--task-brief", DEMO.task_brief)
+    async with workbench(shop, DEMO) as me:
+        await me.see("✓ handed off")
+        assert "Another task has this id" not in me.text
+    shop.run("compile", "--task", "SHOP-142", "--description", "Other work")
+    async with workbench(shop, DEMO) as me:
+        await me.see("Another task has this id")
