@@ -3,6 +3,7 @@
 import os
 import time
 from contextlib import closing, suppress
+from datetime import datetime
 from pathlib import Path
 
 from recall.activity.finding import DEFAULT_DAYS, find_conversations
@@ -12,8 +13,12 @@ from recall.activity.model import Conversation, StepKind
 from recall.activity.past import Past
 from recall.conversations.conversation_task import ObservedWork, write_task
 from recall.conversations.record import Record
+from recall.handoff.read import StoredHandoff
+from recall.history import event_log
+from recall.history.event_log import TASK_OUTCOMES, text_field
 from recall.model.errors import InputError
 from recall.project.layout import Project
+from recall.project.reader import Reader
 
 
 def conversations_of_task(project: Project, task_id: str, folder: Path) -> list[Conversation]:
@@ -29,7 +34,25 @@ def conversations_of_task(project: Project, task_id: str, folder: Path) -> list[
     with suppress(OSError):
         days += int(max(time.time() - os.path.getmtime(folder), 0) / 86_400)
     listed = list_conversations(project, days=days).conversations
-    return [each for each in listed if task_id in each.tasks]
+    given = [each for each in listed if task_id in each.tasks]
+    closed = _earlier_use_logged(project, task_id, folder) if given else 0
+    return [each for each in given if each.last_active is None or each.last_active >= closed]
+
+
+def _earlier_use_logged(project: Project, task_id: str, folder: Path) -> float:
+    """When an earlier hand-off under this id was logged, with the conversations up to then."""
+    stored, times = StoredHandoff.open(project, folder), [0.0]
+    with suppress(InputError):
+        root = project.learning_root(stored.rule_sources.learning_root)
+        for _, event in event_log.events(Reader(project), root / "history" / TASK_OUTCOMES):
+            if event.get("compilation_id") == stored.receipt.compilation_id:
+                break
+            if event.get("task_id") == task_id:
+                with suppress(ValueError):
+                    times.append(
+                        datetime.fromisoformat(text_field(event, "recorded_at")).timestamp()
+                    )
+    return max(times)
 
 
 def open_as_task(project: Project, typed: str) -> str:

@@ -1,8 +1,20 @@
+import os
 import time
+from pathlib import Path
 
 import pytest
 
 from agent_sessions import Session
+from core.transcripts.host_sessions import (
+    SESSION,
+    codex_meta,
+    codex_said,
+    command_completed,
+    completed,
+    store_codex,
+)
+from core.transcripts.sessions import rollout
+from recall.api.activity import list_conversations
 
 EDIT = ("src/a.ts", "a = 1", "a = 2")
 
@@ -138,3 +150,42 @@ def test_a_torn_line_may_have_held_the_rule(shop):
     assert session.facts("#style") == ("host", "not_checked")
     assert session.facts("logging") == ("unknown", "not_checked")
     assert session.edit("src/a.ts", "a = 2", "console.log(2)").rule("logging").check == "broken"
+
+
+def codex_rules(repo, loaded, subagent_edits=False):
+    """How each rule arrived in a Codex conversation that reads const.mdc and edits src/a.ts."""
+    diff = "@@ -1 +1 @@\n-export const a = 1\n+export const a = 2\n"
+    changes = {str(repo.root / "src/a.ts"): {"type": "update", "unified_diff": diff}}
+    edit = completed("FileChange", changes=changes, status="completed")
+    start = rollout("world_state", full=True, state={"agents_md": {"text": loaded}})
+    read = command_completed("cat .cursor/rules/const.mdc", 0)
+    home, own = Path.home() / ".codex", [] if subagent_edits else [edit]
+    path = store_codex(home, [codex_meta(repo.root), start, codex_said("Go"), read, *own])
+    if subagent_edits:
+        meta = codex_meta(repo.root, "child", parent_thread_id=SESSION)
+        later = {"timestamp": "2026-01-06T10:00:00.000Z"}
+        store_codex(home, [each | later for each in (meta, start, edit)], "child")
+    (conversation,) = list_conversations(repo.project, transcript=path).conversations
+    return {rule.title: rule.delivered for rule in conversation.rules}
+
+
+@pytest.fixture
+def old_shop(shop):
+    """Its rules are older than any made-up transcript."""
+    for path in filter(Path.is_file, shop.root.rglob("*.md*")):
+        os.utime(path, (0, 0))
+    return shop
+
+
+def test_codex_names_no_file_so_the_text_that_it_loaded_tells(old_shop):
+    assert codex_rules(old_shop, "## Style\n\nKeep diffs small.\n") == {
+        "AGENTS.md › Style": "host",
+        "AGENTS.md › Errors": "unknown",
+        ".cursor/rules/const.mdc": "read",
+        "logging": "never",
+    }
+
+
+def test_a_subagent_of_codex_may_have_what_its_parent_read(old_shop):
+    rules = codex_rules(old_shop, old_shop.read("AGENTS.md"), subagent_edits=True)
+    assert (rules[".cursor/rules/const.mdc"], rules["logging"]) == ("unknown", "never")

@@ -1,5 +1,6 @@
 import json
 import time
+from datetime import UTC, datetime
 
 import pytest
 
@@ -7,6 +8,7 @@ from agent_sessions import Session
 from recall.api import activity
 from recall.api.handoffs import read_handoff
 from recall.model.errors import InputError
+from support import LEARNING
 
 EDIT = ("src/a.ts", "a = 1", "a = 2")
 BRIEFING = ".agent-loop/recall/T-1/system.md"
@@ -60,6 +62,16 @@ def test_a_hook_gives_the_hand_off(handed_off, with_hooks):
     session = Session(handed_off, **with_hooks).start().edit(*EDIT)
     assert of_task(handed_off, "T-1") == [session.id]
     assert session.rule("const.mdc").delivered == "recall"
+
+
+def test_a_conversation_belongs_to_the_use_of_an_id_that_was_not_logged_yet(handed_off):
+    earlier = Session(handed_off, "earlier", at=time.time() - 7200).read(BRIEFING)
+    later = Session(handed_off, "later").read(BRIEFING)
+    assert of_task(handed_off, "T-1") == [later.id, earlier.id]
+    logged_at = datetime.fromtimestamp(time.time() - 3600, UTC).isoformat()
+    logged = {"task_id": "T-1", "compilation_id": "an earlier one", "recorded_at": logged_at}
+    handed_off.write(f"{LEARNING}/history/task-outcomes.jsonl", [logged])
+    assert of_task(handed_off, "T-1") == [later.id]
 
 
 def test_a_pasted_briefing_is_listed_by_its_description(handed_off):

@@ -1,5 +1,6 @@
 """The results of `recall activity`, for a terminal."""
 
+import re
 import shutil
 import textwrap
 import time
@@ -60,6 +61,7 @@ _STEPS = {
     StepKind.COMMAND: ("run", Style.MUTED),
     StepKind.COMPACTION: ("compacted", Style.WARN),
 }
+_LONG_FOLDER = re.compile(r"(?<=\s)(?:[\w.-]+/){2,}(?=[\w.-]+/[\w.-])")
 _TEXT_INDENT = " " * len("12:00:00  ")
 
 
@@ -143,12 +145,7 @@ def _folded(concerns: list[RuleConcern]) -> list[tuple[str, RuleConcern]]:
         by_file = (rule.id.partition("#")[0], tuple(case[0].id for case in each.cases))
         is_delivery = each.concern in (Concern.NEVER, Concern.LATE)
         groups.setdefault(by_file if is_delivery else rule.id, []).append(each)
-    rows = []
-    for first, *others in groups.values():
-        title = first.cases[0][1].title
-        folded = f"{title.partition(' › ')[0]} ({len(others) + 1} sections)"
-        rows.append((folded if others else title, first))
-    return rows
+    return [(_title([each.cases[0][1] for each in rows]), rows[0]) for rows in groups.values()]
 
 
 def _show_concern(title: str, each: RuleConcern) -> None:
@@ -160,7 +157,9 @@ def _show_concern(title: str, each: RuleConcern) -> None:
     elif each.concern is not Concern.STOPPED and rule.delivered_note:
         detail = rule.delivered_note
     last = f"last in {conversation.id}{f': {detail}' if detail else ''}"
-    show_styled(" " * 14, (one_line(last, max(_width() - 14, 66)), Style.MUTED))
+    if len(last) + 14 > _width():
+        last = _LONG_FOLDER.sub("…/", last)
+    _note(last, indent=14)
 
 
 def show_timeline(timeline: Timeline) -> None:
@@ -229,24 +228,40 @@ def _show_rules(rules: Sequence[ObservedRule]) -> None:
         show_styled("No rule covers a file that was edited.")
         return
     show_styled((f"{'arrived':<15}{'check':<13}rule", Style.MUTED))
+    # The sections of a file with the same facts are one row, unless a check has a result.
+    groups: dict[object, list[ObservedRule]] = {}
     order = [*Concern, None]
-    last_notes: list[str] = []
     for rule in sorted(rules, key=lambda rule: order.index(next(iter(concerns_of(rule)), None))):
-        styles = {concern: _STYLES[concern] for concern in concerns_of(rule)}
-        arrival = styles.get(Concern.NEVER) or styles.get(Concern.LATE)
-        check = styles.get(Concern.BROKEN) or styles.get(Concern.STOPPED)
-        has_check = rule.check is not CheckResult.NOT_CHECKED or rule.check_note
-        result = rule.check.replace("_", " ") if has_check else "no check"
-        show_styled(
-            _cell(f"{_DELIVERIES[rule.delivered]:<15}", arrival),
-            _cell(f"{result:<13}", check if has_check else Style.MUTED),
-            rule.title,
-            ("  (muted)" if rule.is_muted else "", Style.MUTED),
-        )
-        notes = [*map(_violation, rule.violations[:5]), rule.delivered_note, rule.check_note]
-        for note in filter(None, notes) if notes != last_notes else ():
-            show_styled(" " * 30, (note, Style.MUTED))
-        last_notes = notes
+        facts = (rule.id.partition("#")[0], rule.delivered, rule.delivered_note, rule.is_muted)
+        groups.setdefault(rule.id if _has_check(rule) else facts, []).append(rule)
+    for group in groups.values():
+        _show_rule(_title(group), group[0])
+
+
+def _show_rule(title: str, rule: ObservedRule) -> None:
+    styles = {concern: _STYLES[concern] for concern in concerns_of(rule)}
+    arrival = styles.get(Concern.NEVER) or styles.get(Concern.LATE)
+    check = styles.get(Concern.BROKEN) or styles.get(Concern.STOPPED)
+    result = rule.check.replace("_", " ") if _has_check(rule) else "no check"
+    show_styled(
+        _cell(f"{_DELIVERIES[rule.delivered]:<15}", arrival),
+        _cell(f"{result:<13}", check if _has_check(rule) else Style.MUTED),
+        title,
+        ("  (muted)" if rule.is_muted else "", Style.MUTED),
+    )
+    notes = [*map(_violation, rule.violations[:5]), rule.delivered_note, rule.check_note]
+    for note in filter(None, notes):
+        show_styled(" " * 30, (note, Style.MUTED))
+
+
+def _has_check(rule: ObservedRule) -> bool:
+    return rule.check is not CheckResult.NOT_CHECKED or bool(rule.check_note)
+
+
+def _title(sections: Sequence[ObservedRule]) -> str:
+    """Of one rule, or of several sections of one file."""
+    title = sections[0].title
+    return f"{title.partition(' › ')[0]} ({len(sections)} sections)" if sections[1:] else title
 
 
 def _cell(text: str, style: Style | None) -> Part:
@@ -262,9 +277,10 @@ def _date(seconds: int | None) -> str:
     return "undated" if seconds is None else time.strftime("%b %d %H:%M", time.localtime(seconds))
 
 
-def _note(text: str) -> None:
-    for line in textwrap.wrap(text, _width(), break_on_hyphens=False):
-        show_styled((line, Style.MUTED))
+def _note(text: str, indent: int = 0) -> None:
+    width = _width() - indent
+    for line in textwrap.wrap(text, width, break_on_hyphens=False, break_long_words=False):
+        show_styled(" " * indent, (line, Style.MUTED))
 
 
 def _width() -> int:
