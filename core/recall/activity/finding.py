@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from recall.conversations.hosts import HOSTS
 from recall.conversations.record import record_name, record_stamps
@@ -67,6 +67,20 @@ def found_in_file(project: Project, path: Path) -> Found:
         raise InputError("is not a file", Location(str(path)), "Give the file of one conversation.")
     transcript = transcript_at(path)
     return Found(transcript.id, record_stamps(project).get(transcript.id), transcript)
+
+
+def found_again(project: Project, earlier: Found) -> Found | None:
+    """The conversation as it is now, without a search. None if its transcript is no longer there."""
+    if earlier.transcript is None:
+        return None
+    try:
+        now = found_in_file(project, earlier.transcript.path)
+    except InputError:  # Also for opencode, whose conversations share one database.
+        return None
+    if now.id != earlier.id or now.transcript is None:
+        return None
+    transcript = structs.replace(now.transcript, folder=earlier.transcript.folder)
+    return structs.replace(now, transcript=transcript)
 
 
 def find_conversation(project: Project, typed: str, transcript: Path | None = None) -> Found:

@@ -19,6 +19,7 @@ from recall.activity.finding import (
     Found,
     find_conversation,
     find_conversations,
+    found_again,
     found_in_file,
 )
 from recall.activity.model import ActivityReport, Conversation, Timeline
@@ -57,6 +58,8 @@ class _InProcess:
 
     def __init__(self) -> None:
         self.readings: dict[str, _Reading] = {}
+        self.listed: dict[str, Found] = {}
+        """The conversations of the last listing."""
         self.locks: dict[str, Lock] = {}
         """For each conversation, so that the list and the timeline do not both read it."""
         self.timeline: tuple[_Reading, Timeline] | None = None
@@ -94,7 +97,8 @@ def list_conversations(
     if transcript:
         found = [found_in_file(project, transcript)]
     else:
-        found = list(find_conversations(project, oldest, diagnostics).values())
+        listed = _in_process(project).listed = find_conversations(project, oldest, diagnostics)
+        found = list(listed.values())
     dated = []
     for each, reading in zip(found, _readings(project, found, diagnostics, progress), strict=True):
         if conversation := reading.conversation:
@@ -110,7 +114,9 @@ def list_conversations(
 def conversation_timeline(project: Project, typed: str, transcript: Path | None = None) -> Timeline:
     """By its id, the host's own id, or the start of either. Raises InputError."""
     kept = _in_process(project)
-    found = kept.as_last_read(find_conversation(project, typed, transcript))
+    listed = None if transcript else kept.listed.get(typed)
+    again = found_again(project, listed) if listed else None
+    found = kept.as_last_read(again or find_conversation(project, typed, transcript))
     (reading,) = _readings(project, [found], [])
     last = kept.timeline
     if last is not None and last[0] is reading:

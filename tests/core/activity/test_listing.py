@@ -141,6 +141,15 @@ def test_a_conversation_is_read_again_only_if_it_or_a_rule_has_changed(web):
     assert session.timeline is session.timeline
 
 
+def test_a_listed_conversation_is_followed_when_it_grows_or_moves(web):
+    session = Session(web).prompt()
+    assert listed(web) == [session.id]
+    assert kinds(session.run("ls")) == ["prompt", "command"]
+    assert read_anew(web) == []
+    moved = session.path.parent.rename(f"{session.path.parent}-src")
+    assert session.conversation.transcript == str(moved / session.path.name)
+
+
 def test_a_damaged_cache_changes_nothing(shop):
     before = Session(shop).prompt().edit(*EDIT).conversation
     for path in Path(os.environ["XDG_CACHE_HOME"]).rglob("*"):

@@ -6,6 +6,7 @@ import textwrap
 import time
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from recall.api.activity import (
     ActivityReport,
@@ -108,8 +109,13 @@ def _show_concerns(conversations: Sequence[Conversation]) -> None:
         if rows:
             show_styled()
             show_styled((_HEADINGS[concern], _STYLES[concern]))
-        for title, each in rows[:_MAX_RULES]:
-            _show_concern(title, each)
+        shown = rows[:_MAX_RULES]
+        cases = [_last_case(each) for _, each in shown]
+        for (title, each), case, next_case in zip_longest(shown, cases, cases[1:]):
+            share = f"{len(each.cases):,} of {each.covered:,}"
+            show_styled(f"  {share:>10}  ", (title, Style.STRONG))
+            if case != next_case:  # Neighbours with the same last case have it once.
+                _note(case, indent=14)
         if more := len(rows[_MAX_RULES:]):
             _note(f"  … and {more:,} more")
     rules = [rule for conversation in conversations for rule in conversation.rules]
@@ -148,18 +154,15 @@ def _folded(concerns: list[RuleConcern]) -> list[tuple[str, RuleConcern]]:
     return [(_title([each.cases[0][1] for each in rows]), rows[0]) for rows in groups.values()]
 
 
-def _show_concern(title: str, each: RuleConcern) -> None:
+def _last_case(each: RuleConcern) -> str:
     conversation, rule = each.cases[0]
-    show_styled(f"  {f'{len(each.cases):,} of {each.covered:,}':>10}  ", (title, Style.STRONG))
     detail = listing(rule.files, 2)
     if each.concern is Concern.BROKEN and rule.violations:
         detail = _violation(rule.violations[0])
     elif each.concern is not Concern.STOPPED and rule.delivered_note:
         detail = rule.delivered_note
     last = f"last in {conversation.id}{f': {detail}' if detail else ''}"
-    if len(last) + 14 > _width():
-        last = _LONG_FOLDER.sub("…/", last)
-    _note(last, indent=14)
+    return _LONG_FOLDER.sub("…/", last) if len(last) + 14 > _width() else last
 
 
 def show_timeline(timeline: Timeline) -> None:
