@@ -92,17 +92,13 @@ async def proposed_rule(me):
     await me.see("would have")
 
 
-async def health(me):
-    await me.press("5")
-    await me.see("Faults 0")
-
-
 async def review(me):
     await me.hand_off()
     root = me.session.project.root
     (root / "src/shop/orders/notes.py").write_text("NOTE = 1\n")
     await me.press("5")
     await me.see("Faults 0")
+    await me.until(lambda: not me.page.is_reading)
     await me.press("v")
     await me.until(lambda: me.page.review.has_focus)
 
@@ -133,7 +129,6 @@ SCENES = {
         decisions,
         editing,
         proposed_rule,
-        health,
         review,
         picker,
         help,
@@ -221,3 +216,22 @@ ACTIVITY_SCENES |= {
     scene.__name__: scene
     for scene in (outcome, withholding, confirmation, diff, never_again, rule_menu)
 }
+
+
+async def health(me):
+    await me.press("5")
+    await me.see("Faults 0")
+    await me.until(lambda: not me.page.is_reading)
+
+
+async def health_rules(me):
+    await health(me)
+    await me.go_to(me.page.stats, "rule:AGENTS.md#errors")
+
+
+async def health_comments(me):
+    await health(me)
+    await me.press("t", "t", "t", "down")
+
+
+ACTIVITY_SCENES |= {scene.__name__: scene for scene in (health, health_rules, health_comments)}

@@ -15,8 +15,8 @@ from driver import DEMO, workbench  # noqa: E402
 from scenes import ACTIVITY_SCENES, SCENES, story_clock  # noqa: E402
 from support import Repo  # noqa: E402
 
-PICTURES = {"brief": (132, 38)} | dict.fromkeys(("recipes", "memory", "health"), (120, 28))
-PICTURES["activity"] = PICTURES["outcome"] = (132, 38)
+PICTURES = {"brief": (132, 38)} | dict.fromkeys(("recipes", "memory"), (120, 28))
+PICTURES["health"] = PICTURES["activity"] = PICTURES["outcome"] = (132, 38)
 PICTURES["never_again"] = (112, 32)
 
 

@@ -17,7 +17,7 @@ from recall.health.observations import (
     observed_by_rule,
 )
 from recall.health.reach import CommitEvidence
-from recall.health.stats import CurrentRule, RuleStats, current_rules, rule_stats
+from recall.health.stats import CurrentRule, RuleStats, current_rules, full_rows, judged_rows
 from recall.model.task import Request
 from recall.project.reader import Reader
 from recall.rules.proposals import proposal_names
@@ -40,6 +40,7 @@ class Evidence:
     book: RuleBook
     rules: dict[str, CurrentRule]
     uses: dict[str, list[LoggedUse]]
+    judged: dict[str, RuleStats]
     logged_observations: list[Observation]
     comments: list[Comment]
     logged_tasks: int
@@ -56,7 +57,7 @@ class Evidence:
     @cached_property
     def rows(self) -> list[RuleStats]:
         reach = self.slow.commits.reach if self.slow.commits else {}
-        return rule_stats(self.rules, self.uses, observed_by_rule(self.observations), reach)
+        return full_rows(self.rules, self.judged, observed_by_rule(self.observations), reach)
 
     @property
     def conversations(self) -> int:
@@ -68,13 +69,14 @@ class Evidence:
 def read_evidence(reader: Reader, request: Request) -> Evidence:
     """All but the slow parts. The request's task plays no part. Raises RecallError."""
     book = read_book(reader, request)
-    workspace = book.workspace
+    workspace, rules = book.workspace, current_rules(book)
     uses, tasks = read_uses(reader, workspace.learning_root.history), read_task_outcomes(workspace)
     events = [*tasks, *(use.fields for of_rule in uses.values() for use in of_rule)]
     return Evidence(
         book=book,
-        rules=current_rules(book),
+        rules=rules,
         uses=uses,
+        judged=judged_rows(rules, uses),
         logged_observations=logged_observations(workspace),
         comments=all_comments(workspace, uses, tasks),
         logged_tasks=len(set(map(briefing_key, events))),

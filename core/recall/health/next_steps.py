@@ -68,7 +68,7 @@ class NextStep:
 FIRST_RULE = NextStep(
     Action.NEW,
     "Write the first rule",
-    "There are no rules here yet. Start with what you last had to tell an agent twice.",
+    "Start with what you last had to tell an agent twice.",
     'recall rule add NAME "TEXT"',
 )
 

@@ -72,6 +72,10 @@ class RuleStats:
         return max(self.observed.broken, self.broken)
 
     @property
+    def flagged_commits(self) -> int:
+        return (self.reach.broken or 0) if self.reach else 0
+
+    @property
     def cost(self) -> int:
         """For ordering only: its tokens, summed over the recent commits that it covers."""
         return self.tokens * (self.reach.covered or 0) if self.reach else 0
@@ -93,17 +97,26 @@ def current_rules(book: RuleBook) -> dict[str, CurrentRule]:
     return {rule.stats.id: rule for rule in _current_rules(book)}
 
 
-def rule_stats(
+def judged_rows(
+    rules: Mapping[str, CurrentRule], uses: Mapping[str, Sequence[LoggedUse]]
+) -> dict[str, RuleStats]:
+    """By id, a row with what people logged, for each listed rule and each in the history."""
+    rows = {name: rule.stats for name, rule in rules.items() if rule.listed}
+    for name, own in uses.items():
+        rows[name] = _with_verdicts(rules.get(name) or _removed_rule(name, own), own)
+    return rows
+
+
+def full_rows(
     rules: Mapping[str, CurrentRule],
-    uses: Mapping[str, Sequence[LoggedUse]],
+    judged: Mapping[str, RuleStats],
     observed: Mapping[str, Observed],
     reach: Mapping[str, Reach],
 ) -> list[RuleStats]:
     """One row for each rule, those that have cost the most tokens in logged briefings first."""
     rows = []
-    for name in {*uses, *observed, *(name for name, rule in rules.items() if rule.listed)}:
-        own = uses.get(name, ())
-        row = _with_verdicts(rules.get(name) or _removed_rule(name, own), own)
+    for name in {*judged, *observed}:
+        row = judged.get(name) or (rules.get(name) or _removed_rule(name, ())).stats
         rows.append(replace(row, observed=observed.get(name, Observed()), reach=reach.get(name)))
     return sorted(rows, key=lambda row: (-row.tokens_spent, -row.selected, row.id))
 
@@ -118,7 +131,8 @@ def by_concern(rows: Iterable[RuleStats]) -> list[RuleStats]:
         seen = row.observed
         share = seen.broken / max(seen.checked, 1)
         troubles = (row.breaks, share, seen.stopped, row.harmful, seen.missed, row.irrelevant)
-        return (row.source is not None, *troubles, row.cost, row.tokens_spent, row.tokens)
+        costs = (row.cost, row.tokens_spent, row.tokens)
+        return (row.source is not None, *troubles, row.flagged_commits, *costs)
 
     shown = (row for row in rows if row.has_evidence or not row.is_copy)
     return sorted(shown, key=concern, reverse=True)

@@ -65,6 +65,16 @@ def reach_share(row: RuleStats) -> str:
     return "<1%" if row.reach.covered and not percent else f"{percent}%"
 
 
+def flagged(row: RuleStats) -> str:
+    """`3/40`: of the recent commits that it covers, those that break its check."""
+    reach = row.reach
+    if reach is None:
+        return ""
+    if reach.broken is None:
+        return "?" if row.checked_by else "no check"
+    return f"{reach.broken}/{reach.covered}" + ("?" if reach.not_checked else "")
+
+
 def state_of(row: RuleStats) -> str:
     if row.source is None:
         return "gone"
@@ -79,12 +89,18 @@ def headline(evidence: Evidence) -> str:
         return f"Most broken: {listing(named, _NAMED_RULES)}."
     if not rows:
         return "There are no rules here yet."
+    if evidence.slow.conversations is None:
+        return "Reading this machine's conversations …"
     seen = [row for row in rows if row.observed.conversations]
     checked = sum(bool(row.observed.checked) for row in seen)
+    if not checked and (in_commits := [row for row in rows if row.flagged_commits]):
+        in_commits.sort(key=lambda row: -row.flagged_commits)
+        named = [f"{row.name} ({count(row.flagged_commits, 'commit')})" for row in in_commits]
+        return f"No agent's edit was checked yet. Recent commits break {listing(named)}."
     if not seen:
-        return "Not known yet which rules agents break: no edit under a rule has been observed."
+        return "Which rules agents break is not known: no edit has been observed yet."
     if not checked:
-        return "Not known yet which rules agents break: no check has run on their edits."
+        return "Which rules agents break is not known: no check has run on their edits."
     rest = f", and {len(seen) - checked} could not be" if checked < len(seen) else ""
     return f"No break was observed: {count(checked, 'rule')} checked{rest}."
 
@@ -102,7 +118,7 @@ def basis(evidence: Evidence) -> str:
     if evidence.logged_tasks:
         sources.append(count(evidence.logged_tasks, "logged task") + (f" ({told})" if told else ""))
     sentences = [f"From {listing(sources)}."] if sources else []
-    if not any(row.trend for row in evidence.rows):
+    if evidence.rows and not any(row.trend for row in evidence.rows):
         sentences.append("Nothing has been judged yet.")
     return " ".join(sentences)
 
@@ -142,8 +158,8 @@ def _observed(row: RuleStats) -> str:
         f"{_counts(results | {'not checked': seen.not_checked})}. "
         f"Arrived: {_counts(arrived | {'unknown': seen.unknown})}."
     )
-    if breaks := seen.broken + seen.stopped:
-        text += f" It had arrived for {seen.ignored} of the {breaks} broken or stopped."
+    if seen.ignored:
+        text += f" Ignored in {seen.ignored}: it had arrived, yet was broken or stopped."
     return text
 
 

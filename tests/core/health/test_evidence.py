@@ -49,7 +49,9 @@ def test_before_anything_is_logged_a_rule_has_tokens_and_reach(repo):
     web = found["rule:.agent-loop/rules/web.md"]["reach"]
     assert (web["covered"], web["broken"]) == (1, 1)
     text = repo.run("stats").out
-    assert text.startswith("Not known yet which rules agents break")
+    assert text.startswith("No agent's edit was checked yet. Recent commits break web (1 commit).")
+    assert "50% 1/1" in table_line(repo, "rule:.agent-loop/rules/web.md")
+    assert "100% no check" in table_line(repo, MONEY)
     assert "Nothing has been judged yet." in text
 
 

@@ -80,3 +80,14 @@ def test_activity_with_no_conversation(snap_compare, repo, size):
         await me.see("No conversation of the last")
 
     assert compare(snap_compare, Workbench(repo.project, Request()), scene, size)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 42)], ids=["80x24", "140x42"])
+@pytest.mark.parametrize("has_rules", [True, False], ids=["first_day", "no_rules"])
+def test_health_before_any_evidence(snap_compare, fleet, repo, has_rules, size):
+    async def scene(me):
+        await me.press("escape", "5")
+        await me.until(lambda: not me.page.is_reading)
+
+    app = Workbench(fleet.project, DEMO) if has_rules else Workbench(repo.project, Request())
+    assert compare(snap_compare, app, scene, size)

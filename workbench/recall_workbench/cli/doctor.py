@@ -38,7 +38,9 @@ def run(args: Namespace) -> int:
         if report.findings:
             show(f"\n{summary}.")
         if step := report.first_step:
-            show(f"{step.evidence}\n    {step.command}\n{_OTHER_RULES}")
+            show(
+                f"There are no rules here yet. {step.evidence}\n    {step.command}\n{_OTHER_RULES}"
+            )
         elif not report.findings:
             show("No faults found.")
     return Exit.FAILED if report.failed else Exit.OK

@@ -118,8 +118,10 @@ def _show_report(report: HealthReport, most: int | None) -> None:
         _show_rows(rows, _COSTS | _OBSERVED, most)
         show(f"Trend, oldest first:  {wording.CHECK_LEGEND}")
     elif rows:
-        _heading("Rules", "reach is the share of recent commits that a rule covers")
-        _show_rows(rows, _COSTS, most)
+        _heading(
+            "Rules", "reach is the share of recent commits covered; flagged, those that break it"
+        )
+        _show_rows(rows, _COSTS | {"flagged": wording.flagged}, most)
     _heading("Judged", "by people, when they logged a task")
     if judged := [row for row in rows if row.selected or row.trend]:
         _show_rows(judged, _JUDGED, most)

@@ -15,6 +15,7 @@ from recall_workbench.tui.widgets.text_view import ViewLine, labelled
 from recall_workbench.tui.widgets.tones import Tone, short_number, styled
 
 _BAR_WIDTH = 5
+_MOST_COMMENTS = 20
 _ROOMY = 125
 """From this width on the verdicts' columns have words for titles, and below it their marks."""
 _CHECK_TONES = {
@@ -39,7 +40,8 @@ class _RuleColumn(Struct, frozen=True):
 
 class RuleList(SortedList[RuleStats]):
     HELP = (
-        "The most broken rules first. Reach is the share of recent commits that a rule covers. "
+        "The most broken rules first. Reach is the share of recent commits that a rule covers, "
+        "and flagged counts those that its check would have stopped. "
         "Observed counts conversations: in how many it arrived in time, and in how many it was "
         "broken or stopped; a ? says that others cannot tell. Judged counts people's verdicts. "
         "Trends run from old to new. No count changes a rule."
@@ -93,12 +95,16 @@ class RuleList(SortedList[RuleStats]):
         sorted_by = None if self.sort_column is None else names[self.sort_column]
         is_observed = any(row.observed.conversations for row in rows)
         is_judged = any(row.selected or row.trend for row in rows)
-        is_crowded = is_observed and is_judged and self.size.width < _ROOMY
-        self._table = [
-            *_costs(with_share=not is_crowded),
-            *(_observed(rows, with_trend=not is_crowded) if is_observed else ()),
-            *(_judged(with_words=self.size.width >= _ROOMY) if is_judged else ()),
-        ]
+        width = self.size.width
+        is_crowded = is_observed and is_judged and width < _ROOMY
+        table = [_RuleColumn(Column(share=1, title="rule"), _name, lambda r: r.name.lower())]
+        if is_observed or is_judged:
+            table += _costs(with_share=not is_crowded)
+        else:
+            table += _costs_in_full(rows, bar_width=max(width // 9, _BAR_WIDTH))
+        table += _observed(rows, with_trend=not is_crowded) if is_observed else ()
+        table += _judged(with_words=width >= _ROOMY) if is_judged else ()
+        self._table = table
         self.set_columns([each.column for each in self._table])
         self.sort_keys = [each.sort_key for each in self._table]
         names = [(column.group, column.title) for column in self.columns]
@@ -110,17 +116,33 @@ def rule_lines(row: RuleStats) -> Iterator[ViewLine]:
         yield labelled(label, sentence, Tone.WARN if label == "MUTED" else Tone.PLAIN)
     where = f"{row.source or 'no longer in the repository'} ({row.id})"
     yield labelled("WHERE", where, Tone.CODE)
-    for number, comment in enumerate(row.comments):
+    for number, comment in enumerate(row.comments[:_MOST_COMMENTS]):
         margin = styled((f"{'' if number else 'COMMENTS':<10}", Tone.MUTED))
         said = (f"{comment.label}: ", comment_tone(comment))
         yield ViewLine(styled(said, comment.text, (f"  {comment.origin}", Tone.MUTED)), margin)
+    if (more := len(row.comments) - _MOST_COMMENTS) > 0:
+        yield labelled("", f"and {more:,} older ones, under Comments", Tone.MUTED)
 
 
 def _costs(with_share: bool) -> Iterator[_RuleColumn]:
-    yield _RuleColumn(Column(share=1, title="rule"), _name, lambda row: row.name.lower())
     yield _number(Column(7, right=True, title="tokens"), attrgetter("tokens"))
     reach = Column(_BAR_WIDTH + (6 if with_share else 1), right=True, title="reach")
     yield _RuleColumn(reach, partial(_reach, with_share=with_share), _covered)
+
+
+def _costs_in_full(rows: Sequence[RuleStats], bar_width: int) -> Iterator[_RuleColumn]:
+    """While there is no other evidence: with long bars, and what the checks say of the commits."""
+    most = max((row.tokens for row in rows), default=0)
+
+    def tokens(row: RuleStats) -> Text:
+        return _bar(short_number(row.tokens), row.tokens, most, bar_width, Tone.ACCENT)
+
+    def column(title: str, width: int = bar_width + 6) -> Column:
+        return Column(width, right=True, title=title)
+
+    yield _RuleColumn(column("tokens"), tokens, attrgetter("tokens"))
+    yield _RuleColumn(column("reach"), partial(_reach, width=bar_width), _covered)
+    yield _RuleColumn(column("flagged", 9), _flagged, attrgetter("flagged_commits"))
 
 
 def _observed(rows: Sequence[RuleStats], with_trend: bool) -> Iterator[_RuleColumn]:
@@ -162,34 +184,44 @@ def _number(
 
 
 def _name(row: RuleStats) -> Text:
-    """A section's heading stands before its file, since the end is what gets cut."""
-    file, _, name = row.title.rpartition(" › ")
+    """A heading stands before its file and a file before its folder, as the end gets cut."""
+    is_path = row.source is not None and row.title == row.source.file
+    where, _, name = row.title.rpartition("/" if is_path else " › ")
     state = wording.state_of(row).removesuffix(" since")
     is_off = row.muted or row.source is None
     return styled(
         (f"{state} " if state else "", Tone.WARN),
         (name, Tone.MUTED if is_off else Tone.PLAIN),
-        (f"  {file}" if file else "", Tone.MUTED),
+        (f"  {where}" if where else "", Tone.MUTED),
     )
 
 
-def _cells(part: int, whole: int) -> int:
+def _cells(part: int, whole: int, width: int = _BAR_WIDTH) -> int:
     """How much of a bar is filled. Only nothing gives an empty bar, and only all a full one."""
-    most = _BAR_WIDTH if part == whole else _BAR_WIDTH - 1
-    return min(max(round(_BAR_WIDTH * part / whole), 1), most) if part else 0
+    most = width if part == whole else width - 1
+    return min(max(round(width * part / whole), 1), most) if part else 0
+
+
+def _bar(figure: str, part: int, whole: int, width: int, tone: Tone) -> Text:
+    filled = _cells(part, whole, width)
+    rest = ("·" * (width - filled), Tone.MUTED)
+    return styled(f"{figure} " if figure else "", ("■" * filled, tone), rest)
 
 
 def _covered(row: RuleStats) -> int:
     return (row.reach.covered or 0) if row.reach else -1
 
 
-def _reach(row: RuleStats, with_share: bool) -> Text:
+def _reach(row: RuleStats, with_share: bool = True, width: int = _BAR_WIDTH) -> Text:
     share = wording.reach_share(row)
     if row.reach is None or row.reach.covered is None:
         return styled((share or "·", Tone.MUTED))
-    filled = _cells(row.reach.covered, row.reach.commits)
-    rest = ("·" * (_BAR_WIDTH - filled), Tone.MUTED)
-    return styled(f"{share} " if with_share else "", ("■" * filled, Tone.LINK), rest)
+    return _bar(share if with_share else "", row.reach.covered, row.reach.commits, width, Tone.LINK)
+
+
+def _flagged(row: RuleStats) -> Text:
+    tone = Tone.BAD if row.flagged_commits else Tone.MUTED
+    return styled((wording.flagged(row) or "·", tone))
 
 
 def _arrivals(row: RuleStats) -> Text:

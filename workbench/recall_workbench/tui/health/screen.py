@@ -72,7 +72,7 @@ class HealthPage(PageScreen):
         )
         self.about = TextView(id="about", classes="pane")
         self.report = HealthReport(next_part=Part.CONVERSATIONS)
-        self.is_reading = self._is_outdated = False
+        self.is_reading = self._is_outdated = self._starts_over = False
         self._headline, self._filter = Static(id="headline"), Filter()
         self._lists = (self.steps, *self.tabs.lists.values())
         self._active: HealthList[Any] = self.steps
@@ -86,8 +86,9 @@ class HealthPage(PageScreen):
         self.session.compiled.subscribe(self, self._check_if_shown)
 
     def _check_if_shown(self, _: object) -> None:
+        # While an agent edits, starting over at each save would never reach the slow parts.
         if self.is_current:
-            self.action_check()
+            self._read_again()
 
     def on_screen_resume(self) -> None:
         self.action_check()
@@ -96,6 +97,10 @@ class HealthPage(PageScreen):
         self.action_check()
 
     def action_check(self) -> None:
+        self._starts_over = True
+        self._read_again()
+
+    def _read_again(self) -> None:
         """One reading at a time, since a thread cannot be stopped."""
         self._is_outdated = True
         if not self.is_reading:
@@ -106,7 +111,7 @@ class HealthPage(PageScreen):
     async def _read_until_current(self) -> None:
         with self.session.working("checking"):
             while self._is_outdated:
-                self._is_outdated = False
+                self._is_outdated = self._starts_over = False
                 await self.review.read(self._task_review)
                 try:
                     await self._read_reports()
@@ -124,7 +129,7 @@ class HealthPage(PageScreen):
         while report := await asyncio.to_thread(next, reports, None):
             self.report = report
             self._show()
-            if self._is_outdated:
+            if self._starts_over:
                 return
 
     @on(Input.Changed)
@@ -157,7 +162,7 @@ class HealthPage(PageScreen):
         return action not in ("sort", "reverse") or isinstance(self.tabs.shown, SortedList)
 
     def action_next_list(self) -> None:
-        self.tabs.action_turn(1 if self.tabs.shown.has_focus else 0)
+        self.tabs.action_turn(1 if self.focused is self.tabs.shown else 0)
 
     def action_filter(self) -> None:
         self._filter.open()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from rich.text import Text
 
-from recall.api.health import Action, HealthReport, NextStep, Part
+from recall.api.health import Action, HealthReport, NextStep, Part, rule_at
 from recall.model.errors import Location
 from recall_workbench.tui.health.base_list import HealthList
 from recall_workbench.tui.health.rule_list import rule_lines
@@ -47,7 +47,7 @@ class StepList(HealthList[NextStep]):
             self._timer.resume()
         else:
             self._timer.pause()
-        self.on_resize()
+        self._fit_columns()
         self._draw_border()
 
     def advance(self, part: Part, done: int, total: int) -> None:
@@ -55,6 +55,9 @@ class StepList(HealthList[NextStep]):
         self._progress = (part, done, total)
 
     def on_resize(self) -> None:
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
         keys = max(map(len, self._keys.values()), default=1)
         titles = max((styled(step.title).cell_len for step in self.values), default=0)
         room = self.size.width * 2 // 5
@@ -79,16 +82,18 @@ class StepList(HealthList[NextStep]):
         return value.title, [*lines, *(rule_lines(rule) if rule else ())]
 
     def rule_of(self, value: NextStep) -> str | None:
-        return value.rule
+        return value.rule or (rule_at(self.report.rules, value.place) if value.place else None)
 
     def place_of(self, value: NextStep) -> Location | None:
         return value.place or super().place_of(value)
 
     def _draw_border(self) -> None:
-        caption = (self.report.basis, Tone.MUTED)
-        if self._progress and self._progress[1] < self._progress[2]:
+        report, caption = self.report, (self.report.basis, Tone.MUTED)
+        if self._progress:
             part, done, total = self._progress
-            bar = ("■" * (_BAR_WIDTH * done // total)).ljust(_BAR_WIDTH, "·")
+            bar = ("■" * (_BAR_WIDTH * done // max(total, 1))).ljust(_BAR_WIDTH, "·")
             caption = (f"◌ reading {part} {bar} {done:,} of {total:,}", Tone.WARN)
+        elif report.next_part and report.slow.findings is None:
+            caption = (f"◌ reading {report.next_part}", Tone.WARN)
         self.border_title = f"Next steps {len(self.values) or ''}".strip()
         self.border_subtitle = content(caption)
