@@ -129,22 +129,32 @@ def health_reports(
     """A quick report from the rules and the history, and then a fuller one for each slow part.
 
     `connected` names the agents that have recall's hooks. The slow parts of an `earlier` report
-    stand in until they are read again. Only a bad request raises RecallError.
+    stand in until they are read again. If the rules cannot be read, the last report has the error.
     """
     reader, slow = Reader(project), earlier.slow if earlier else SlowEvidence()
     try:
         evidence = replace(read_evidence(reader, request), slow=slow)
+        for part in Part:
+            yield _report(evidence, connected, part)
+            slow = _with_part(evidence, part, request, partial(progress, part))
+            evidence = replace(evidence, slow=slow)
+        yield _report(evidence, connected, None)
     except RecallError as error:
+        yield _failed_report(project, request, error)
+
+
+def _failed_report(project: Project, request: Request, error: RecallError) -> HealthReport:
+    """The doctor reads past broken files, so it can still say what to mend."""
+    try:
         findings = examine(Reader(project), request)
-        steps = list(mend_steps(findings, Severity.ERROR))[:MOST_STEPS]
-        headline, slow = "The rules cannot be read.", SlowEvidence(findings=findings)
-        yield HealthReport(headline=headline, next_steps=steps, error=error, slow=slow)
-        return
-    for part in Part:
-        yield _report(evidence, connected, part)
-        slow = _with_part(evidence, part, request, partial(progress, part))
-        evidence = replace(evidence, slow=slow)
-    yield _report(evidence, connected, None)
+    except RecallError:
+        findings = [Finding(Severity.ERROR, error.diagnostic("unreadable"))]
+    return HealthReport(
+        headline="The rules cannot be read.",
+        next_steps=list(mend_steps(findings, Severity.ERROR))[:MOST_STEPS],
+        error=error,
+        slow=SlowEvidence(findings=findings),
+    )
 
 
 def _with_part(

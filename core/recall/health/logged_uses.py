@@ -65,7 +65,9 @@ def read_uses(reader: Reader, history: Path) -> dict[str, list[LoggedUse]]:
         fields = (uses[key].fields if key in uses else {}) | judgement.event
         if key in uses and "outcome" in uses[key].fields:
             key = digest(judgement.event)  # Judged on two branches: both count, as in a briefing.
-        uses[key] = LoggedUse(fields, judgement.selected, judgement.applied, _verdict(judgement))
+        # A rule that the host loaded, or that never arrived, can be judged too.
+        selected = judgement.selected and judgement.event.get("handed_off") is not False
+        uses[key] = LoggedUse(fields, selected, judgement.applied, _verdict(judgement))
     return {
         name: sorted(uses.values(), key=lambda use: event_order(use.fields))
         for name, uses in found.items()

@@ -169,8 +169,8 @@ def _judged(row: RuleStats) -> str:
     verdicts = {"helpful": row.helpful, "irrelevant": row.irrelevant, "not used": row.not_used}
     verdicts |= {"broken": row.broken, "harmful": row.harmful, "withheld": row.withheld}
     return (
-        f"in {count(row.selected, 'logged briefing')}: {_counts(verdicts) or 'no verdict'}. "
-        f"Applied in {row.applied}, for about {row.tokens_spent:,} tokens in all."
+        f"{_counts(verdicts) or 'no verdict'}. In {count(row.selected, 'logged briefing')}, "
+        f"for about {row.tokens_spent:,} tokens in all; applied in {row.applied}."
         + (" Its text has changed since." if row.changed else "")
     )
 

@@ -203,3 +203,18 @@ def test_the_first_report_has_no_slow_part_and_a_later_reading_starts_from_the_l
     assert (last.next_part, last.slow.findings) == (None, [])
     again = next(health_reports(repo.project, Request(), earlier=last))
     assert again.rule(MONEY).reach.covered == 1
+
+
+def test_what_log_outcome_is_told_is_read_back(repo):
+    repo.run("compile", "--task", "T-1")
+    answers = ("--succeeded", "--missing-rule", "Never sleep", "--withhold", "I did not look")
+    assert repo.run("log-outcome", "T-1", "--by", "me", "--commit", "HEAD", *answers).status == 0
+    comments = repo.run("stats", "--comments", "--json").json
+    assert [each["text"] for each in comments] == ["", "Never sleep", "I did not look"]
+    assert "1 logged task (1 succeeded). Nothing has been judged yet." in repo.run("stats").out
+
+
+def test_a_verdict_on_a_rule_that_was_not_handed_off_is_no_selection(repo):
+    judge(repo, 1, MONEY, "broken", handed_off=False)
+    row = rows(repo)[MONEY]
+    assert (row["broken"], row["selected"], row["tokens_spent"]) == (1, 0, 0)

@@ -1,3 +1,6 @@
+import shlex
+import sys
+
 import pytest
 
 from driver import workbench
@@ -133,6 +136,31 @@ async def test_the_most_broken_rule_is_first_and_columns_sort(rules):
         assert me.page.stats.current.id == MONEY
         await me.pilot.resize_terminal(80, 24)
         await me.see("+  -  .  x  !")
+
+
+async def test_enter_on_a_fault_opens_the_editor_and_the_step_goes(rules, tmp_path, monkeypatch):
+    rules.write(".claude/rules/a.md", "---\npath: src/**\n---\nText.\n")
+    editor = tmp_path / "editor.py"
+    editor.write_text("import sys\nopen(sys.argv[-1], 'w').write('Mended.')\n")
+    monkeypatch.setenv("EDITOR", shlex.join([sys.executable, str(editor)]))
+    async with workbench(rules, TASK) as me:
+        await open_health(me)
+        assert me.page.rule_at_cursor() == "rule:.claude/rules/a.md"
+        await me.press("enter")
+        await me.until(lambda: steps(me) == ["Have your agent draft checks"])
+        await me.press("enter")
+        await me.until(lambda: "Give the prompt to your agent" in me.notices)
+        assert me.app.clipboard.strip() == rules.run("prompt", "write-checks").out.strip()
+    assert rules.read(".claude/rules/a.md") == "Mended."
+
+
+async def test_a_proposal_leads_to_the_screen_that_settles_it(rules):
+    rules.run("rule", "add", "no-sleep", "Never sleep.", "--propose", "--yes")
+    async with workbench(rules, TASK) as me:
+        await open_health(me)
+        await me.press("enter")
+        await me.see("Never sleep.")
+        assert me.app.current_mode == "memory"
 
 
 async def test_rules_that_cannot_be_read_lead_to_the_fault_and_come_back(rules):

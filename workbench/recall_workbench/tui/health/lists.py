@@ -47,7 +47,7 @@ class FindingList(SortedList[Finding]):
 
     def why_empty(self) -> str:
         if self.report.slow.findings is None:
-            return "Checking …" if self.report.next_part else "Not checked."
+            return "Checking …"
         return "✓ Nothing is wrong with the rules." if self.report.rules else "No rules to check."
 
     def text_of(self, value: Finding) -> str:

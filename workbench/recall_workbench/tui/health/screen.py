@@ -113,11 +113,7 @@ class HealthPage(PageScreen):
             while self._is_outdated:
                 self._is_outdated = self._starts_over = False
                 await self.review.read(self._task_review)
-                try:
-                    await self._read_reports()
-                except RecallError as error:
-                    self.report = HealthReport(headline=str(error), error=error)
-                    self._show()
+                await self._read_reports()
         self.is_reading = False
         if self.steps.has_focus and not self.steps.values:
             self.set_focus(self.tabs.shown)
