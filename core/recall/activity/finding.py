@@ -70,7 +70,7 @@ def found_in_file(project: Project, path: Path) -> Found:
 
 
 def found_again(project: Project, earlier: Found) -> Found | None:
-    """The conversation as it is now, without a search. None if its transcript is no longer there."""
+    """The conversation as it is now, without a search. None if its transcript is gone."""
     if earlier.transcript is None:
         return None
     try:

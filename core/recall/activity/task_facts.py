@@ -79,7 +79,9 @@ def seen_in(stored: StoredHandoff, conversations: Sequence[Conversation]) -> See
         frozenset(rule.id for rule in rules if rule.delivered in _IN_TIME),
         frozenset(rule.id for rule in rules if rule.check is not CheckResult.NOT_CHECKED),
         {
-            rule.id: tuple(f"{v.file}: {v.problem}" if v.file else v.problem for v in rule.violations)
+            rule.id: tuple(
+                f"{v.file}: {v.problem}" if v.file else v.problem for v in rule.violations
+            )
             for rule in rules
             if rule.check is CheckResult.BROKEN and not rule.is_newer
         },

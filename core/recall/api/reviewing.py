@@ -8,9 +8,9 @@ import json
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 

@@ -1,6 +1,7 @@
 """The rules' checks, run on the work since a hand-off."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from msgspec import structs
 
@@ -12,12 +13,11 @@ from recall.model.task import Request
 from recall.project.reader import Reader
 from recall.review.file_versions import Delta
 from recall.review.seen import Seen
-from recall.text.secrets import mask
-from dataclasses import replace
 from recall.rules.output.phrases import by_rule, mend, unchecked
 from recall.rules.report import CheckReport, Violation, check_diff
 from recall.sources.rules.book import RuleBook, read_book
 from recall.text.phrases import count, listing, one_line, printable
+from recall.text.secrets import mask
 
 
 def check_work(book: RuleBook, deltas: Sequence[Delta]) -> CheckReport:

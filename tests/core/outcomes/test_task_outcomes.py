@@ -58,7 +58,10 @@ def test_a_secret_in_the_missing_rule_is_refused(task):
 def test_what_was_said_of_the_task_survives_a_recompile(task):
     task.write(DRAFT, task.json(DRAFT) | {"task_succeeded": True, "missing_rule": "Use cents"})
     task.run("compile", "--task", "T", "--file", "src/a.py", "--file", "src/b.py")
-    assert (task.json(DRAFT)["task_succeeded"], task.json(DRAFT)["missing_rule"]) == (True, "Use cents")
+    assert (task.json(DRAFT)["task_succeeded"], task.json(DRAFT)["missing_rule"]) == (
+        True,
+        "Use cents",
+    )
 
 
 def test_a_rule_written_after_the_hand_off_is_not_logged_as_broken(task):

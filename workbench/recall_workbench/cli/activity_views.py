@@ -118,8 +118,14 @@ def _show_concerns(conversations: Sequence[Conversation]) -> None:
                 _note(case, indent=14)
         if more := len(rows[_MAX_RULES:]):
             _note(f"  … and {more:,} more")
-    rules = [rule for conversation in conversations for rule in conversation.rules]
     show_styled()
+    _show_what_is_unknown(conversations, concerns)
+
+
+def _show_what_is_unknown(
+    conversations: Sequence[Conversation], concerns: Sequence[RuleConcern]
+) -> None:
+    rules = [rule for conversation in conversations for rule in conversation.rules]
     if not rules:
         show_styled("No rule covers a file that was edited.")
         return
