@@ -2,13 +2,13 @@
 
 `verify` and the session-start hook render an old bundle again and compare the result with its
 system.md, so a released layout must never change. To change a word, add a layout under the next
-number, made from the last with `dataclasses.replace`. To change the structure, add a field for
+number, made from the last with `structs.replace`. To change the structure, add a field for
 system.py to go by. New bundles then name the new layout by themselves.
 """
 
 from collections.abc import Mapping
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from recall.model.kinds import Section
 from recall.text.canonical import JsonObject
@@ -65,18 +65,19 @@ _INTRODUCTIONS = {
     ),
 }
 
-LAYOUTS = {
-    1: Layout(
-        title="L2 Meta-Prompt Briefing for Task",
-        digest_label="Bundle sha256",
-        files_label="Task files",
-        new_file_mark="(new)",
-        targets_label="Targets",
-        derived_files_label="In scope through the targets",
-        no_guidance="No guidance from earlier tasks applies. The other sections still hold.",
-        introductions=_INTRODUCTIONS,
-    ),
-}
+_FIRST = Layout(
+    title="L2 Meta-Prompt Briefing for Task",
+    digest_label="Bundle sha256",
+    files_label="Task files",
+    new_file_mark="(new)",
+    targets_label="Targets",
+    derived_files_label="In scope through the targets",
+    no_guidance="No guidance from earlier tasks applies. The other sections still hold.",
+    introductions=_INTRODUCTIONS,
+)
+_SECOND = structs.replace(_FIRST, introductions=_INTRODUCTIONS | {})
+
+LAYOUTS = {1: _FIRST, 2: _SECOND}
 _UNNAMED = 1
 """The layout of a bundle that names none."""
 
