@@ -171,10 +171,6 @@ async def activity_summary(me):
     await me.until(lambda: me.page.timeline)
 
 
-ACTIVITY_SCENES = {scene.__name__: scene for scene in (activity, activity_rules, activity_summary)}
-"""These are staged on `Repo.story`, under `story_clock`."""
-
-
 async def outcome(me):
     await me.press("3")
     await me.see("■ stopped")
@@ -212,12 +208,6 @@ async def rule_menu(me):
     await me.see("Improve a rule")
 
 
-ACTIVITY_SCENES |= {
-    scene.__name__: scene
-    for scene in (outcome, withholding, confirmation, diff, never_again, rule_menu)
-}
-
-
 async def health(me):
     await me.press("5")
     await me.see("Faults 0")
@@ -234,4 +224,12 @@ async def health_comments(me):
     await me.press("t", "t", "t", "down")
 
 
-ACTIVITY_SCENES |= {scene.__name__: scene for scene in (health, health_rules, health_comments)}
+STORY_SCENES = {
+    scene.__name__: scene
+    for scene in (
+        *(activity, activity_rules, activity_summary),
+        *(outcome, withholding, confirmation, diff, never_again, rule_menu),
+        *(health, health_rules, health_comments),
+    )
+}
+"""These are staged on `Repo.story`, under `story_clock`."""

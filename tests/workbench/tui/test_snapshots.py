@@ -8,7 +8,7 @@ import pytest
 from driver import DEMO, Driver
 from recall.model.task import Request
 from recall_workbench.tui.app import Workbench
-from scenes import ACTIVITY_SCENES, SCENES, story_clock
+from scenes import SCENES, STORY_SCENES, story_clock
 from support import Repo
 
 
@@ -66,11 +66,11 @@ def test_no_color(snap_compare, shop, monkeypatch):
 
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 42)], ids=["80x24", "140x42"])
-@pytest.mark.parametrize("name", ACTIVITY_SCENES)
-def test_activity(snap_compare, tmp_path, name, size):
+@pytest.mark.parametrize("name", STORY_SCENES)
+def test_story(snap_compare, tmp_path, name, size):
     app = Workbench(Repo.story("shop", tmp_path).project, DEMO)
     with story_clock():
-        assert compare(snap_compare, app, ACTIVITY_SCENES[name], size)
+        assert compare(snap_compare, app, STORY_SCENES[name], size)
 
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 42)], ids=["80x24", "140x42"])

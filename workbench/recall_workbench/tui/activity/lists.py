@@ -72,7 +72,7 @@ def _fault_counts(conversation: Conversation) -> list[int]:
 class ConversationList(SearchableList[Conversation]):
     HELP = (
         "The conversations that agents had in this repository, the latest first. ● is running "
-        "now. ✕ counts broken rules, ○ rules that never arrived, ◔ those that came after the "
+        "now. ✗ counts broken rules, ○ rules that never arrived, ◔ those that came after the "
         "edit, ■ those at which recall stopped the agent, and ! commands that failed. Added is an "
         "estimate of the tokens that recall added, and Model is what the provider counted."
     )

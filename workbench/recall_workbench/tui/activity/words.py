@@ -13,7 +13,7 @@ from recall.api.activity import (
 )
 from recall_workbench.tui.widgets.tones import Tone
 
-BROKEN = ("✕", Tone.BAD)
+BROKEN = ("✗", Tone.BAD)
 NEVER_ARRIVED = ("○", Tone.WARN)
 LATE = ("◔", Tone.WARN)
 STOPPED = ("■", Tone.ACCENT)

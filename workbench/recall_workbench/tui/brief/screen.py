@@ -14,7 +14,6 @@ from textual.widgets import Input
 from recall.api.tasks import changed_files, override_of, with_item_chosen
 from recall.model.briefing import Decision
 from recall.model.errors import RecallError
-from recall.model.item import Item
 from recall.model.kinds import LEAD_PREFIX
 from recall.model.task import distinct
 from recall.text.phrases import count
@@ -229,20 +228,21 @@ class BriefPage(PageScreen):
     def action_flip(self) -> None:
         if decision := self._active.current:
             overridden = override_of(self.session.task, decision.item.id) is not None
-            self._override(decision.item, None if overridden else not decision.selected)
+            self._override(decision, None if overridden else not decision.selected)
 
     def action_override(self, include: bool) -> None:
         if decision := self._active.current:
             again = override_of(self.session.task, decision.item.id) is include
-            self._override(decision.item, None if again else include)
+            self._override(decision, None if again else include)
 
     def action_drop_file(self) -> None:
         if decision := self._active.current:
-            item = decision.item
-            self._override(replace(item, id=item.whole_id), False)
+            self._override(decision, False, whole_file=True)
 
-    def _override(self, item: Item, include: bool | None) -> None:
-        session = self.session
+    def _override(self, decision: Decision, include: bool | None, whole_file: bool = False) -> None:
+        session, item = self.session, decision.item
+        if whole_file:
+            item = replace(item, id=item.whole_id)
         if session.refuses_edits():
             return
         try:
