@@ -24,7 +24,7 @@ _MAX_VIOLATIONS = 20
 OBJECTIONS = (StepKind.DENIED, StepKind.SENT_BACK)
 
 
-class Verdict(Struct, frozen=True):
+class RuleCheck(Struct, frozen=True):
     """The result of all the checks of one rule."""
 
     result: CheckResult
@@ -64,19 +64,21 @@ class ConversationChecks:
         """Whether the rule objected to a call or forbids one, whatever files were edited."""
         return rule in self._forbidden or any(objects_for(e, rule) for e in self._objections)
 
-    def verdict(self, checks: Sequence[tuple[CheckedRule, list[str]]]) -> Verdict:
+    def of_rule(self, checks: Sequence[tuple[CheckedRule, list[str]]]) -> RuleCheck:
         """For the rule files that check one rule, each with the edited files that it covers."""
         if not checks:
-            return Verdict(CheckResult.NOT_CHECKED)
+            return RuleCheck(CheckResult.NOT_CHECKED)
         found = _Findings()
         for rule, files in checks:
             self._check(rule, files, found)
         if found.broken:
-            return Verdict(CheckResult.BROKEN, tuple(dict.fromkeys(found.broken))[:_MAX_VIOLATIONS])
+            return RuleCheck(
+                CheckResult.BROKEN, tuple(dict.fromkeys(found.broken))[:_MAX_VIOLATIONS]
+            )
         if found.doubts:
-            return Verdict(CheckResult.NOT_CHECKED, note=mask(found.doubts[0]))
+            return RuleCheck(CheckResult.NOT_CHECKED, note=mask(found.doubts[0]))
         was_stopped = any(objects_for(e, rule) for e in self._objections for rule, _ in checks)
-        return Verdict(CheckResult.STOPPED if was_stopped else CheckResult.HELD)
+        return RuleCheck(CheckResult.STOPPED if was_stopped else CheckResult.HELD)
 
     def _check(self, rule: CheckedRule, files: list[str], found: _Findings) -> None:
         if rule.is_invalid:

@@ -86,7 +86,7 @@ class _EventReader:
         self.token_counts: list[int] = []
         self.folder = self.commit = ""
 
-    def add(self, observation: seen.Observation) -> None:
+    def add(self, observation: seen.TranscriptObservation) -> None:
         at = None if observation.at is None else int(observation.at)
         if at is not None:
             self.times.append(at)
@@ -116,7 +116,7 @@ class _EventReader:
     def _inside(self, typed: Iterable[str]) -> tuple[str, ...]:
         return tuple(name for name in map(self.name, typed) if name and name != ".")
 
-    def _events(self, observation: seen.Observation) -> Iterable[Event]:
+    def _events(self, observation: seen.TranscriptObservation) -> Iterable[Event]:
         match observation:
             case seen.Prompt():
                 text = _masked(observation.text)
@@ -223,7 +223,7 @@ def _change(call: seen.FileEdited, is_first: bool) -> Change:
     edit, recorded = call.edit, call.recorded
     hunks = edit.hunks
     if recorded and not (hunks or edit.replacements or edit.content is not None):
-        hunks = tuple(hunk.lines for hunk in recorded.hunks)
+        hunks = recorded.hunks
     replacements = [(each.old, each.new) for each in edit.replacements]
     replacements += ((_side(hunk, "+"), _side(hunk, "-")) for hunk in hunks)
     # Later copies of the whole file follow from the first, and would fill the cache.
@@ -246,7 +246,7 @@ def _with_lf(text: str) -> str:
     return encodable(text).removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def _from_recall(observation: seen.Observation) -> Iterator[Event]:
+def _from_recall(observation: seen.TranscriptObservation) -> Iterator[Event]:
     """Text from recall's hooks or its MCP server. Another program's hook is passed over."""
     if isinstance(observation, seen.HookText):
         if ours := _OURS.search(observation.text):

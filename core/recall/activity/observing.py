@@ -98,11 +98,11 @@ def _observed_rules(
     checks = ConversationChecks(project, account, rules.checked, past)
     deliveries = Deliveries(project, account)
     for rule, files in rules.covering(list(edits)):
-        covered = ((check, files_in_scope(check.scope, files)) for check in rule.checks)
-        to_run = [(check, names) for check, names in covered if names or checks.met_a_call(check)]
+        covered = ((each, files_in_scope(each.scope, files)) for each in rule.checks)
+        to_run = [(each, names) for each, names in covered if names or checks.met_a_call(each)]
         if not files and not to_run:
             continue
-        item, verdict = rule.item, checks.verdict(to_run)
+        item, check = rule.item, checks.of_rule(to_run)
         last_edit = account.events[max(edits[name][-1] for name in files)].at if files else None
         is_newer = not past.had_rule(item, last_edit or account.last_active)
         delivery = deliveries.of(rule, files, is_newer)
@@ -110,11 +110,11 @@ def _observed_rules(
             id=item.id,
             title=mask(item.title),
             delivered=delivery.how,
-            check=verdict.result,
+            check=check.result,
             files=tuple(files),
-            violations=verdict.violations,
+            violations=check.violations,
             delivered_note=delivery.note,
-            check_note=verdict.note,
+            check_note=check.note,
             is_newer=is_newer and delivery.how is Delivered.UNKNOWN,
             is_muted=any(mute.holds_for(files) for mute in item.mutes),
         )

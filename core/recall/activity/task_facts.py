@@ -8,7 +8,7 @@ from recall.activity.model import Conversation, ObservedRule, Violation
 from recall.handoff.read import StoredHandoff
 from recall.model.errors import RecallError
 from recall.model.item import Item
-from recall.model.observed import CheckResult, Delivered, Observation
+from recall.model.observed import IN_TIME, CheckResult, Delivered, Observation
 from recall.model.scope import Always
 from recall.outcomes.draft import Draft, Row, row_outside_handoff
 from recall.review.broken_rules import book_of, check_work
@@ -26,8 +26,7 @@ _OF_CONVERSATIONS = (*_FAULTS, CheckResult.NOT_CHECKED, CheckResult.HELD)
 """The order in which results win. A check held only if it did in each conversation."""
 _OF_DIFF_AND_CONVERSATIONS = (*_FAULTS, CheckResult.HELD, CheckResult.NOT_CHECKED)
 """The diff and the conversations show the same work, so one of them can tell for both."""
-_IN_TIME = (Delivered.RECALL, Delivered.HOST, Delivered.READ)
-_GRAVEST_DELIVERY = (Delivered.NEVER, Delivered.LATE, *_IN_TIME, Delivered.UNKNOWN)
+_GRAVEST_DELIVERY = (Delivered.NEVER, Delivered.LATE, *IN_TIME, Delivered.UNKNOWN)
 
 
 class RuleFacts(Struct, frozen=True):
@@ -76,7 +75,7 @@ def seen_in(stored: StoredHandoff, conversations: Sequence[Conversation]) -> See
     rules = _in_conversations(conversations)
     return Seen(
         frozenset(own[0].edited) if own else None,
-        frozenset(rule.id for rule in rules if rule.delivered in _IN_TIME),
+        frozenset(rule.id for rule in rules if rule.delivered in IN_TIME),
         frozenset(rule.id for rule in rules if rule.check is not CheckResult.NOT_CHECKED),
         {
             rule.id: tuple(
@@ -127,7 +126,7 @@ def _in_change(report: CheckReport) -> Iterator[ObservedRule]:
             rule.id,
             rule.title,
             Delivered.UNKNOWN,
-            CheckResult(rule.status),
+            rule.status,
             rule.checked_files or rule.files,
             tuple(Violation(each.file, each.line, each.problem) for each in hits),
             check_note=rule.reason if rule.checked_files else "",

@@ -46,7 +46,7 @@ _REVIEWS = (
 )
 
 
-class Verdict(Struct, frozen=True):
+class AgentJudgement(Struct, frozen=True):
     """What an agent says of one item."""
 
     item_id: str
@@ -86,7 +86,12 @@ class AgentTasks:
         return read_draft(Reader(self._project), self._draft_path(task_id))
 
     def log(
-        self, task_id: str, verdicts: Sequence[Verdict], withheld_reason: str, by: str, commit: str
+        self,
+        task_id: str,
+        verdicts: Sequence[AgentJudgement],
+        withheld_reason: str,
+        by: str,
+        commit: str,
     ) -> LoggedEvents:
         """Log the task's draft with the verdicts. A person's judgement in it is never replaced."""
         project, draft = self._project, self.draft(task_id)
@@ -173,7 +178,7 @@ def recent_artifacts(project: Project) -> Iterator[tuple[str, str]]:
             yield from ((folder.name, name) for name in readable(project, folder.name))
 
 
-def _judgements(draft: Draft, verdicts: Sequence[Verdict]) -> dict[str, Judgement]:
+def _judgements(draft: Draft, verdicts: Sequence[AgentJudgement]) -> dict[str, Judgement]:
     judgements: dict[str, Judgement] = {}
     for verdict in verdicts:
         name, judgement = verdict.item_id, Judgement(verdict.outcome, verdict.applied)

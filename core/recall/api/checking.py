@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from recall.checks.diff import FileDiff, staged_diff, working_tree_diff
 from recall.checks.rule import Level
 from recall.model.errors import InputError, Location
+from recall.model.observed import CheckResult
 from recall.model.task import Request
 from recall.project import git
 from recall.project.layout import Project
@@ -18,7 +19,7 @@ from recall.rules.history import (
     try_on_history,
 )
 from recall.rules.output.phrases import by_rule, rule_lines, summary, unchecked, way_out
-from recall.rules.report import CheckReport, Status, Violation, check_diff
+from recall.rules.report import CheckReport, Violation, check_diff
 from recall.sources.rules.book import read_book
 from recall.sources.rules.files import staged_rule_files
 from recall.text import paths
@@ -27,9 +28,9 @@ __all__ = [
     "MAX_EXAMPLES",
     "CheckHistory",
     "CheckReport",
+    "CheckResult",
     "HistoryReport",
     "Level",
-    "Status",
     "Violation",
     "by_rule",
     "check_change",

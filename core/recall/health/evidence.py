@@ -10,7 +10,7 @@ from recall.health.comments import Comment, all_comments, read_task_outcomes
 from recall.health.finding import Finding
 from recall.health.logged_uses import LoggedUse, briefing_key, read_uses
 from recall.health.observations import (
-    Observation,
+    DatedObservation,
     each_once,
     logged_observations,
     observations_in,
@@ -41,7 +41,7 @@ class Evidence:
     rules: dict[str, CurrentRule]
     uses: dict[str, list[LoggedUse]]
     judged: dict[str, RuleStats]
-    logged_observations: list[Observation]
+    logged_observations: list[DatedObservation]
     comments: list[Comment]
     logged_tasks: int
     proposed_rules: list[str]
@@ -49,7 +49,7 @@ class Evidence:
     slow: SlowEvidence = field(default_factory=SlowEvidence)
 
     @cached_property
-    def observations(self) -> list[Observation]:
+    def observations(self) -> list[DatedObservation]:
         # The conversation itself comes last and wins, since it may have gone on after the log.
         seen_here = observations_in(self.slow.conversations or ())
         return each_once([*self.logged_observations, *seen_here])

@@ -10,17 +10,16 @@ from recall.activity.model import Conversation
 from recall.health.logged_uses import briefing_key, event_order, recorded_at, seconds_of
 from recall.history import event_log
 from recall.history.event_log import text_field
-from recall.model.observed import CheckResult, Delivered
+from recall.model.observed import IN_TIME, CheckResult, Delivered
 from recall.sources.workspace import Workspace
 
 TREND_LENGTH = 8
-_IN_TIME = (Delivered.HOST, Delivered.RECALL, Delivered.READ)
 _BREAKS = (CheckResult.BROKEN, CheckResult.STOPPED)
 _DELIVERIES = {each.value: each for each in Delivered}
 _CHECK_RESULTS = {each.value: each for each in CheckResult}
 
 
-class Observation(Struct, frozen=True):
+class DatedObservation(Struct, frozen=True):
     """One rule in one conversation."""
 
     item_id: str
@@ -64,12 +63,12 @@ class Observed:
         return self.late + self.never
 
 
-def logged_observations(workspace: Workspace) -> list[Observation]:
+def logged_observations(workspace: Workspace) -> list[DatedObservation]:
     """The lines of observations.jsonl, oldest first. A value that we do not know is unknown."""
     path = workspace.learning_root.history / event_log.OBSERVATIONS
     events = (event for _, event in event_log.events(workspace.reader, path))
     return [
-        Observation(
+        DatedObservation(
             item_id=text_field(event, "item_id"),
             conversation=text_field(event, "conversation") or briefing_key(event),
             agent=text_field(event, "agent"),
@@ -82,16 +81,16 @@ def logged_observations(workspace: Workspace) -> list[Observation]:
     ]
 
 
-def observations_in(conversations: Iterable[Conversation]) -> Iterator[Observation]:
+def observations_in(conversations: Iterable[Conversation]) -> Iterator[DatedObservation]:
     for each in conversations:
         for rule in each.rules:
             at = each.last_active or 0
-            yield Observation(rule.id, each.id, each.agent, at, rule.delivered, rule.check)
+            yield DatedObservation(rule.id, each.id, each.agent, at, rule.delivered, rule.check)
 
 
-def each_once(observations: Iterable[Observation]) -> list[Observation]:
+def each_once(observations: Iterable[DatedObservation]) -> list[DatedObservation]:
     """One for each rule and conversation, oldest first. A later one wins, where it can tell."""
-    found: dict[tuple[str, str], Observation] = {}
+    found: dict[tuple[str, str], DatedObservation] = {}
     for new in observations:
         key = (new.conversation, new.item_id)
         old = found.get(key, new)
@@ -103,19 +102,19 @@ def each_once(observations: Iterable[Observation]) -> list[Observation]:
     return sorted(found.values(), key=lambda each: (each.at, each.conversation))
 
 
-def observed_by_rule(observations: Iterable[Observation]) -> dict[str, Observed]:
-    by_rule: defaultdict[str, list[Observation]] = defaultdict(list)
+def observed_by_rule(observations: Iterable[DatedObservation]) -> dict[str, Observed]:
+    by_rule: defaultdict[str, list[DatedObservation]] = defaultdict(list)
     for observation in observations:
         by_rule[observation.item_id].append(observation)
     return {item_id: _counted(each) for item_id, each in by_rule.items()}
 
 
-def _counted(observations: Sequence[Observation]) -> Observed:
+def _counted(observations: Sequence[DatedObservation]) -> Observed:
     deliveries = Counter(each.delivered for each in observations)
     results = Counter(each.check for each in observations)
     return Observed(
         conversations=len(observations),
-        arrived=sum(deliveries[way] for way in _IN_TIME),
+        arrived=sum(deliveries[way] for way in IN_TIME),
         late=deliveries[Delivered.LATE],
         never=deliveries[Delivered.NEVER],
         unknown=deliveries[Delivered.UNKNOWN],
@@ -123,6 +122,6 @@ def _counted(observations: Sequence[Observation]) -> Observed:
         stopped=results[CheckResult.STOPPED],
         broken=results[CheckResult.BROKEN],
         not_checked=results[CheckResult.NOT_CHECKED],
-        ignored=sum(each.delivered in _IN_TIME and each.check in _BREAKS for each in observations),
+        ignored=sum(each.delivered in IN_TIME and each.check in _BREAKS for each in observations),
         trend=tuple(each.check for each in observations[-TREND_LENGTH:]),
     )

@@ -18,10 +18,14 @@ class Delivered(StrEnum):
     """The record cannot tell."""
 
 
+IN_TIME = (Delivered.RECALL, Delivered.HOST, Delivered.READ)
+
+
 class CheckResult(StrEnum):
-    """What a rule's checks say of the agent's work."""
+    """What a rule's checks say of a change, or of an agent's work."""
 
     HELD = "held"
+    """Every check ran, and none was tripped. It is no approval."""
     BROKEN = "broken"
     STOPPED = "stopped"
     """It was denied or sent back, and then put right."""

@@ -25,14 +25,16 @@ from recall.text.secrets import find_secret
 
 _MAX_NAMED = 10
 
-Observer = Callable[[Draft], Sequence[Observation]]
+ObservationSource = Callable[[Draft], Sequence[Observation]]
 """Gives what was observed of a draft's task. It is asked only about a draft that is in order."""
 
 
 class OutcomeLog:
     """Checks drafts against a learning root, and appends them to its history."""
 
-    def __init__(self, reader: Reader, root: str | None, observe: Observer | None = None) -> None:
+    def __init__(
+        self, reader: Reader, root: str | None, observe: ObservationSource | None = None
+    ) -> None:
         self._observe = observe
         request = Request(learning_root=root)
         learning_root = read_learning_root(reader, root)

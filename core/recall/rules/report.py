@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from enum import StrEnum
 
 from recall.checks.checker import Checker
 from recall.checks.diff import FileDiff
@@ -12,6 +11,7 @@ from recall.checks.rule import Level
 from recall.checks.texts import TextReader
 from recall.model.errors import Diagnostic
 from recall.model.item import Item
+from recall.model.observed import CheckResult
 from recall.model.scope import covered_files
 from recall.project.layout import without_state
 from recall.rules.rule_changes import RuleChange, rule_changes
@@ -22,13 +22,7 @@ from recall.text.secrets import mask, mask_part
 
 _MAX_MESSAGE_LENGTH = 2000
 _MAX_LINE_LENGTH = 160
-
-
-class Status(StrEnum):
-    BROKEN = "broken"
-    NOT_CHECKED = "not_checked"
-    HELD = "held"
-    """Every check ran, and none was tripped. It is no approval."""
+_REVIEW_ORDER = (CheckResult.BROKEN, CheckResult.NOT_CHECKED, CheckResult.HELD)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +65,8 @@ class RuleResult:
     files: tuple[str, ...]
     checked_files: tuple[str, ...]
     """Those that a check covers. The status says nothing of the others."""
-    status: Status
+    status: CheckResult
+    """Never `stopped`, which only a conversation shows."""
     reason: str
     """Why it is `not_checked`."""
 
@@ -225,7 +220,7 @@ def _rule_results(book: RuleBook, names: list[str], results: Results) -> Iterato
         if not files:
             continue
         reason = reasons.get(item.id, "") if checked_files[item.id] else _why_no_check(item, files)
-        status = Status.NOT_CHECKED if reason else Status.HELD
+        status = CheckResult.NOT_CHECKED if reason else CheckResult.HELD
         found.append(
             RuleResult(
                 id=item.id,
@@ -233,11 +228,11 @@ def _rule_results(book: RuleBook, names: list[str], results: Results) -> Iterato
                 source=str(item.source),
                 files=tuple(files),
                 checked_files=tuple(sorted(checked_files[item.id])),
-                status=Status.BROKEN if item.id in broken else status,
+                status=CheckResult.BROKEN if item.id in broken else status,
                 reason="" if item.id in broken else mask(reason),
             )
         )
-    yield from sorted(found, key=lambda each: list(Status).index(each.status))
+    yield from sorted(found, key=lambda each: _REVIEW_ORDER.index(each.status))
 
 
 def _why_no_check(item: Item, files: Sequence[str]) -> str:

@@ -96,8 +96,6 @@ def _changes(details: JsonObject) -> tuple[RecordedChange, ...]:
     return (change,)
 
 
-def _hunk(recorded: dict[str, Any]) -> Hunk | None:
-    old, new, lines = map(recorded.get, ("oldStart", "newStart", "lines"))
-    if type(old) is not int or type(new) is not int or not isinstance(lines, list):
-        return None
-    return Hunk(old, new, diff_lines(list(map(string, lines))))
+def _hunk(recorded: dict[str, Any]) -> Hunk:
+    lines = recorded.get("lines")
+    return diff_lines(list(map(string, lines))) if isinstance(lines, list) else ()

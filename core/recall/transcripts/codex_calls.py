@@ -216,5 +216,5 @@ def _patch(changes: dict[str, JsonObject]) -> str:
             if target := string(change.get("move_path")):
                 lines.append(f"*** Move to: {target}")
             for hunk in hunks_of(string(change.get("unified_diff"))):
-                lines += ["@@", *hunk.lines]
+                lines += ["@@", *hunk]
     return "\n".join([*lines, "*** End Patch"])

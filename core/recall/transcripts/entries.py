@@ -19,7 +19,7 @@ from recall.transcripts.model import (
     ToolCall,
     ToolResult,
 )
-from recall.transcripts.observations import Began, Observation, TokensUsed
+from recall.transcripts.observations import Began, TokensUsed, TranscriptObservation
 from recall.transcripts.outputs import is_denial, output_and_status, reason_given, stated_exit_code
 from recall.transcripts.user_messages import parts_of
 
@@ -74,7 +74,7 @@ class EntryBuilder:
         self.subagent = ""
         self.ends: dict[str, CallEnd] = {}
         """By call id, for results that are yet to be reported."""
-        self._ready: list[Entry | Observation] = []
+        self._ready: list[Entry | TranscriptObservation] = []
         self._tokens: TokensUsed | None = None
         self._counted: deque[str] = deque(maxlen=100)
         self._position = self._reply = 0
@@ -98,14 +98,14 @@ class EntryBuilder:
             self.directory = folder
             self.observe(Began(folder=folder, commit=commit))
 
-    def observe(self, observation: Observation) -> None:
+    def observe(self, observation: TranscriptObservation) -> None:
         """Report what is no part of the dialogue."""
         self._close_message()
         self._ready.append(
             structs.replace(observation, at=seconds(self.time), subagent=self.subagent)
         )
 
-    def take(self) -> list[Entry | Observation]:
+    def take(self) -> list[Entry | TranscriptObservation]:
         ready, self._ready = self._ready, []
         return ready
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 
 class TranscriptFormat(StrEnum):
@@ -87,13 +87,8 @@ class ToolCall(PlacedEntry):
     """The agent's working directory at the time, if it was recorded."""
 
 
-class Hunk(NamedTuple):
-    """A part of a unified diff."""
-
-    old_start: int
-    new_start: int
-    lines: tuple[str, ...]
-    """Each starts with a space, `-` or `+`."""
+Hunk = tuple[str, ...]
+"""The lines of one part of a unified diff. Each starts with a space, `-` or `+`."""
 
 
 @dataclass(frozen=True)

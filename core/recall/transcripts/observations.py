@@ -23,7 +23,7 @@ class Outcome(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Observation(Struct, frozen=True, kw_only=True):
+class TranscriptObservation(Struct, frozen=True, kw_only=True):
     """The base of everything below."""
 
     at: float | None = None
@@ -32,7 +32,7 @@ class Observation(Struct, frozen=True, kw_only=True):
     """The host's id of the subagent. Empty for the main agent."""
 
 
-class Began(Observation, frozen=True, kw_only=True):
+class Began(TranscriptObservation, frozen=True, kw_only=True):
     """Where the main agent started. It comes once at most."""
 
     folder: str
@@ -40,13 +40,13 @@ class Began(Observation, frozen=True, kw_only=True):
     """The checked-out commit, which only Codex records."""
 
 
-class Prompt(Observation, frozen=True, kw_only=True):
+class Prompt(TranscriptObservation, frozen=True, kw_only=True):
     """What the person typed. A subagent's task is no prompt."""
 
     text: str
 
 
-class Call(Observation, frozen=True, kw_only=True):
+class Call(TranscriptObservation, frozen=True, kw_only=True):
     """The base of what a tool did. It has the time and place of the call, not of its result."""
 
     outcome: Outcome = Outcome.UNKNOWN
@@ -93,7 +93,7 @@ class InstructionFile(Struct, frozen=True):
     """Empty if it was not recorded."""
 
 
-class InstructionsLoaded(Observation, frozen=True, kw_only=True):
+class InstructionsLoaded(TranscriptObservation, frozen=True, kw_only=True):
     """Instruction files that the host gave the agent by itself."""
 
     files: tuple[InstructionFile, ...]
@@ -104,7 +104,7 @@ class InstructionsLoaded(Observation, frozen=True, kw_only=True):
     """
 
 
-class HookText(Observation, frozen=True, kw_only=True):
+class HookText(TranscriptObservation, frozen=True, kw_only=True):
     """Text that a hook, recall's or another, gave the agent. A denial is its call's `problem`."""
 
     text: str
@@ -112,11 +112,11 @@ class HookText(Observation, frozen=True, kw_only=True):
     """It kept the turn from ending."""
 
 
-class Compacted(Observation, frozen=True, kw_only=True):
+class Compacted(TranscriptObservation, frozen=True, kw_only=True):
     """The host replaced the agent's context with a summary."""
 
 
-class TokensUsed(Observation, frozen=True, kw_only=True):
+class TokensUsed(TranscriptObservation, frozen=True, kw_only=True):
     """What the provider counted for one reply. Each reply comes once."""
 
     input: int | None

@@ -23,10 +23,10 @@ from recall.transcripts.observations import (
     CommandRun,
     FileEdited,
     FilesRead,
-    Observation,
     Outcome,
     Prompt,
     RecallCalled,
+    TranscriptObservation,
 )
 from recall.transcripts.reading import Transcript
 
@@ -41,14 +41,14 @@ _OUTCOMES = {
 }
 
 
-def observed(transcript: Transcript) -> Iterator[Observation]:
+def observed(transcript: Transcript) -> Iterator[TranscriptObservation]:
     """In the order of time, with turns that the person went back from: their tools still ran.
 
     `transcript.skipped` is complete afterwards.
     """
     queue = _Queue()
     for entry in transcript.with_subagents():
-        if isinstance(entry, Observation):
+        if isinstance(entry, TranscriptObservation):
             queue.add(entry)
         elif isinstance(entry, ToolCall):
             queue.start(entry)
@@ -111,11 +111,11 @@ class _Queue:
     """Observations in order, held back behind the oldest call that has not ended."""
 
     def __init__(self) -> None:
-        self._held: deque[Observation | _OpenCall] = deque()
+        self._held: deque[TranscriptObservation | _OpenCall] = deque()
         self._waiting: dict[tuple[str, str], _OpenCall] = {}
         self._jobs: dict[tuple[str, str], _OpenCall] = {}
 
-    def add(self, observation: Observation) -> None:
+    def add(self, observation: TranscriptObservation) -> None:
         self._held.append(observation)
 
     def start(self, call: ToolCall) -> None:
@@ -142,10 +142,10 @@ class _Queue:
             opened.outcome, opened.output = _OUTCOMES[status], report
             opened.exit = job_exit_code(report)
 
-    def take(self, most_left: int) -> Iterator[Observation]:
+    def take(self, most_left: int) -> Iterator[TranscriptObservation]:
         while self._held:
             first = self._held[0]
-            if isinstance(first, Observation):
+            if isinstance(first, TranscriptObservation):
                 yield first
             elif first.outcome or len(self._held) > most_left:
                 if not first.outcome:

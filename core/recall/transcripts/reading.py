@@ -12,7 +12,7 @@ from recall.transcripts import claude_code, codex, gemini, opencode
 from recall.transcripts.entries import EntryBuilder, fields
 from recall.transcripts.messages import read_item, read_message
 from recall.transcripts.model import Entry, PlacedEntry, Skipped, Thread, TranscriptFormat
-from recall.transcripts.observations import Observation
+from recall.transcripts.observations import TranscriptObservation
 from recall.transcripts.records import Records
 from recall.transcripts.subagents import Stream, merged
 
@@ -57,7 +57,7 @@ class Transcript:
     def entries(self, *, all_threads: bool = False) -> Iterator[Entry]:
         """In the file's order. Each call starts again, so finish one before the next."""
         for entry in self._read():
-            if isinstance(entry, Observation):
+            if isinstance(entry, TranscriptObservation):
                 continue
             if all_threads or not isinstance(entry, PlacedEntry) or entry.thread is Thread.MAIN:
                 yield entry

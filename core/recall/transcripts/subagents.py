@@ -9,10 +9,10 @@ from msgspec import structs
 
 from recall.transcripts.entries import seconds
 from recall.transcripts.model import Entry, PlacedEntry, ReportedUsage, Thread
-from recall.transcripts.observations import Began, Observation
+from recall.transcripts.observations import Began, TranscriptObservation
 
-Stream = Iterator[Entry | Observation]
-_Timed = tuple[float, str, Entry | Observation | None]
+Stream = Iterator[Entry | TranscriptObservation]
+_Timed = tuple[float, str, Entry | TranscriptObservation | None]
 
 
 def merged(main: Stream, subagents: Iterable[tuple[str, Callable[[], Stream]]]) -> Stream:
@@ -25,7 +25,7 @@ def merged(main: Stream, subagents: Iterable[tuple[str, Callable[[], Stream]]]) 
         if not subagent:
             line = entry.line if isinstance(entry, PlacedEntry) else line
             yield entry
-        elif isinstance(entry, Observation):
+        elif isinstance(entry, TranscriptObservation):
             if not isinstance(entry, Began):
                 yield structs.replace(entry, subagent=subagent)
         elif not isinstance(entry, ReportedUsage):
@@ -44,7 +44,7 @@ def _opened_late(subagent: str, read: Callable[[], Stream]) -> Iterator[_Timed]:
 def _timed(subagent: str, entries: Stream, latest: float = 0) -> Iterator[_Timed]:
     """Time never goes back within one file, so that its own order is kept."""
     for entry in entries:
-        if isinstance(entry, Observation):
+        if isinstance(entry, TranscriptObservation):
             latest = max(latest, entry.at or 0)
         elif isinstance(entry, PlacedEntry):
             latest = max(latest, seconds(entry.time) or 0)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recall.api.health import Part, health_reports
-from recall.health.observations import Observation, each_once, observed_by_rule
+from recall.health.observations import DatedObservation, each_once, observed_by_rule
 from recall.model.observed import CheckResult, Delivered
 from recall.model.task import Request
 from rule_evidence import (
@@ -118,7 +118,7 @@ def test_a_bad_line_of_observations_is_named_and_the_rest_count(repo):
 
 
 observations = st.builds(
-    Observation,
+    DatedObservation,
     item_id=st.sampled_from("ab"),
     conversation=st.sampled_from("xyz"),
     agent=st.just("claude"),

@@ -42,7 +42,7 @@ from core.transcripts.sessions import (
 from recall.conversations.guard import SENT_BACK
 from recall.transcripts import observed as observed_module
 from recall.transcripts.file_edits import FileEdit, Replacement
-from recall.transcripts.model import Hunk, Skipped
+from recall.transcripts.model import Skipped
 from recall.transcripts.observations import (
     Began,
     CommandRun,
@@ -58,7 +58,7 @@ from recall.transcripts.observations import (
 )
 from recall.transcripts.script_calls import ScriptCall, read_script
 
-HUNKS = (Hunk(7, 7, (" keep", "-old", "+new")),)
+HUNKS = ((" keep", "-old", "+new"),)
 DENIAL = "recall denied this edit, which would break a rule of this repository."
 RULES = "recall: these rules of the repository cover a.py."
 CHANGE = {"file_path": "a.py", "old_string": "old", "new_string": "new"}
@@ -257,7 +257,7 @@ def test_calls_that_a_script_computed_are_taken_from_their_events():
         script_output(),
     ]
     [edited], [read] = seen(records, FileEdited), seen(records, FilesRead)
-    assert edited.edit == FileEdit("/src/shop/a.py", hunks=(HUNKS[0].lines,))
+    assert edited.edit == FileEdit("/src/shop/a.py", hunks=(HUNKS[0],))
     assert read.paths == ("/src/shop/a b/b.py",)
 
 

@@ -24,7 +24,7 @@ from recall_workbench.demo.story import (
     HandOff,
     LogOutcome,
     ProposeRule,
-    Verdict,
+    StagedJudgement,
     read_story,
 )
 
@@ -98,6 +98,6 @@ def _log_outcome(project: Project, scene: LogOutcome, when: datetime) -> None:
     )
 
 
-def _judgement(verdict: Verdict) -> Judgement:
+def _judgement(verdict: StagedJudgement) -> Judgement:
     outcome = Outcome(verdict.outcome)
     return Judgement(outcome, outcome in NEEDS_APPLIED, verdict.comment, broken=verdict.broken)

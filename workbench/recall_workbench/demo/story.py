@@ -88,7 +88,7 @@ class Conversation(_Scene, frozen=True, tag="conversation"):
     """False for a conversation from before `recall connect`, which left only its transcript."""
 
 
-class Verdict(Struct, frozen=True, forbid_unknown_fields=True):
+class StagedJudgement(Struct, frozen=True, forbid_unknown_fields=True):
     outcome: str
     comment: str
     broken: bool = False
@@ -96,7 +96,7 @@ class Verdict(Struct, frozen=True, forbid_unknown_fields=True):
 
 class LogOutcome(_Scene, frozen=True, tag="log_outcome"):
     task: str
-    verdicts: dict[str, Verdict]
+    verdicts: dict[str, StagedJudgement]
     """By item id. The other rows are withheld."""
     withheld_reason: str
     succeeded: bool

@@ -8,8 +8,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from recall.model.observed import CheckResult
 from recall.rules.output.phrases import by_rule, rule_lines, summary, unchecked, way_out
-from recall.rules.report import CheckReport, RuleResult, Status, Violation
+from recall.rules.report import CheckReport, RuleResult, Violation
 from recall.text.markdown import code, fence
 from recall.text.phrases import count, listing, one_line, printable
 from recall.text.secrets import mask
@@ -59,7 +60,7 @@ def _blocks(report: CheckReport) -> Iterator[str]:
         )
     if prose := list(_for_the_reviewer(report)):
         yield from ("For the reviewer, as no check decides them:", _bullets(prose, _MAX_RULES))
-    if any(rule.status is Status.HELD for rule in report.rules):
+    if any(rule.status is CheckResult.HELD for rule in report.rules):
         yield "A check that held is no approval."
 
 

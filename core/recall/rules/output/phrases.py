@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from textwrap import wrap
 
 from recall.checks.rule import Level
-from recall.rules.report import CheckReport, Status, Violation
+from recall.model.observed import CheckResult
+from recall.rules.report import CheckReport, Violation
 from recall.text.markdown import code
 from recall.text.phrases import count, listing
 
@@ -67,9 +68,9 @@ def summary(report: CheckReport) -> str:
     statuses = Counter(rule.status for rule in report.rules)
     without = sum(not rule.checked_files for rule in report.rules)
     parts = {
-        "broken": statuses[Status.BROKEN],
-        "held": statuses[Status.HELD],
-        "not checked": statuses[Status.NOT_CHECKED] - without,
+        "broken": statuses[CheckResult.BROKEN],
+        "held": statuses[CheckResult.HELD],
+        "not checked": statuses[CheckResult.NOT_CHECKED] - without,
         "without a check": without,
     }
     rules = ", ".join(f"{number:,} {word}" for word, number in parts.items() if number)

@@ -9,7 +9,7 @@ from pydantic import Field
 import recall
 from recall.api.agent_tasks import (
     REVIEW_REPORT,
-    Verdict,
+    AgentJudgement,
     artifact_text,
     readable,
     task_folder,
@@ -150,7 +150,7 @@ class TaskTools:
         it. unknown: you looked and cannot tell. Being selected or obeyed is not being helpful.
         The history is shared and permanent. A refusal names what to correct, and logs nothing.
         """
-        verdicts = [Verdict(v.item_id, v.outcome, v.applied, v.comment) for v in judgements]
+        verdicts = [AgentJudgement(v.item_id, v.outcome, v.applied, v.comment) for v in judgements]
         tasks = self._home(context, task_id).tasks
         logged = tasks.log(task_id, verdicts, withheld_reason, signature(context), commit)
         return results.LogResult(events=len(logged.event_ids), recorded_by=signature(context))

@@ -12,7 +12,7 @@ from recall.api.task_facts import RowGroup
 from recall.model.evidence import Outcome
 from recall.outcomes.draft import NEEDS_APPLIED, Judgement
 from recall.text.phrases import one_line, printable
-from recall_workbench.tui.outcome.verdicts import VERDICTS, Verdict, verdict_of
+from recall_workbench.tui.outcome.verdicts import VERDICTS, VerdictChoice, verdict_of
 from recall_workbench.tui.widgets.choices import SELECTED_STYLE, ChoiceBar, choice, chosen
 from recall_workbench.tui.widgets.tones import Tone, content, rewrite
 
@@ -60,7 +60,7 @@ class VerdictPane(Vertical):
             self.ask_about(verdict)
         self._group_id = group.id
 
-    def ask_about(self, verdict: Verdict | None) -> None:
+    def ask_about(self, verdict: VerdictChoice | None) -> None:
         self.comment.placeholder = (verdict and verdict.question) or _QUESTION
 
     def _word(self, name: str, label: str, on: bool, action: str) -> Content:

@@ -8,7 +8,7 @@ from recall.outcomes.draft import Judgement
 from recall_workbench.tui.widgets.tones import Tone
 
 
-class Verdict(Struct, frozen=True):
+class VerdictChoice(Struct, frozen=True):
     """An outcome, or `not_used` for a rule that the agent broke."""
 
     key: str
@@ -35,17 +35,19 @@ _WHY_UNKNOWN = "Why can you not tell? Without a comment it stays unjudged."
 VERDICTS = {
     verdict.name: verdict
     for verdict in (
-        Verdict("h", "helpful", "▲", Tone.GOOD, "How did it help?", Outcome.HELPFUL),
-        Verdict("b", "broke it", "!", Tone.BAD, _HOW_BROKEN, Outcome.NOT_USED, broken=True),
-        Verdict("i", "irrelevant", "–", Tone.CODE, "Why had it no bearing?", Outcome.IRRELEVANT),
-        Verdict("x", "harmful", "▼", Tone.BAD, _WHAT_HARM, Outcome.HARMFUL),
-        Verdict("n", "not used", "·", Tone.CODE, "", Outcome.NOT_USED),
-        Verdict("u", "unknown", "?", Tone.CODE, _WHY_UNKNOWN, Outcome.UNKNOWN),
+        VerdictChoice("h", "helpful", "▲", Tone.GOOD, "How did it help?", Outcome.HELPFUL),
+        VerdictChoice("b", "broke it", "!", Tone.BAD, _HOW_BROKEN, Outcome.NOT_USED, broken=True),
+        VerdictChoice(
+            "i", "irrelevant", "–", Tone.CODE, "Why had it no bearing?", Outcome.IRRELEVANT
+        ),
+        VerdictChoice("x", "harmful", "▼", Tone.BAD, _WHAT_HARM, Outcome.HARMFUL),
+        VerdictChoice("n", "not used", "·", Tone.CODE, "", Outcome.NOT_USED),
+        VerdictChoice("u", "unknown", "?", Tone.CODE, _WHY_UNKNOWN, Outcome.UNKNOWN),
     )
 }
 
 
-def verdict_of(judgement: Judgement) -> Verdict | None:
+def verdict_of(judgement: Judgement) -> VerdictChoice | None:
     if judgement.untouched:
         return None
     return VERDICTS["broken" if judgement.broken else judgement.outcome]
