@@ -10,7 +10,7 @@ from recall.model.errors import Diagnostic, InputError
 from recall.model.item import Item, names_item
 from recall.model.kinds import FILE_PREFIX, RECIPE
 from recall.model.scope import Tags
-from recall.model.task import INLINE, INPUT_PATHS, RecipeChoice, Request, Task, distinct
+from recall.model.task import INLINE, INPUT_PATHS, LineRange, RecipeChoice, Request, Task, distinct
 from recall.pipeline.task_input import new_task_id, with_named_files
 from recall.project import git
 from recall.project.cache import Memos
@@ -32,7 +32,10 @@ __all__ = [
     "typed_request",
     "with_fields",
     "with_item_chosen",
+    "with_lines",
     "with_named_files",
+    "without_file",
+    "without_lines",
 ]
 
 _OVERRIDES = {"pins", "drops", "budget", "agent"}
@@ -61,6 +64,29 @@ def with_fields(task: Task, **fields: Any) -> Task:
     if replace(task, **{name: fields[name] for name in fields.keys() - _OVERRIDES}) == task:
         return changed
     return replace(changed, source_path=INLINE, status=None, revision=None)
+
+
+def with_lines(task: Task, lines: LineRange) -> Task:
+    """The task with a range of lines to show, and with its file as a task file."""
+    files, ranges = distinct([*task.files, lines.path]), distinct([*task.lines, str(lines)])
+    return replace(task, files=files, lines=ranges)
+
+
+def without_lines(task: Task, lines: LineRange) -> Task:
+    """The task without one of its ranges. The file stays a task file."""
+    return replace(task, lines=tuple(str(each) for each in task.line_ranges if each != lines))
+
+
+def without_file(project: Project, task: Task, path: str) -> Task:
+    """The task without a file and its lines, even if the description mentions the file."""
+    task = replace(
+        task,
+        files=tuple(name for name in task.files if name != path),
+        lines=tuple(str(each) for each in task.line_ranges if each.path != path),
+    )
+    if path in with_named_files(project, task).files:
+        return replace(task, not_files=(*task.not_files, path))
+    return task
 
 
 def override_of(task: Task, item_id: str) -> bool | None:

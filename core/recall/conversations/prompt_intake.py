@@ -5,10 +5,10 @@ from recall.conversations.guard import SENT_BACK
 from recall.conversations.hook import Hook
 from recall.conversations.record import Prompted
 from recall.conversations.small_talk import is_host_notice, telling_words
-from recall.model.task import Task, distinct
+from recall.model.task import Task
 from recall.project import git
+from recall.project.mentioned_files import files_named_in
 from recall.project.reader import Reader
-from recall.project.task_files import files_named_in
 from recall.text.phrases import one_line
 from recall.text.secrets import mask_part
 
@@ -22,12 +22,11 @@ def at_prompt(hook: Hook) -> HookReply:
     prompt = hook.call.prompt.strip()
     if is_host_notice(prompt) or prompt.startswith(SENT_BACK):
         return HookReply()
-    words = dict.fromkeys(_ends(prompt, _MAX_SCANNED, masked=False).split())
     text = _ends(prompt, _MAX_SEARCHED, masked=True)
-    files = distinct(files_named_in(hook.project, " ".join(words)))[:_MAX_FILES]
+    reader = Reader(hook.project)
+    files = files_named_in(reader, _ends(prompt, _MAX_SCANNED, masked=False))[:_MAX_FILES]
     if not (files or telling_words(text)):
         return HookReply()
-    reader = Reader(hook.project)
     # Git lists the files while Python loads the compiler.
     wait_for_list = git.run_in_background(reader.file_list)
     from recall.conversations.guard.beginning import begin

@@ -1,6 +1,7 @@
 """The JSON task brief, and what flags add to it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, Any
 
 from recall.model.errors import InputError, Location
@@ -18,6 +19,7 @@ from recall.project.shapes import (
     whole_number,
 )
 from recall.project.task_files import task_file
+from recall.text.paths import covered
 
 
 def _argument(value: object) -> object:
@@ -52,6 +54,8 @@ class BriefFile:
     description: str | None = None
     goal: str = ""
     files: _Entries | None = None
+    lines: tuple[Name, ...] = ()
+    not_files: tuple[Name, ...] = ()
     scopes: _Entries | None = None
     scope: _Entries = ()
     non_goals: _Entries = ()
@@ -75,6 +79,8 @@ class BriefFile:
             id=self.id or self.task_id or "",
             description=self.goal if self.description is None else self.description,
             files=distinct(self.scope if self.files is None else self.files),
+            lines=distinct(self.lines),
+            not_files=distinct(self.not_files),
             scopes=distinct(self.scope if self.scopes is None else self.scopes),
             tags=distinct(self.tags),
             targets=distinct(self.targets),
@@ -99,21 +105,33 @@ def resolve_task(reader: Reader, request: Request) -> Task:
     task = request.task
     if request.task_brief is not None:
         task = extend(_read_brief(reader, request.task_brief), task)
-    return replace(task, files=distinct(task_file(reader.project, name) for name in task.files))
+    from_root = partial(task_file, reader.project)
+    ranges = [replace(each, path=from_root(each.path)) for each in task.line_ranges]
+    return replace(
+        task,
+        files=distinct([*map(from_root, task.files), *(each.path for each in ranges)]),
+        lines=distinct(map(str, ranges)),
+    )
 
 
 def extend(base: Task, more: Task) -> Task:
     """Lists add up, and a later pin or drop undoes an earlier one. The base keeps its id."""
     if base.governed_run:
-        if more.files or more.tags:
+        if more.files or more.tags or more.lines or more.not_files:
             problem = "is an approved Contract, so no flag may add a file or a tag to it"
             hint = "Omit --file, --tag and --changed, or have a new revision approved."
             raise InputError(problem, Location(base.source_path), hint)
         more = replace(more, description="")
+
+    def is_kept(path: str) -> bool:
+        return not covered(path, more.not_files)
+
     return replace(
         base,
         description=base.description or more.description,
-        files=distinct(base.files + more.files),
+        files=distinct([*(name for name in base.files if is_kept(name)), *more.files]),
+        lines=distinct([*(str(r) for r in base.line_ranges if is_kept(r.path)), *more.lines]),
+        not_files=distinct([*(n for n in base.not_files if n not in more.files), *more.not_files]),
         tags=distinct(base.tags + more.tags),
         targets=distinct(base.targets + more.targets),
         edit_focus=distinct(base.edit_focus + more.edit_focus),

@@ -32,6 +32,27 @@ class GovernedRun:
 
 
 @dataclass(frozen=True)
+class LineRange:
+    """Lines of a file, counted from 1, with both ends included. `str` gives `a.py:12-20`."""
+
+    path: str
+    start: int
+    end: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.start}" + (f"-{self.end}" if self.end > self.start else "")
+
+    @staticmethod
+    def parse(entry: str) -> "LineRange":
+        """An entry of `Task.lines`. Raises InputError."""
+        match = re.fullmatch(r"(.+):([1-9][0-9]{0,6})(?:-([1-9][0-9]{0,6}))?", entry)
+        if match is None or int(match[3] or match[2]) < int(match[2]):
+            hint = "Write it as src/a.py:12 or src/a.py:12-20."
+            raise InputError(f"'{entry}' in the task's lines is no range of lines", hint=hint)
+        return LineRange(match[1], int(match[2]), int(match[3] or match[2]))
+
+
+@dataclass(frozen=True)
 class Task:
     """Everything here enters the digest. Paths are relative to the repository root."""
 
@@ -39,6 +60,10 @@ class Task:
     description: str = ""
     _: KW_ONLY
     files: tuple[str, ...] = ()
+    lines: tuple[str, ...] = ()
+    """Lines to show, as `a.py:12` or `a.py:12-20`. Their files are task files."""
+    not_files: tuple[str, ...] = ()
+    """Files, folders or globs that the description mentions, but that the task is not about."""
     tags: tuple[str, ...] = ()
     targets: tuple[str, ...] = ()
     edit_focus: tuple[str, ...] = ()
@@ -60,6 +85,10 @@ class Task:
     @property
     def approved(self) -> bool:
         return self.status == "approved"
+
+    @property
+    def line_ranges(self) -> tuple[LineRange, ...]:
+        return tuple(map(LineRange.parse, self.lines))
 
     def masked(self) -> "Task":
         """Without the secrets in its prose. Ids and paths stay, as they have to match."""

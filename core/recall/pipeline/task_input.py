@@ -10,7 +10,8 @@ from itertools import count
 from recall.model.task import INLINE, Task, distinct
 from recall.project import git
 from recall.project.layout import Project
-from recall.project.task_files import files_named_in
+from recall.project.mentioned_files import files_named_in
+from recall.project.reader import Reader
 from recall.text.secrets import mask
 
 _TRUNKS = ("main", "master", "trunk", "develop")
@@ -18,10 +19,11 @@ _SMALL_WORDS = ("a", "an", "and", "for", "in", "of", "on", "than", "the", "to", 
 
 
 def with_named_files(project: Project, task: Task) -> Task:
-    """The task, with each existing path in its typed description as a task file."""
+    """The task, with the files that its typed description mentions as task files."""
     if task.source_path != INLINE:
         return task
-    return replace(task, files=distinct([*task.files, *files_named_in(project, task.description)]))
+    named = files_named_in(Reader(project), task.description, task.not_files)
+    return replace(task, files=distinct([*task.files, *named]))
 
 
 def new_task_id(project: Project, sentence: str = "", own: str = "") -> str:

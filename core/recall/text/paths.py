@@ -80,6 +80,11 @@ def covers(scope: str, path: str) -> bool:
     return is_pattern(scope) and (matches(scope, path) or matches(f"{scope}/**", path))
 
 
+def covered(path: str, scopes: Iterable[str]) -> bool:
+    """Whether one of the entries `covers` the path. Each may end in a slash."""
+    return any(covers(scope.rstrip("/"), path.rstrip("/")) for scope in scopes)
+
+
 def matches(pattern: str, path: str) -> bool:
     """Case-sensitive, with `**` and braces; dot files match, and brackets also match themselves."""
     if not is_pattern(pattern):

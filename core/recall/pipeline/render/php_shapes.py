@@ -35,6 +35,8 @@ def task_json(task: Task) -> JsonObject:
         "budget": task.budget,
         "agent": task.agent,
         "edit_focus": task.edit_focus,
+        "lines": task.lines,
+        "not_files": task.not_files,
     }
     return {
         "id": task.id,
