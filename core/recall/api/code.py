@@ -15,6 +15,7 @@ from recall.code import warm_up
 from recall.code.index import CodeIndex, IndexState, Progress, open_index
 from recall.code.outline import Outline
 from recall.code.parse import language_of
+from recall.code.parts import Part, parts_of
 from recall.code.resolve.symbols import OutlinedFiles
 from recall.code.search import Hit, search
 from recall.code.targets.lookup import Lookup, complete_target
@@ -33,6 +34,7 @@ __all__ = [
     "IndexSummary",
     "IndexWarmup",
     "Outline",
+    "Part",
     "SearchAnswer",
     "SymbolReport",
     "build_index",
@@ -40,6 +42,7 @@ __all__ = [
     "listed",
     "look_up",
     "outline_text",
+    "parts_of",
     "search_files",
     "span",
     "targets_like",

@@ -185,7 +185,7 @@ def _unindexed(reader: Reader, path: str, reason: str | None) -> tuple[str, str]
     if reason not in pinnable or place.is_symlink():
         return "", reason or left_out.LeftOutReason.LINK
     try:
-        with reader.opened(place, left_out.MAX_SIZE) as file:
+        with reader.opened(place, left_out.size_limit(path)) as file:
             text, found = left_out.examine(path, file.read() if file else b"")
     except InputError as error:
         return "", f"it {error.problem}"

@@ -6,6 +6,7 @@ with a current index never does.
 
 from recall.code.languages import language_for
 from recall.code.outline import Outline
+from recall.text import notebooks
 from recall.text.canonical import utf8
 
 
@@ -21,4 +22,6 @@ def parse(path: str, text: str) -> Outline | None:
         return None
     from recall.code.languages.grammar import outline_of
 
+    if notebooks.is_notebook(path):
+        text = notebooks.python_code(text)
     return outline_of(utf8(text), language)

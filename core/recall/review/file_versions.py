@@ -14,6 +14,7 @@ from recall.project.git_diff import SUBMODULE
 from recall.project.git_log import TreeEntry
 from recall.project.layout import Project
 from recall.project.working_tree import WorkingTree
+from recall.text import notebooks
 
 _BATCH = 32
 _NOT_DIFFED = (LeftOutReason.GENERATED, LeftOutReason.VENDORED, LeftOutReason.MINIFIED)
@@ -65,8 +66,11 @@ def shown_text(path: str, data: bytes) -> tuple[str, str]:
     if left_out.by_path(path) is LeftOutReason.SECRET:
         return "", LeftOutReason.SECRET
     text, reason = left_out.examine(path, data)
-    if reason in (LeftOutReason.ENCODING, LeftOutReason.GENERATED, LeftOutReason.MINIFIED):
+    if reason in (LeftOutReason.GENERATED, LeftOutReason.MINIFIED):
         return decode_text(data), ""
+    if notebooks.is_notebook(path):
+        # A new output moves every cell below it, and is no change to them.
+        text = notebooks.without_gaps(text)
     return text, reason or ""
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from recall.code.index.database import DAMAGE, Database
 from recall.code.outline import OUTLINE_VERSION
 from recall.project.cache import cache_folder
-from recall.text import words
+from recall.text import notebooks, words
 
 STALLED_SECONDS = 10.0
 _WRITING = "writing"
@@ -24,7 +24,8 @@ _WRITING = "writing"
 @cache
 def version() -> str:
     """Covers all that decides what an entry holds: our code, Python's tables and the grammars."""
-    files = [*sorted(Path(__file__).parent.glob("*.py")), Path(words.__file__)]
+    helpers = (Path(module.__file__ or "") for module in (words, notebooks))
+    files = [*sorted(Path(__file__).parent.glob("*.py")), *helpers]
     sources = [file.read_bytes() for file in files]
     spec = find_spec("tree_sitter")
     beside = os.listdir(Path(spec.origin).parent.parent) if spec and spec.origin else []

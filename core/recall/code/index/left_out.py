@@ -3,9 +3,13 @@
 import re
 from enum import StrEnum
 
+from recall.code.languages import language_for
 from recall.project.decoding import decode_text, first_bad_line
+from recall.text import notebooks
 
 MAX_SIZE = 2**20
+MAX_STRAY_ZEROS = 4
+"""So many zero bytes do not make a source file binary."""
 
 
 class LeftOutReason(StrEnum):
@@ -16,7 +20,8 @@ class LeftOutReason(StrEnum):
     MINIFIED = "minified"
     BINARY = "binary"
     TOO_LARGE = "larger than 1 MiB"
-    ENCODING = "not UTF-8"
+    LARGE_NOTEBOOK = "a notebook larger than 16 MiB"
+    BAD_NOTEBOOK = "a notebook that is not valid JSON, or lists no cells"
     BAD_NAME = "its name is not UTF-8"
     LINK = "a symbolic link, or below one"
     NOT_A_FILE = "not a regular file"
@@ -42,7 +47,7 @@ _VENDOR_FOLDERS = re.compile(
     r"/(?:_?vendor|vendored|node_modules|bower_components|third[_-]?party|site-packages"
     r"|\.venv|\.yarn)/"
 )
-_BUILD_FOLDERS = re.compile(r"/(?:dist|__generated__|__pycache__|\.next)/")
+_BUILD_FOLDERS = re.compile(r"/(?:dist|__generated__|__pycache__|\.next|\.ipynb_checkpoints)/")
 _GENERATED_FILES = re.compile(
     r"(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum)$"
     r"|.*(?:\.lock|\.(?:js|css)\.map|\.pb\.(?:go|cc|h)|_pb2(?:_grpc)?\.pyi?|\.designer\.cs)$"
@@ -81,16 +86,24 @@ def by_path(path: str) -> LeftOutReason | None:
     return None
 
 
+def size_limit(path: str) -> int:
+    return notebooks.MAX_SIZE if notebooks.is_notebook(path) else MAX_SIZE
+
+
+def too_large(path: str) -> LeftOutReason:
+    is_notebook = notebooks.is_notebook(path)
+    return LeftOutReason.LARGE_NOTEBOOK if is_notebook else LeftOutReason.TOO_LARGE
+
+
 def examine(path: str, data: bytes) -> tuple[str, LeftOutReason | None]:
-    """The file's text, and what its content has against it."""
-    if len(data) > MAX_SIZE:
-        return "", LeftOutReason.TOO_LARGE
-    text, bad_line = decode_text(data), first_bad_line(data)
-    # Binary data that starts with a zero can pass for UTF-16, but then it has no line ends.
-    if "\0" in text or (b"\0" in data[:8000] and (bad_line or "\n" not in text)):
+    """The file's text, and what its content has against it. A notebook's text is its cells."""
+    if len(data) > size_limit(path):
+        return "", too_large(path)
+    text = decode_text(data)
+    if notebooks.is_notebook(path):
+        return _examine_notebook(text)
+    if _is_binary(path, data, text):
         return "", LeftOutReason.BINARY
-    if bad_line:
-        return "", LeftOutReason.ENCODING
     if text.startswith("-----BEGIN ") and "PRIVATE KEY" in text[:60]:
         return "", LeftOutReason.SECRET
     if _GENERATED_HEADER.search(text, 0, 1500):
@@ -98,4 +111,22 @@ def examine(path: str, data: bytes) -> tuple[str, LeftOutReason | None]:
     lines = text.count("\n") + 1
     if len(text) > max(2000, 300 * lines) and extension(path) not in PROSE:
         return "", LeftOutReason.MINIFIED
-    return text, None
+    return text.replace("\0", "\ufffd"), None
+
+
+def _examine_notebook(document: str) -> tuple[str, LeftOutReason | None]:
+    text = notebooks.cells_text(document) if document.strip() else ""
+    if text is None:
+        return "", LeftOutReason.BAD_NOTEBOOK
+    return ("", LeftOutReason.TOO_LARGE) if len(text) > MAX_SIZE else (text, None)
+
+
+def _is_binary(path: str, data: bytes, text: str) -> bool:
+    if zeros := text.count("\0"):
+        return zeros > MAX_STRAY_ZEROS or "\n" not in text or language_for(path) is None
+    # Binary data that starts with a zero can pass for UTF-16, but then it has no line ends.
+    return b"\0" in data[:8000] and ("\n" not in text or _is_garbled(path, data))
+
+
+def _is_garbled(path: str, data: bytes) -> bool:
+    return language_for(path) is None and first_bad_line(data) is not None

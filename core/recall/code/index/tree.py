@@ -7,7 +7,7 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from recall.code.index.left_out import MAX_SIZE, LeftOutReason
+from recall.code.index.left_out import LeftOutReason, size_limit, too_large
 from recall.code.index.manifest import PENDING, code_of
 from recall.project import file_list
 from recall.project.decoding import decode_text
@@ -94,9 +94,9 @@ def read(reader: Reader, name: str) -> bytes | LeftOutReason:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 return LeftOutReason.NOT_A_FILE
-            return (
-                LeftOutReason.TOO_LARGE if status.st_size > MAX_SIZE else file.read(status.st_size)
-            )
+            if status.st_size > size_limit(name):
+                return too_large(name)
+            return file.read(status.st_size)
     except OSError:
         return LeftOutReason.UNREADABLE
 

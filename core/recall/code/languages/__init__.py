@@ -46,7 +46,7 @@ def _script(name: str, suffixes: str, queries: str, grammar: str = "") -> Langua
 _ALL = (
     Language(
         "python",
-        ".py .pyi",
+        ".py .pyi .ipynb",
         receivers={"self": INSTANCE, "cls": "", "super": SUPER},
         constructor="__init__",
         hoists=True,

@@ -9,7 +9,7 @@ from recall.text import words
 from recall.text.words import joined
 
 _FAMILIES = (
-    "py pyi pyx",
+    "py pyi pyx ipynb",
     "js jsx mjs cjs ts tsx mts cts vue svelte astro",
     "java kt kts scala groovy clj",
     "c h cc cpp cxx hh hpp hxx m mm cu",
