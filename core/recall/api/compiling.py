@@ -1,21 +1,30 @@
 """Compiling a task: in memory, or as a hand-off with all its artifacts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
+from itertools import takewhile
 
+from recall.handoff.earlier import is_another_task, open_start
 from recall.handoff.write import WrittenHandoff, new_task_folder, write_handoff
 from recall.model.briefing import Briefing
-from recall.model.task import Request
+from recall.model.task import Request, Task
 from recall.pipeline.compiler import compile_in
 from recall.pipeline.render.bundle import Rendering
-from recall.pipeline.task_input import new_task_id
+from recall.pipeline.task_input import new_task_id, task_ids
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.sources.workspace import Source, Workspace
 
-__all__ = ["Rendering", "WrittenHandoff", "compile_in_memory", "hand_off", "misspelt_files"]
+__all__ = [
+    "Rendering",
+    "WrittenHandoff",
+    "compile_in_memory",
+    "hand_off",
+    "misspelt_files",
+    "unlogged_earlier_id",
+]
 
 
 def compile_in_memory(
@@ -66,6 +75,23 @@ def misspelt_files(project: Project, briefing: Briefing) -> dict[str, str]:
     reader = Reader(project)
     similar = {name: reader.near_name(project.path(name)) for name in briefing.new_files}
     return {name: meant for name, meant in similar.items() if meant}
+
+
+def unlogged_earlier_id(project: Project, request: Request, task: Task) -> str | None:
+    """If the task got a numbered id: the one before it, if that seems the same work, unlogged."""
+    if _has_id(request) or request.output_dir is not None:
+        return None
+    earlier = list(takewhile(lambda name: name != task.id, _taken_ids(project, task.description)))
+    if not earlier:
+        return None
+    folder = project.outputs / earlier[-1]
+    history = project.learning_root(request.learning_root) / "history"
+    is_open = open_start(project, folder, earlier[-1], history) is not None
+    return earlier[-1] if is_open and not is_another_task(project, folder, task) else None
+
+
+def _taken_ids(project: Project, sentence: str) -> Iterator[str]:
+    return takewhile(lambda name: (project.outputs / name).is_dir(), task_ids(project, sentence))
 
 
 def _has_id(request: Request) -> bool:

@@ -24,6 +24,7 @@ def task(repo):
 
 def test_flags_withhold_the_rest_and_judge_the_task(task):
     assert "untouched placeholder" in log(task, "--failed").err
+    assert "--withhold is blank" in log(task, "--withhold", "  ").err
     assert "contradict" in log(task, "--failed", "--succeeded").err
     assert log(task, "--withhold", "No time", "--failed", "--missing-rule", "Use cents").status == 0
     [line] = task.history("task-outcomes.jsonl")

@@ -114,3 +114,10 @@ def test_a_start_that_cannot_be_used_gives_way_to_the_receipt(begun, damage):
     begun.rewrite("starting-point.json", lambda start: start.update(damage))
     begun.repo.write("src/tax.py", "RATE = 7\n")
     assert begun.changed() == {"src/tax.py": "modified"}
+
+
+def test_a_brief_with_no_id_names_the_open_task_that_it_does_not_continue(job):
+    job.repo.git("checkout", "-q", "-b", "cart")
+    assert "--task" not in job.repo.run("brief", "Round the total", "src/cart.py").err
+    assert "add --task cart." in job.repo.run("brief", "Round the total", "src/cart.py").err
+    assert "--task" not in job.repo.run("brief", "Lower the levy", "src/tax.py").err

@@ -114,6 +114,15 @@ async def test_choosing_a_rule_shows_the_hunks_that_it_covers(work):
         await me.see("Capped.")
 
 
+async def test_a_verdict_on_a_folded_file_goes_to_the_section_that_is_chosen(work):
+    async with workbench(work, TASK) as me:
+        await open_work(me, work)
+        await me.type("Gb", "down", "enter", *"Ignored", "enter")
+        await me.see("1 of 33 judged")
+    rows = work.json(".agent-loop/recall/T/recall-log.draft.json")["context_outcomes"]
+    assert [row["item_id"] for row in rows if row.get("broken")] == ["rule:AGENTS.md#topic-1"]
+
+
 async def test_a_file_is_irrelevant_as_a_whole_but_helps_by_one_section(work):
     async with workbench(work, TASK) as me:
         await open_work(me, work)

@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from recall.api.compiling import WrittenHandoff, hand_off, misspelt_files
+from recall.api.compiling import WrittenHandoff, hand_off, misspelt_files, unlogged_earlier_id
 from recall.model.errors import InputError
 from recall.model.task import Request
 from recall.project.layout import Project
@@ -71,6 +71,11 @@ def write(
         )
     elif written.reused_id:
         tell("The id's last hand-off had other files and words, so the review starts here.")
+    elif earlier := unlogged_earlier_id(project, request, written.rendering.briefing.task):
+        tell(
+            f"This is a new task, whose review starts here. To go on with {earlier} and keep the "
+            f"work so far in its review, add --task {earlier}."
+        )
     return written
 
 

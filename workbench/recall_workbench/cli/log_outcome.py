@@ -35,6 +35,9 @@ def run(args: Namespace) -> None:
         raise InputError(f"missing {listing(missing)}", hint="See `recall log-outcome --help`.")
     if args.succeeded and args.failed:
         raise InputError("--succeeded and --failed contradict each other", hint="Give one.")
+    for flag, text in (("--withhold", args.withhold), ("--missing-rule", args.missing_rule)):
+        if text is not None and not text.strip():
+            raise InputError(f"{flag} is blank", hint="Give it a few words, or leave it out.")
     project = flags.current_project()
     path, root = draft_path(project, given["--draft"]), flags.path_flag(project, args.root)
     signature = Signature(args.by.strip(), args.commit.strip(), datetime.now(UTC))

@@ -17,6 +17,7 @@ from recall.rules.edit import SHARING_HINT
 from recall.sources.rules import RULES_FOLDER
 from recall.sources.rules.examples import FAILED_EXAMPLE, example_problems
 from recall.sources.rules.rule_file import RuleFile
+from recall.sources.rules.scopes import path_patterns
 from recall.text import paths
 from recall.text.phrases import did_you_mean
 
@@ -106,8 +107,14 @@ def _misplaced(inventory: RuleInventory) -> Iterator[Finding]:
 def _stale_mutes(inventory: RuleInventory, known: dict[str, Item]) -> Iterator[Finding]:
     workspace = inventory.workspace
     for index, entry in enumerate(workspace.settings.mute):
+        file = workspace.reader.required(workspace.project.state / SETTINGS_FILE)
+        for pattern in path_patterns([(each, 0) for each in entry.paths], file.name, []):
+            if not pattern.negated and unmatched(inventory, pattern.readings):
+                place = Location(file.name, line_of(file.text, (index, "paths")))
+                message = f"the mute of {entry.id} is for {pattern.written}, which matches no file"
+                hint = "Correct it, or remove it."
+                yield Finding(Severity.WARNING, Diagnostic("dead_pattern", message, place, hint))
         if item_named(entry.id, known) is None:
-            file = workspace.reader.required(workspace.project.state / SETTINGS_FILE)
             place = Location(file.name, line_of(file.text, (index, "id")))
             hint = did_you_mean(entry.id, known, "Remove it with `recall rule unmute`.")
             message = f"the mute names {entry.id}, and no rule has that id"

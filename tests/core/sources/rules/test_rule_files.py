@@ -203,3 +203,9 @@ def test_doctor_tries_the_examples_and_the_paths(repo):
         ("stale_mute", "recall.toml"),
         ("untried_example", "dead.md"),
     ]
+
+
+def test_doctor_finds_a_mute_for_paths_that_do_not_exist(repo):
+    repo.write("AGENTS.md", "Be brief.\n")
+    repo.run("rule", "mute", "rule:AGENTS.md", "--paths", "srcc/x", "--why", "No", "--yes")
+    assert "the mute of rule:AGENTS.md is for srcc/x, which matches no" in repo.run("doctor").out

@@ -106,6 +106,9 @@ class OutcomeRows(RowList[RowGroup]):
             self.go_to(file.id)
         self._list()
 
+    def fold_all(self) -> None:
+        self._opened.clear()
+
     def is_open(self, group: RowGroup) -> bool:
         return group.id in self._opened
 

@@ -11,7 +11,7 @@ from textual.widgets import Button, Input, Static
 
 from recall.api.handoffs import HandoffToJudge
 from recall.api.judging import retired_guidance
-from recall.api.task_facts import TaskFacts, row_groups
+from recall.api.task_facts import RowGroup, TaskFacts, row_groups
 from recall.model.errors import Location, RecallError
 from recall.outcomes.draft import Judgement, Row
 from recall.text.phrases import count, listing
@@ -62,6 +62,8 @@ class OutcomePage(PageScreen):
         """The row at which logging was last refused."""
         self._has_begun = False
         """Whether a row of this hand-off has been judged here."""
+        self._unplaced: tuple[str, RowGroup] | None = None
+        """A verdict that was given to a folded file, and waits for one of its sections."""
 
     def panes(self) -> ComposeResult:
         yield self.banner
@@ -142,7 +144,8 @@ class OutcomePage(PageScreen):
         self.rows.handoff = stored
         self.review.follow()
         if self.loader.follow():
-            self._has_begun = False
+            self._has_begun, self._refused, self._unplaced = False, None, None
+            self.rows.fold_all()
             self._show_diff()
         groups = row_groups(stored, self.loader.facts or TaskFacts()) if stored else ()
         self.rows.present(groups, self._filter.value)
@@ -202,9 +205,11 @@ class OutcomePage(PageScreen):
         verdict, group = VERDICTS[name], self.rows.current
         if group is None or not group.rows:
             return
+        self._unplaced = None
         if not group.takes(verdict.outcome, verdict.broken):
+            self._unplaced = (name, group)
             self._open_sections()
-            self.notify("Choose the section that the verdict is for.")
+            self.notify("Go to the section that the verdict is for, and press Enter.")
             return
         self._amend(lambda row: row.with_verdict(verdict.outcome, verdict.broken))
         if verdict.question:
@@ -229,6 +234,8 @@ class OutcomePage(PageScreen):
     def _chosen(self) -> None:
         if (group := self.rows.current) and group.sections:
             self.rows.action_unfold(not self.rows.is_open(group))
+        elif group and self._unplaced and group.id in {s.id for s in self._unplaced[1].sections}:
+            self.action_judge(self._unplaced[0])
         else:
             self.action_comment()
 
