@@ -3,6 +3,10 @@ from rich.cells import cell_len
 
 from driver import DEMO, workbench
 from recall.model.task import Request, Task
+from recall_workbench.tui.app import Workbench, page_class
+from recall_workbench.tui.base_app import PAGES
+from recall_workbench.tui.first_keys import FIRST_KEYS
+from recall_workbench.tui.keys import actions_of, checked_keymap
 from recall_workbench.tui.widgets.fuzzy import best_matches
 from recall_workbench.user_config import config_folder, config_path
 
@@ -90,6 +94,29 @@ async def test_help_lists_every_action_with_the_users_keys(shop):
         assert not (shop.root / OUT / "SHOP-142/system.md").exists()
         await me.press("f9")
         await me.see("✓ handed off")
+
+
+async def test_a_user_s_key_takes_the_place_of_a_newer_default(shop):
+    configure('[keys]\n"app.help" = "M"\n"outcome.clear" = "d"\n"outcome.review" = "!"\n')
+    async with workbench(shop, DEMO) as me:
+        assert not me.notices
+        for name in ("rule.mute", "outcome.diff", "outcome.never_again"):
+            assert me.app.key_for(name) == me.app.key_for("app.commands")
+        await me.press("M")
+        await me.see("Everywhere")
+
+
+def test_every_keymap_that_the_first_release_took_is_still_taken():
+    actions = [*actions_of(None, Workbench.BINDINGS)]
+    actions += (each for name in PAGES for each in actions_of(name, page_class(name).BINDINGS))
+    first = {key for keys in FIRST_KEYS.values() for key in keys.split(",")}
+    first |= {
+        key for each in actions if each.id in FIRST_KEYS for key in each.binding.key.split(",")
+    }
+    for newer in actions:
+        for key in set(newer.binding.key.split(",")) - first:
+            keymap, errors = checked_keymap({"app.zoom": key}, actions)
+            assert errors == [] and key not in keymap[newer.id].split(",")
 
 
 async def test_the_theme_is_remembered_and_the_users_comments_kept(repo):

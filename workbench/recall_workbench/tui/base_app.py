@@ -7,6 +7,7 @@ from typing import Any
 
 from textual import work
 from textual.app import SuspendNotSupported
+from textual.binding import Binding
 
 from recall.api.handoffs import HandoffToJudge, start_before_work
 from recall.model import artifacts
@@ -19,7 +20,7 @@ from recall_workbench import user_config
 from recall_workbench.clipboard import copy_to_system
 from recall_workbench.tui.dialogs.replace_handoff import ReplaceHandoff, Start
 from recall_workbench.tui.editor import editor_command
-from recall_workbench.tui.keys import KeyAction
+from recall_workbench.tui.keys import NO_KEY, KeyAction
 from recall_workbench.tui.session import Session
 from recall_workbench.tui.type_ahead import TypeAheadApp
 from recall_workbench.tui.widgets.text_view import say
@@ -71,6 +72,12 @@ class BaseApp(TypeAheadApp):
         binding = next(action.binding for action in self.actions if action.id == action_id)
         key = self._config.keys.get(action_id, binding.key).split(",")[0].strip()
         return self.get_key_display(binding.with_key(key))
+
+    def get_key_display(self, binding: Binding) -> str:
+        """An action that has lost its key to the user's keymap is still in the palette."""
+        if binding.key.startswith(NO_KEY):
+            return self.key_for("app.commands")
+        return super().get_key_display(binding)
 
     def notify(self, message: str, **options: Any) -> None:
         """Messages quote the repository, so they are never markup."""
