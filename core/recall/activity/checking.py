@@ -21,6 +21,7 @@ from recall.text.secrets import mask
 from recall.transcripts.readonly_commands import files_shown
 
 _MAX_VIOLATIONS = 20
+_MAY_BE_NEW = "{} was not committed at the start, so a command of the agent's may have made it"
 OBJECTIONS = (StepKind.DENIED, StepKind.SENT_BACK)
 
 
@@ -123,11 +124,15 @@ class ConversationChecks:
             is_whole = edits.is_whole(hit.file)
             if hit.check == "change_with" and self._may_have_unseen_edits:
                 found.doubts.append("a command may have changed a file that has to change with it")
+            elif hit.check == "protect" and hit.file in edits.may_be_new:
+                found.doubts.append(_MAY_BE_NEW.format(hit.file))
             elif hit.check != "max_lines" or is_whole:
                 line = hit.line if is_whole else None
                 found.broken.append(Violation(hit.file, line, mask(hit.problem)))
         faults = (each for each in unchecked_by_fault(results) if each[0] is rule)
         found.doubts += (f"for {name}, {why}" for _, name, why in faults)
+        if rule.new_files_only:
+            found.doubts += (_MAY_BE_NEW.format(name) for name in files if name in edits.may_be_new)
         if rule.checks.max_lines:
             partial = (name for name in results.covered.get(rule, ()) if not edits.is_whole(name))
             found.doubts += (f"the record has only parts of {name}" for name in partial)

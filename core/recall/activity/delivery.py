@@ -157,18 +157,17 @@ def _brings(source: _Source, rule: Rule, is_newer: bool) -> Delivered | None:
     if event.kind in OBJECTIONS:
         is_quoted = any(objects_for(event, check) for check in rule.checks)
         return Delivered.RECALL if is_quoted else None
-    if event.kind is StepKind.ADDED and event.rules:
+    if event.kind is StepKind.ADDED and event.rules and not is_newer:
         return None if rule.ids.isdisjoint(event.rules) else Delivered.RECALL
     if event.kind is StepKind.ADDED or event.task:
         return Delivered.RECALL if rule.stands_in(source.text) else None
-    has_file = not rule.files.isdisjoint(event.files)
-    # An earlier version of the file may not have had a section that is newer.
-    had_section = not (is_newer and rule.item.part_of)
+    # The file may have held another text then, so of a newer rule only the text itself counts.
+    has_file = not is_newer and not rule.files.isdisjoint(event.files)
     if event.kind is StepKind.READ:
-        return Delivered.READ if has_file and had_section else None
+        return Delivered.READ if has_file else None
     if event.kind is StepKind.LOADED:
         # A host can cut a long file short, and puts what a file imports into its text.
-        has_section = rule.heading_stands_in(source.text) if source.text else had_section
+        has_section = not source.text or rule.heading_stands_in(source.text)
         is_loaded = (has_file and has_section) or rule.stands_in(source.text)
         return Delivered.HOST if is_loaded else None
     return None

@@ -53,7 +53,8 @@ def find_conversations(
     """By id, those that were written to since then, in seconds since 1970."""
     records = record_stamps(project)
     # A record can be touched after its conversation is over, and still needs its transcript.
-    earlier = since - DEFAULT_DAYS * DAY
+    is_touched = any(modified / 1e9 >= since for _, modified in records.values())
+    earlier = since - DEFAULT_DAYS * DAY if is_touched else since
     transcripts = {each.id: each for each in find_transcripts(project, earlier, diagnostics)}
     found = (Found(n, records.get(n), transcripts.get(n)) for n in {**records, **transcripts})
     return {each.id: each for each in found if each.modified >= since}

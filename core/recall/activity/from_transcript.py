@@ -176,12 +176,12 @@ class _EventReader:
 
     def _command(self, call: seen.CommandRun) -> Iterator[Event]:
         """As in the hooks' record, the edits come before the command that made them."""
-        for path, is_sure, removes in shell_edits(call.command, call.folder):
+        for path, is_sure, removes, is_conditional in shell_edits(call.command, call.folder):
             name = path if path.startswith("*") else self.name(path)
             if name is None:
                 continue
             if is_sure and name != "." and not self._is_ignored(name):
-                if call.exit == 0:
+                if call.exit == 0 and not is_conditional:
                     yield self._edit_of(name, Change(removes=removes, by_shell=True))
                 else:
                     yield _may_have_changed(name)

@@ -99,16 +99,28 @@ def list_conversations(
     else:
         listed = _in_process(project).listed = find_conversations(project, oldest, diagnostics)
         found = list(listed.values())
+    conversations = read_conversations(project, found, oldest, diagnostics, progress)
+    if transcript and (reading := _in_process(project).readings[found[0].id]).problem:
+        raise _unreadable(found[0], reading)
+    return ActivityReport(conversations, tuple(diagnostics))
+
+
+def read_conversations(
+    project: Project,
+    found: Sequence[Found],
+    since: float,
+    diagnostics: list[Diagnostic],
+    progress: Progress | None = None,
+) -> tuple[Conversation, ...]:
+    """Those of the found that were active since then, the latest first."""
     dated = []
     for each, reading in zip(found, _readings(project, found, diagnostics, progress), strict=True):
         if conversation := reading.conversation:
             dated.append((conversation.last_active or each.modified, each.modified, conversation))
-        elif reading.problem and transcript:
-            raise _unreadable(each, reading)
         elif reading.problem:
             diagnostics.append(_unreadable(each, reading).diagnostic("transcript_unreadable"))
     dated.sort(key=lambda row: (-row[0], -row[1], row[2].id))
-    return ActivityReport(tuple(row[2] for row in dated if row[0] >= oldest), tuple(diagnostics))
+    return tuple(row[2] for row in dated if row[0] >= since)
 
 
 def conversation_timeline(project: Project, typed: str, transcript: Path | None = None) -> Timeline:

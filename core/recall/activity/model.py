@@ -32,7 +32,7 @@ class ObservedRule(Struct, frozen=True):
     check_note: str = ""
     """Why its checks could not run, as a clause. Empty if it has none."""
     is_newer: bool = False
-    """Whether the rule was written after the edits, so that the agent could not keep it."""
+    """Whether the rule was written or changed after the edits, so no agent could keep it."""
     is_muted: bool = False
     """Whether it is muted for these files today, so that recall does not give it."""
 

@@ -88,6 +88,8 @@ class NetEdits(TextReader):
         self._commit = past.start_of(account.start_commit, account.began)
         self._changes = _changes_by_file(account)
         self._texts: dict[str, Texts] = {}
+        self.may_be_new: set[str] = set()
+        """The files in `diffs` that the agent edited as old ones, and a command may have made."""
 
     def diffs(self) -> list[FileDiff]:
         """Each file that the conversation has left changed."""
@@ -119,6 +121,8 @@ class NetEdits(TextReader):
                 existed = committed is not None or edits_text
             if texts := self._net_texts(name, changes, committed if existed else b""):
                 self._texts[name] = texts
+        if existed and not first.was and not self._is_committed(first.renamed_from or name):
+            self.may_be_new.update({name, first.renamed_from or name})
         old, new = TreeEntry("before", name), TreeEntry("after", name)
         exists = not last.removes and last.now != ABSENT
         if first.renamed_from:
@@ -132,6 +136,12 @@ class NetEdits(TextReader):
         return FileDiff(
             name, None if existed is False else old, new if exists else None, unknown=unknown
         )
+
+    def _is_committed(self, name: str) -> bool:
+        try:
+            return self._past.content(self._commit, name) is not None
+        except NoText:
+            return True
 
     def _net_texts(self, name: str, changes: list[Change], committed: bytes | None) -> Texts | None:
         if not all(change.has_text for change in changes):

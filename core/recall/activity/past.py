@@ -9,6 +9,8 @@ from recall.model.item import Item
 from recall.project import git
 from recall.project.git_diff import BlobReader, BlobTooLarge
 from recall.project.layout import MIB, Project
+from recall.project.working_tree import WorkingTree
+from recall.sources.instructions import front_matter
 
 _MAX_COMMITS = 20_000
 
@@ -45,11 +47,24 @@ class Past:
             raise NoText("it is larger than 1 MiB") from None
 
     def had_rule(self, rule: Item, time: int | None) -> bool:
-        """Whether the rule is known to have been written by then."""
-        if time is None or self._is_older(rule.source.file, time):
+        """Whether the rule is known to have stood by then as it does today."""
+        name = rule.source.file
+        if time is None or self._is_older(name, time):
             return True
-        text = self._rule_text(self.commit_at(time), rule.source.file)
-        return text is not None and (not rule.part_of or first_line(rule) in text)
+        then, today = self._rule_text(self.commit_at(time), name), self._todays_text(name)
+        if then is None or today is None:
+            return False
+        if not rule.part_of:
+            return then.split() == today.split()
+        # What is given of a section may not be in its file to the letter, as with an import.
+        section = rule.content.strip() if rule.content.strip() in today else first_line(rule)
+        return section in then and _front_matter(then) == _front_matter(today)
+
+    def _todays_text(self, name: str) -> str | None:
+        with suppress(NoText):
+            data = WorkingTree(self._project).content(name)
+            return None if data is None else text_of(data)
+        return None
 
     def _is_older(self, name: str, time: int) -> bool:
         try:
@@ -75,6 +90,12 @@ class Past:
         options = ("--first-parent", "--timestamp", f"--max-count={_MAX_COMMITS}")
         lines = (git.ask(self._project, "rev-list", *options, "HEAD", "--") or "").splitlines()
         return [(commit, int(time)) for time, commit in map(str.split, lines)]
+
+
+def _front_matter(text: str) -> list[str]:
+    """It says which files the sections below it cover."""
+    lines = text.split("\n")
+    return lines[: front_matter.parse(lines).length]
 
 
 def first_line(rule: Item) -> str:

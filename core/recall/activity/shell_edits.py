@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from recall.text.shell import steps, without_here_documents
+from recall.text.shell import part_that_ran, steps, without_here_documents
 
 _MAX_LENGTH = 20_000
 _MAY_WRITE = re.compile(r">|\b(?:sed|perl|tee|rm|mv|cp|git|patch|python[\d.]*|node|ruby)\b")
@@ -26,6 +26,8 @@ class ShellEdit(NamedTuple):
     is_sure: bool
     """False if it only may have changed. Then the path can be a pattern, or a folder."""
     removes: bool = False
+    is_conditional: bool = False
+    """Whether the command can end with the status 0 without having run this step."""
 
 
 def shell_edits(command: str, folder: str) -> list[ShellEdit]:
@@ -34,13 +36,19 @@ def shell_edits(command: str, folder: str) -> list[ShellEdit]:
         return []
     # The words lose their quotes, after which a quoted > would pass for a redirection.
     line = _QUOTED.sub(lambda m: "text" if ">" in m[0] else m[0], without_here_documents(command))
+    line = line.replace("\\\n", " ")
+    certain = {step.words for step in steps(part_that_ran(line), folder)}
     return [
-        edit._replace(path=posixpath.normpath(posixpath.join(step.folder, edit.path)))
-        if edit.path != ANY_FILE
-        else edit
+        edit._replace(
+            path=_joined(step.folder, edit.path), is_conditional=step.words not in certain
+        )
         for step in steps(line, folder)
         for edit in _of_program(step.words, command)
     ]
+
+
+def _joined(folder: str, path: str) -> str:
+    return path if path == ANY_FILE else posixpath.normpath(posixpath.join(folder, path))
 
 
 def _of_program(words: tuple[str, ...], command: str) -> Iterator[ShellEdit]:

@@ -8,20 +8,20 @@ from recall.activity.model import Conversation, ObservedRule, Violation
 from recall.handoff.read import StoredHandoff
 from recall.model.errors import RecallError
 from recall.model.item import Item
-from recall.model.observed import IN_TIME, CheckResult, Delivered, Observation
+from recall.model.observed import IN_TIME, CheckResult, Delivered
 from recall.model.scope import Always
-from recall.outcomes.draft import Draft, Row, row_outside_handoff
+from recall.outcomes.draft import Row, row_outside_handoff
 from recall.review.broken_rules import book_of, check_work
 from recall.review.changes import find_changes
 from recall.review.file_versions import Delta
 from recall.review.seen import Seen
 from recall.review.shown_diff import ShownFile, shown_files
-from recall.rules.report import CheckReport, RuleResult
 from recall.sources.rules.book import RuleBook
 from recall.sources.rules.source import copies_of
 from recall.text.secrets import mask
 
 _FAULTS = (CheckResult.BROKEN, CheckResult.STOPPED)
+_KEPT = (CheckResult.HELD, CheckResult.STOPPED)
 _OF_CONVERSATIONS = (*_FAULTS, CheckResult.NOT_CHECKED, CheckResult.HELD)
 """The order in which results win. A check held only if it did in each conversation."""
 _OF_DIFF_AND_CONVERSATIONS = (*_FAULTS, CheckResult.HELD, CheckResult.NOT_CHECKED)
@@ -55,12 +55,13 @@ class TaskFacts(Struct, frozen=True):
 
 def task_facts(stored: StoredHandoff, conversations: Sequence[Conversation]) -> TaskFacts:
     """Compare the work with the hand-off, and add what the conversations show."""
-    changes = find_changes(stored, seen_in(stored, conversations).own_files)
+    seen = seen_in(stored, conversations)
+    changes = find_changes(stored, seen.own_files)
     deltas, notes = changes.deltas or (), list(changes.notes)
     rules: dict[str, RuleFacts] = {}
     try:
-        book = _book(stored, deltas)
-        both = [*_in_change(check_work(book, deltas)), *_in_conversations(conversations)]
+        book = book_for(stored, deltas)
+        both = [*rules_in_change(book, deltas, seen), *_in_conversations(conversations)]
         for rule in _merged(both, _OF_DIFF_AND_CONVERSATIONS):
             rules |= _under_each_id(rule, book, rules)
     except RecallError as error:
@@ -84,45 +85,20 @@ def seen_in(stored: StoredHandoff, conversations: Sequence[Conversation]) -> See
             for rule in rules
             if rule.check is CheckResult.BROKEN and not rule.is_newer
         },
+        frozenset(rule.id for rule in rules if own and rule.check in _KEPT),
     )
 
 
-def observations(
-    stored: StoredHandoff, draft: Draft, conversations: Sequence[Conversation]
-) -> list[Observation]:
-    """What the history is to keep. With no conversation, that is what the checks say of the change.
-
-    Raises RecallError if the rules cannot be read.
-    """
-    if conversations:
-        return [
-            Observation(rule.id, each.id, each.agent, rule.delivered, rule.check)
-            for each in conversations
-            for rule in each.rules
-            if not rule.is_newer
-        ]
-    if not (deltas := find_changes(stored).deltas):
-        return []
-    # A rule that was written since is no row, and the agent could not have kept it.
-    given = {row.item_id for row in draft.rows}
-    given |= {item_id.partition("#")[0] for item_id in given}
-    return [
-        Observation(rule.id, None, None, rule.delivered, rule.check)
-        for rule in _in_change(check_work(_book(stored, deltas), deltas))
-        if rule.id in given and rule.check is not CheckResult.NOT_CHECKED
-    ]
-
-
-def _book(stored: StoredHandoff, deltas: Sequence[Delta]) -> RuleBook:
+def book_for(stored: StoredHandoff, deltas: Sequence[Delta]) -> RuleBook:
     return book_of(stored, [path for delta in deltas for path in delta.file.paths])
 
 
-def _in_change(report: CheckReport) -> Iterator[ObservedRule]:
+def rules_in_change(book: RuleBook, deltas: Sequence[Delta], seen: Seen) -> Iterator[ObservedRule]:
     """A diff shows what a check says, and not whether the rule arrived."""
-
-    def observed(rule: RuleResult) -> ObservedRule:
+    report = check_work(book, deltas)
+    for rule in (each for each in report.rules if each.id not in seen.kept):
         hits = (each for each in report.violations if each.rule == rule.id)
-        return ObservedRule(
+        yield ObservedRule(
             rule.id,
             rule.title,
             Delivered.UNKNOWN,
@@ -131,8 +107,6 @@ def _in_change(report: CheckReport) -> Iterator[ObservedRule]:
             tuple(Violation(each.file, each.line, each.problem) for each in hits),
             check_note=rule.reason if rule.checked_files else "",
         )
-
-    return map(observed, report.rules)
 
 
 def _in_conversations(conversations: Sequence[Conversation]) -> list[ObservedRule]:

@@ -1,7 +1,5 @@
 """What agents did in this repository: their conversations, and how each rule fared in them."""
 
-from pathlib import Path
-
 from recall.activity.finding import DEFAULT_DAYS
 from recall.activity.listing import conversation_timeline, list_conversations
 from recall.activity.model import (
@@ -15,6 +13,7 @@ from recall.activity.model import (
     Violation,
 )
 from recall.activity.summary import Concern, RuleConcern, concerns_of, rule_concerns
+from recall.activity.tasks import conversations_of_task
 from recall.model.observed import CheckResult, Delivered
 from recall.project.layout import Project
 from recall.transcripts.discovery import transcript_folders
@@ -45,13 +44,6 @@ __all__ = [
 
 def open_as_task(project: Project, conversation_id: str) -> str:
     """Write a conversation's hand-off so that it can be judged, and return the id of its task."""
-    from recall.activity import tasks  # It loads the compiler, which a listing does not need.
+    from recall.activity import opening  # It loads the compiler, which a listing does not need.
 
-    return tasks.open_as_task(project, conversation_id)
-
-
-def conversations_of_task(project: Project, task_id: str, folder: Path) -> list[Conversation]:
-    """For a conversation's task that conversation, and else those that were given the hand-off."""
-    from recall.activity import tasks
-
-    return tasks.conversations_of_task(project, task_id, folder)
+    return opening.open_as_task(project, conversation_id)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from recall.api.conversation_tasks import open_task
+from recall.api.conversation_tasks import task_to_judge
 from recall.history.event_log import SELECTIONS, SUBJECTS
 from recall.model import artifacts
 from recall.model.errors import Diagnostic, Location, RecallError, Refused
@@ -32,6 +32,7 @@ from recall.project import git
 from recall.project.layout import Project
 from recall.project.reader import Reader
 from recall.project.shapes import validate
+from recall.sources.rules import RULES_FOLDER
 from recall.text.canonical import JsonObject
 from recall.text.phrases import did_you_mean
 
@@ -85,11 +86,12 @@ def git_commit(project: Project) -> str | None:
 
 
 def draft_path(project: Project, typed: str) -> Path:
-    """The draft that a person means by a path, or by its task's id."""
+    """The draft that a person means by a path, or by the id of its task or conversation."""
     path = project.path(project.typed(typed))
-    if is_safe_id(typed) and not path.is_file() and (project.outputs / typed).is_dir():
-        open_task(project, typed)
-        return project.output_dir(Request(), typed) / artifacts.DRAFT
+    if is_safe_id(typed) and not path.is_file():
+        task_id = task_to_judge(project, typed)
+        if (project.outputs / task_id).is_dir():
+            return project.output_dir(Request(), task_id) / artifacts.DRAFT
     return path
 
 
@@ -156,12 +158,16 @@ def observations_of(
     """
     if not (folder / artifacts.RECEIPT).is_file():
         return []
-    from recall.activity.task_facts import observations
-    from recall.api.activity import conversations_of_task
-    from recall.handoff.read import StoredHandoff
+    from recall.activity.tasks import conversations_of_task
 
     try:
         conversations = conversations_of_task(project, draft.task_id, folder)
+        # Only a rule file can check a diff, and the checks take longer to load than a log takes.
+        if not conversations and not (project.root / RULES_FOLDER).is_dir():
+            return []
+        from recall.activity.task_observations import observations
+        from recall.handoff.read import StoredHandoff
+
         return observations(StoredHandoff.open(project, folder), draft, conversations)
     except RecallError as error:
         problem = f"no observations are logged: {error.problem}"

@@ -8,6 +8,7 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
@@ -16,7 +17,7 @@ from recall.conversations.hook import Hook
 from recall.conversations.hosts import HOSTS
 from recall.conversations.injected import record_injection
 from recall.conversations.injected_file import InjectedItems, injected_bytes, parse_injected
-from recall.conversations.record import Began, Event, Gave, Opened, Record, TaskWritten
+from recall.conversations.record import Began, Event, Gave, Opened, Record, TaskWritten, task_ids
 from recall.model.briefing import Briefing, Decision, Reason
 from recall.model.errors import Blocked, InputError, WriteError
 from recall.model.facts import Fact
@@ -48,7 +49,7 @@ def record_given(
     try:
         with record.locked():
             record.append()  # Its first line, if this is the first event.
-            name, written = record.name, _last_written(record.events())
+            name, written = record.name, last_written(record.events())
             if seal := written.seal if written else old_seal:
                 holder = _checkout(hook.project, written)
                 name, seal = record_injection(Reader(holder), briefing, seal, hook.now)
@@ -74,17 +75,19 @@ class ObservedWork(Struct, frozen=True):
     began: int | None
 
 
-def write_task(project: Project, record: Record, work: ObservedWork) -> None:
+def write_task(project: Project, record: Record, work: ObservedWork, earlier: int) -> str:
     """Write a conversation's hand-off: what it was given, and the rules that cover its edits.
 
-    Raises WriteError.
+    `earlier` is the number of tasks that it has had. Returns the task's id. Raises WriteError.
     """
     with record.locked():
-        if (project.outputs / record.name).exists():
-            return
+        name = next(islice(task_ids(record.name), earlier, None))
+        if (project.outputs / name).exists():
+            return name
         record.append()  # Its first line names the host, if the hooks have not written it.
         events = record.events()
-        given = list(_given(events))
+        # Once there is a task, the hooks add what they give to it.
+        given = [] if earlier else list(_given(events))
         task = task_of(record.name, events)
         if not given:
             prompt = one_line(work.prompt, _MAX_PROMPT_LENGTH)
@@ -108,11 +111,17 @@ def write_task(project: Project, record: Record, work: ObservedWork) -> None:
             item_facts={**for_edits.item_facts, **briefing.item_facts, **facts},
         )
         began = (e.git for e in events if isinstance(e, Began) and e.checkout == record.checkout)
-        clean: JsonObject = {"commit": work.commit, "dirty_files": [], "dirty_hashes": {}}
-        start = next(began, None) or {**clean, "branch": git.branch(project)}
+        start = next(began, None) or _assumed_start(project, work.commit)
         now = datetime.fromtimestamp(work.began, UTC) if work.began else datetime.now(UTC)
-        _, seal = record_injection(reader, briefing, None, now, start)
+        name, seal = record_injection(reader, briefing, None, now, start)
         record.append(TaskWritten(seal))
+    return name
+
+
+def _assumed_start(project: Project, commit: str | None) -> JsonObject:
+    """No hook saw the conversation begin, so nothing says what was uncommitted then."""
+    state = {"commit": commit, "branch": git.branch(project)}
+    return {**state, "dirty_files": [], "dirty_hashes": {}, "assumed": True}
 
 
 def _compiled(reader: Reader, task: Task) -> Briefing:
@@ -150,7 +159,7 @@ def _given(events: list[Event]) -> Iterator[InjectedItems]:
     return filter(None, (parse_injected(json.dumps(items).encode()) for items in stored))
 
 
-def _last_written(events: list[Event]) -> TaskWritten | None:
+def last_written(events: list[Event]) -> TaskWritten | None:
     return next((each for each in reversed(events) if isinstance(each, TaskWritten)), None)
 
 

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 
 from recall.conversations.injected_file import InjectedItems, injected_bytes, parse_injected
+from recall.conversations.record import task_ids
 from recall.formats.task_record import record_bytes
 from recall.handoff.baseline import baseline
 from recall.handoff.earlier import recorded_start
@@ -123,7 +123,7 @@ def _write(
 def _new_folder(reader: Reader, base: str) -> Path:
     project = reader.project
     hide_from_git(project, project.output_dir(Request(), base))
-    names = (base if number == 1 else f"{base}-{number}" for number in count(1))
+    names = task_ids(base)
     while True:
         folder = project.output_dir(Request(), next(names))
         with atomic.writing(folder), suppress(FileExistsError):

@@ -6,11 +6,13 @@ Nothing reads more than its own record, so no time grows with their number.
 
 import json
 import os
+import re
 import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
@@ -29,6 +31,7 @@ KEPT_DAYS = 30
 _FILE, _RECENT, _PRUNED = "record.jsonl", "recent.txt", "pruned"
 TOOL_EDITS = "tool-edits.txt"
 """Beside the records: the files that any conversation's editing tools have lately changed."""
+_TASK_ID = re.compile(r"([a-z]+-[0-9a-f]{10})(?:-\d+)?")
 _MAX_COMMAND_LENGTH = 2000
 _MAX_PRUNED = 200
 """At one time, so that the start of a conversation never waits long."""
@@ -271,6 +274,17 @@ def record_stamps(project: Project) -> dict[str, tuple[int, int]]:
 def record_name(host: str, conversation: str) -> str:
     """The name of a conversation's record, which is also the id of its task."""
     return f"{host}-{sha256(conversation)[:10]}"
+
+
+def task_ids(name: str) -> Iterator[str]:
+    """Once its task has been judged, a conversation goes on in one that ends in -2, then -3."""
+    return (name if number == 1 else f"{name}-{number}" for number in count(1))
+
+
+def conversation_of_task(task_id: str) -> str | None:
+    """The id of the conversation, if the task's id has the form of one of its `task_ids`."""
+    match = _TASK_ID.fullmatch(task_id)
+    return match[1] if match else None
 
 
 def recent_names(project: Project) -> list[str]:

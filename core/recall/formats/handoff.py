@@ -259,6 +259,8 @@ class GitState:
     dirty_files: Texts
     dirty_hashes: dict[str, str] | None
     """The fingerprint of each uncommitted file; None if the receipt records none."""
+    assumed: bool = False
+    """Whether nobody saw this state, as for a conversation that only a transcript has."""
 
 
 @dataclass(kw_only=True)

@@ -63,7 +63,8 @@ class Evidence:
     def conversations(self) -> int:
         """How many there are, in the history and on this machine together."""
         seen_here = {each.id for each in self.slow.conversations or ()}
-        return len(seen_here | {each.conversation for each in self.logged_observations})
+        logged = {each.conversation for each in self.logged_observations if each.conversation}
+        return len(seen_here | logged)
 
 
 def read_evidence(reader: Reader, request: Request) -> Evidence:

@@ -7,15 +7,17 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import islice, zip_longest
 
+from recall.activity.summary import Concern, concerns_of
 from recall.checks.rule import Level
 from recall.health.comments import CommentKind
 from recall.health.evidence import Evidence
 from recall.health.finding import Finding, Severity
 from recall.health.logged_uses import LoggedUse, Verdict
 from recall.health.stats import RuleStats, by_concern, on_todays_text
+from recall.health.wording import where_broken
 from recall.history.event_log import list_field, text_field
 from recall.model.errors import Location
-from recall.model.observed import CheckResult, Delivered
+from recall.model.evidence import Remedy, remedy_for
 from recall.model.task import AGENTS
 from recall.rules.suggestions import free_name
 from recall.text import paths
@@ -112,9 +114,8 @@ def _chosen(sorts: Sequence[Sequence[NextStep]]) -> list[NextStep]:
 
 def _check_broken_rules(evidence: Evidence, rows: Sequence[RuleStats]) -> Iterator[NextStep]:
     for row in rows:
-        # A new wording does not make up for a check, so all verdicts count.
         broken = _with_verdict(evidence.uses.get(row.id, ()), Verdict.BROKEN)
-        if broken and not row.checked_by and row.id in evidence.book.by_id:
+        if broken and _remedy(evidence, row) is Remedy.CHECK:
             name = free_name(evidence.book.workspace.project, row.name)
             command = _command("rule", "add", name, "--enforces", row.id, "--forbid", "REGEX")
             why = _judged(broken, row)
@@ -123,12 +124,12 @@ def _check_broken_rules(evidence: Evidence, rows: Sequence[RuleStats]) -> Iterat
 
 def _stop_broken_rules(evidence: Evidence, rows: Sequence[RuleStats]) -> Iterator[NextStep]:
     files = {file.path: file for file in evidence.book.files if file.level is Level.WARNING}
-    for row in (row for row in rows if row.observed.broken):
+    for row in (row for row in rows if row.observed.breaks):
         if row.checked_by and all(name in files for name in row.checked_by):
             place = files[row.checked_by[0]].place_of("level")
             why = (
-                f"Broken in {row.observed.broken} of {count(row.observed.checked, 'conversation')}"
-                ", and its check only warns. With `level: error` the hooks deny the edit."
+                f"Broken {where_broken(row.observed)}, and its check only warns. "
+                "With `level: error` the hooks deny the edit."
             )
             title = f'Make "{row.name}" an error'
             yield NextStep(Action.EDIT, title, why, _edit_command(place), row.id, place)
@@ -140,8 +141,9 @@ def _connect_agents(evidence: Evidence, connected: Collection[str]) -> Iterator[
     agents = Counter(each.agent for each in unhooked if each.agent in AGENTS)
     for agent, total in agents.most_common():
         rules = [rule for each in unhooked if each.agent == agent for rule in each.rules]
-        missed = {rule.id for rule in rules if rule.delivered in (Delivered.NEVER, Delivered.LATE)}
-        broken = {rule.id for rule in rules if rule.check is CheckResult.BROKEN}
+        concerns = [(concern, rule.id) for rule in rules for concern in concerns_of(rule)]
+        missed = {name for concern, name in concerns if concern in (Concern.NEVER, Concern.LATE)}
+        broken = {name for concern, name in concerns if concern is Concern.BROKEN}
         if agent in connected or not (missed or broken):
             continue
         faults = [f"{count(len(missed), 'rule')} arrived late or never"] if missed else []
@@ -179,17 +181,17 @@ def _write_missing_rules(evidence: Evidence) -> Iterator[NextStep]:
 
 def _mute_irrelevant_rules(evidence: Evidence, rows: Sequence[RuleStats]) -> Iterator[NextStep]:
     for row in sorted(rows, key=lambda row: -row.irrelevant * row.tokens):
-        item, verdicts = evidence.book.by_id.get(row.id), _verdicts(evidence, row)
-        irrelevant = _with_verdict(verdicts, Verdict.IRRELEVANT)
-        if not irrelevant or 2 * len(irrelevant) < len(verdicts) or not item or item.undroppable:
+        remedy, verdicts = _remedy(evidence, row), _verdicts(evidence, row)
+        if remedy not in (Remedy.MUTE, Remedy.NARROW):
             continue
+        irrelevant = _with_verdict(verdicts, Verdict.IRRELEVANT)
         reason = _last_comment(irrelevant) or "It was judged irrelevant"
         why, words = _judged(irrelevant, row), ("rule", "mute", row.id, *_flag("--why", reason))
         needed = _with_verdict(verdicts, Verdict.HELPFUL) + _with_verdict(verdicts, Verdict.BROKEN)
-        if not needed:
+        if remedy is Remedy.MUTE:
             title = f'Mute "{row.name}"'
             yield NextStep(Action.MUTE, title, why, _command(*words), row.id, text=reason)
-        elif len(irrelevant) > 1:
+        else:
             folders = tuple(sorted(_folders(irrelevant) - _folders(needed)))
             command = _command(*words, *_path_flags(folders))
             title = f'Narrow "{row.name}"'
@@ -231,6 +233,20 @@ def _make_a_start(evidence: Evidence) -> Iterator[NextStep]:
         why = "No rule has a check, so no break can be observed. The prompt asks for drafts."
         command = _command("prompt", "write-checks")
         yield NextStep(Action.DRAFT_CHECKS, "Have your agent draft checks", why, command)
+
+
+def _remedy(evidence: Evidence, row: RuleStats) -> Remedy | None:
+    if (item := evidence.book.by_id.get(row.id)) is None:
+        return None
+    verdicts = [use.verdict for use in _verdicts(evidence, row)]
+    return remedy_for(
+        judged=len(verdicts),
+        helpful=verdicts.count(Verdict.HELPFUL),
+        irrelevant=verdicts.count(Verdict.IRRELEVANT),
+        was_broken=row.breaks > 0,  # A new wording does not make up for a check, so all count.
+        has_check=bool(row.checked_by),
+        can_mute=not item.undroppable,
+    )
 
 
 def _verdicts(evidence: Evidence, row: RuleStats) -> list[LoggedUse]:

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from recall.activity.model import Conversation
 from recall.health.logged_uses import briefing_key, event_order, recorded_at, seconds_of
 from recall.history import event_log
 from recall.history.event_log import text_field
-from recall.model.observed import IN_TIME, CheckResult, Delivered
+from recall.model.observed import IN_TIME, CheckResult, Delivered, Observation
 from recall.sources.workspace import Workspace
 
 TREND_LENGTH = 8
@@ -19,21 +19,20 @@ _DELIVERIES = {each.value: each for each in Delivered}
 _CHECK_RESULTS = {each.value: each for each in CheckResult}
 
 
-class DatedObservation(Struct, frozen=True):
-    """One rule in one conversation."""
+class DatedObservation(Observation, frozen=True):
+    """An observation of the history or of this machine, as it is counted."""
 
-    item_id: str
-    conversation: str
-    """Its id; for a task that was logged without one, the id of the compilation."""
-    agent: str
     at: float
-    delivered: Delivered
-    check: CheckResult
+    source: str
+    """The id of its conversation, or for a task's diff that of the compilation."""
 
 
 @dataclass(frozen=True)
 class Observed:
-    """Numbers of conversations that edited a file of one rule. Its fields are the keys in JSON."""
+    """Numbers of conversations that edited a file of one rule, and then of diffs that did.
+
+    Its fields are the keys in JSON.
+    """
 
     conversations: int = 0
     arrived: int = 0
@@ -49,6 +48,17 @@ class Observed:
     """Of `broken` and `stopped`, those in which the rule had arrived."""
     trend: tuple[CheckResult, ...] = ()
     """The last results, oldest first."""
+    diffs: int = 0
+    """Logged tasks in whose diff it was checked, where no conversation showed the result."""
+    broken_diffs: int = 0
+
+    @property
+    def is_seen(self) -> bool:
+        return bool(self.conversations or self.diffs)
+
+    @property
+    def breaks(self) -> int:
+        return self.broken + self.broken_diffs
 
     @property
     def checked(self) -> int:
@@ -70,7 +80,8 @@ def logged_observations(workspace: Workspace) -> list[DatedObservation]:
     return [
         DatedObservation(
             item_id=text_field(event, "item_id"),
-            conversation=text_field(event, "conversation") or briefing_key(event),
+            conversation=text_field(event, "conversation") or None,
+            source=text_field(event, "conversation") or briefing_key(event),
             agent=text_field(event, "agent"),
             at=seconds_of(recorded_at(event)),
             delivered=_DELIVERIES.get(text_field(event, "delivered"), Delivered.UNKNOWN),
@@ -82,24 +93,26 @@ def logged_observations(workspace: Workspace) -> list[DatedObservation]:
 
 
 def observations_in(conversations: Iterable[Conversation]) -> Iterator[DatedObservation]:
+    """No agent could keep a rule that came later, so that is left out."""
     for each in conversations:
-        for rule in each.rules:
-            at = each.last_active or 0
-            yield DatedObservation(rule.id, each.id, each.agent, at, rule.delivered, rule.check)
+        at = each.last_active or 0
+        for rule in (rule for rule in each.rules if not rule.is_newer):
+            facts = (rule.id, each.id, each.agent, rule.delivered, rule.check)
+            yield DatedObservation(*facts, at=at, source=each.id)
 
 
 def each_once(observations: Iterable[DatedObservation]) -> list[DatedObservation]:
-    """One for each rule and conversation, oldest first. A later one wins, where it can tell."""
+    """One for each rule and source, oldest first. A later one wins, where it can tell."""
     found: dict[tuple[str, str], DatedObservation] = {}
     for new in observations:
-        key = (new.conversation, new.item_id)
+        key = (new.source, new.item_id)
         old = found.get(key, new)
         found[key] = structs.replace(
             new,
             delivered=old.delivered if new.delivered is Delivered.UNKNOWN else new.delivered,
             check=old.check if new.check is CheckResult.NOT_CHECKED else new.check,
         )
-    return sorted(found.values(), key=lambda each: (each.at, each.conversation))
+    return sorted(found.values(), key=lambda each: (each.at, each.source))
 
 
 def observed_by_rule(observations: Iterable[DatedObservation]) -> dict[str, Observed]:
@@ -109,7 +122,9 @@ def observed_by_rule(observations: Iterable[DatedObservation]) -> dict[str, Obse
     return {item_id: _counted(each) for item_id, each in by_rule.items()}
 
 
-def _counted(observations: Sequence[DatedObservation]) -> Observed:
+def _counted(of_rule: Sequence[DatedObservation]) -> Observed:
+    observations = [each for each in of_rule if each.conversation]
+    diffs = Counter(each.check for each in of_rule if not each.conversation)
     deliveries = Counter(each.delivered for each in observations)
     results = Counter(each.check for each in observations)
     return Observed(
@@ -124,4 +139,6 @@ def _counted(observations: Sequence[DatedObservation]) -> Observed:
         not_checked=results[CheckResult.NOT_CHECKED],
         ignored=sum(each.delivered in IN_TIME and each.check in _BREAKS for each in observations),
         trend=tuple(each.check for each in observations[-TREND_LENGTH:]),
+        diffs=diffs.total() - diffs[CheckResult.NOT_CHECKED],
+        broken_diffs=diffs[CheckResult.BROKEN],
     )

@@ -64,12 +64,12 @@ class RuleStats:
     @property
     def has_evidence(self) -> bool:
         """Whether it was in a logged briefing or a conversation, or has a verdict."""
-        return bool(self.selected or self.trend or self.observed.conversations)
+        return bool(self.selected or self.trend or self.observed.is_seen)
 
     @property
     def breaks(self) -> int:
         """For ordering only. One break may be both observed and judged, so they are not added."""
-        return max(self.observed.broken, self.broken)
+        return max(self.observed.breaks, self.broken)
 
     @property
     def flagged_commits(self) -> int:
@@ -129,7 +129,7 @@ def by_concern(rows: Iterable[RuleStats]) -> list[RuleStats]:
 
     def concern(row: RuleStats) -> tuple[float, ...]:
         seen = row.observed
-        share = seen.broken / max(seen.checked, 1)
+        share = seen.breaks / max(seen.checked + seen.diffs, 1)
         troubles = (row.breaks, share, seen.stopped, row.harmful, seen.missed, row.irrelevant)
         costs = (row.cost, row.tokens_spent, row.tokens)
         return (row.source is not None, *troubles, row.flagged_commits, *costs)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from recall.health.comments import CommentKind
 from recall.health.evidence import Evidence
 from recall.health.logged_uses import Verdict
+from recall.health.observations import Observed
 from recall.health.stats import RuleStats, by_concern
 from recall.model.observed import CheckResult
 from recall.text.phrases import count, listing
@@ -55,6 +56,21 @@ def observed_breaks(row: RuleStats) -> str:
     return "?" if row.checked_by else "no check"
 
 
+def broken_diffs(row: RuleStats) -> str:
+    """`1/3`, of the logged diffs in which it was checked."""
+    seen = row.observed
+    return f"{seen.broken_diffs}/{seen.diffs}" if seen.diffs else ""
+
+
+def where_broken(seen: Observed) -> str:
+    """`in 1 of 4 conversations and 1 of 2 logged diffs`, for a rule that was observed broken."""
+    shares = (
+        (seen.broken, count(seen.checked, "conversation")),
+        (seen.broken_diffs, count(seen.diffs, "logged diff")),
+    )
+    return "in " + listing([f"{part} of {whole}" for part, whole in shares if part])
+
+
 def reach_share(row: RuleStats) -> str:
     """`45%` of the recent commits; `topic` if paths do not bring it in; empty if not measured."""
     if row.reach is None:
@@ -91,8 +107,8 @@ def headline(evidence: Evidence) -> str:
         return "There are no rules here yet."
     if evidence.slow.conversations is None:
         return "Reading this machine's conversations …"
-    seen = [row for row in rows if row.observed.conversations]
-    checked = sum(bool(row.observed.checked) for row in seen)
+    seen = [row for row in rows if row.observed.is_seen]
+    checked = sum(bool(row.observed.checked or row.observed.diffs) for row in seen)
     if not checked and (in_commits := [row for row in rows if row.flagged_commits]):
         in_commits.sort(key=lambda row: -row.flagged_commits)
         named = [f"{row.name} ({count(row.flagged_commits, 'commit')})" for row in in_commits]
@@ -128,6 +144,9 @@ def rule_facts(row: RuleStats) -> Iterator[tuple[str, str]]:
     if row.muted:
         yield "MUTED", row.muted
     yield "OBSERVED", _observed(row)
+    if diffs := row.observed.diffs:
+        broken = row.observed.broken_diffs or "none"
+        yield "DIFFS", f"broken in {broken} of {count(diffs, 'logged diff')}, whoever wrote them"
     yield "JUDGED", _judged(row)
     if row.source:
         yield "REACH", _reach(row)
@@ -136,8 +155,8 @@ def rule_facts(row: RuleStats) -> Iterator[tuple[str, str]]:
 
 def _breaks(row: RuleStats) -> str:
     seen = row.observed
-    if seen.broken:
-        return f"in {seen.broken} of {count(seen.checked, 'conversation')}"
+    if seen.breaks:
+        return where_broken(seen)
     if row.broken:
         return f"judged so in {count(row.broken, 'task')}"
     return f"stopped in {count(seen.stopped, 'conversation')}"

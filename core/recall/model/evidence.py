@@ -71,3 +71,24 @@ class TrackRecord:
     @property
     def broken(self) -> set[str]:
         return self.said_broken | self.seen_broken
+
+
+class Remedy(StrEnum):
+    """What a rule's record suggests that a person do to it."""
+
+    CHECK = "check"
+    MUTE = "mute"
+    NARROW = "narrow"
+
+
+def remedy_for(
+    *, judged: int, helpful: int, irrelevant: int, was_broken: bool, has_check: bool, can_mute: bool
+) -> Remedy | None:
+    """The numbers count verdicts. A rule that helped or was broken mattered, and is never muted."""
+    if was_broken and not has_check:
+        return Remedy.CHECK
+    if not (can_mute and irrelevant and 2 * irrelevant >= judged):
+        return None
+    if not (helpful or was_broken):
+        return Remedy.MUTE
+    return Remedy.NARROW if irrelevant > 1 else None

@@ -1,6 +1,6 @@
 """The rules' checks, run on the work since a hand-off."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 from msgspec import structs
@@ -44,7 +44,8 @@ def broken_rules(
         return
     report = check_work(book, deltas)
     dirty = {delta.file.path for delta in deltas if delta.dirty_as}
-    for group in by_rule(report.violations):
+    violations = tuple(each for each in report.violations if each.rule not in seen.kept)
+    for group in by_rule(violations):
         first = group[0]
         words = printable(one_line(first.summary, 300))
         is_error = first.level is Level.ERROR
@@ -56,7 +57,11 @@ def broken_rules(
             ReviewSeverity.FAIL if is_error else ReviewSeverity.WARN,
             last=f"{mend(first)} If that cannot be done, ask. The check is in {first.rule_file}",
         )
-    yield from _broken_by_commands(book, seen, {each.rule for each in report.violations})
+    yield from broken_by_commands(book, seen, {each.rule for each in violations})
+    if others := [f"{e.place} ({e.name})" for e in report.violations if e.rule in seen.kept]:
+        notes.append(
+            printable(f"Breaks a rule, but is in none of the agent's edits: {listing(others, 10)}.")
+        )
     still_open = tuple(each for each in report.not_checked if each.rule not in seen.checked)
     for files, rules, reason in unchecked(replace(report, not_checked=still_open)):
         notes.append(
@@ -75,7 +80,9 @@ def removed_rules(stored: StoredHandoff, book: RuleBook) -> Iterator[ReviewFindi
         yield finding("rule_removed", message, gone)
 
 
-def _broken_by_commands(book: RuleBook, seen: Seen, reported: set[str]) -> Iterator[ReviewFinding]:
+def broken_by_commands(
+    book: RuleBook, seen: Seen, reported: Container[str] = ()
+) -> Iterator[ReviewFinding]:
     """No diff shows a forbidden command, or a required one that was left out."""
     for rule in {r.id: r for r in book.checked if r.checks.needs_conversation}.values():
         if rule.id in seen.broken and rule.id not in reported:

@@ -16,3 +16,8 @@ class Seen(Struct, frozen=True):
     """The rules whose checks all ran, those on the agent's commands too."""
     broken: Mapping[str, tuple[str, ...]] = {}
     """By rule, what its checks found."""
+    kept: frozenset[str] = frozenset()
+    """If the task is a conversation's, the rules that its edits keep.
+
+    Such a diff ends today, so a line in it that breaks one of them is somebody else's.
+    """

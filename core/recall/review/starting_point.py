@@ -22,6 +22,10 @@ _BY_TIME = (
     "The receipt does not record the working tree at hand-off, so the times of commits and files "
     "decide what counts as changed."
 )
+_ASSUMED = (
+    "The starting point is assumed, since no hook saw the conversation begin. The diff may hold "
+    "lines that others wrote before or after it."
+)
 
 
 class StartingPoint(Struct, frozen=True):
@@ -59,6 +63,8 @@ def find_starting_point(stored: StoredHandoff) -> StartingPoint | None:
     commit = state.commit or ""
     dirty = state.dirty_hashes if commit or state.branch else None
     notes = [_BY_TIME] if dirty is None else []
+    if state.assumed:
+        notes.append(_ASSUMED)
     if not commit and state.branch:
         return StartingPoint(time, None, {}, dirty, tuple(notes))
     if _COMMIT.fullmatch(commit) and (tree := git_log.tree(project, commit)) is not None:

@@ -9,7 +9,7 @@ from recall.code.search import is_test
 from recall.formats.review_report import ChangedFile, FileStatus, ReviewFinding, finding
 from recall.handoff.read import StoredHandoff
 from recall.model.errors import RecallError
-from recall.review.broken_rules import book_of, broken_rules, removed_rules
+from recall.review.broken_rules import book_of, broken_by_commands, broken_rules, removed_rules
 from recall.review.changes import find_changes
 from recall.review.file_versions import Delta, read_versions
 from recall.review.known_tests import KnownTests, changes_code, is_source, known_tests
@@ -58,12 +58,13 @@ def compare(records: TaskRecords, seen: Seen, progress: Progress | None = None) 
         return Comparison(None, (note,), failures=failures)
     stored = records.stored
     changes = find_changes(stored, seen.own_files)
-    if changes.deltas is None:
-        return Comparison(None, changes.notes)
     if not changes.deltas:
-        evidence = ["no commit, staged, unstaged or new file differs from the hand-off"]
-        unchanged = finding("nothing_changed", "Nothing has changed since the hand-off.", evidence)
-        return Comparison((), changes.notes, (unchanged,))
+        findings = list(_command_findings(stored, seen))
+        if changes.deltas is not None:
+            evidence = ["no commit, staged, unstaged or new file differs from the hand-off"]
+            message = "Nothing has changed since the hand-off."
+            findings.append(finding("nothing_changed", message, evidence))
+        return Comparison(changes.deltas, changes.notes, tuple(findings))
     files, notes = [delta.file for delta in changes.deltas], list(changes.notes)
     findings = list(_rule_findings(stored, changes.deltas, seen, notes))
     try:
@@ -80,6 +81,20 @@ def compare(records: TaskRecords, seen: Seen, progress: Progress | None = None) 
     return Comparison(changes.deltas, tuple(notes), tuple(findings))
 
 
+def _command_findings(stored: StoredHandoff, seen: Seen) -> Iterator[ReviewFinding]:
+    """A forbidden command needs no changed file."""
+    try:
+        if seen.broken:
+            yield from broken_by_commands(book_of(stored, ()), seen)
+    except RecallError as error:
+        yield _unreadable("the agent's commands", error)
+
+
+def _unreadable(what: str, error: RecallError) -> ReviewFinding:
+    message = f"The rules cannot be read, so {what} were not checked against them."
+    return finding("rules_unreadable", message, [str(error)])
+
+
 def _rule_findings(
     stored: StoredHandoff, deltas: Sequence[Delta], seen: Seen, notes: list[str]
 ) -> Iterator[ReviewFinding]:
@@ -87,8 +102,7 @@ def _rule_findings(
     try:
         book = book_of(stored, changed)
     except RecallError as error:
-        message = "The rules cannot be read, so the changed files were not checked against them."
-        yield finding("rules_unreadable", message, [str(error)])
+        yield _unreadable("the changed files", error)
         return
     yield from broken_rules(book, deltas, seen, notes)
     yield from removed_rules(stored, book)

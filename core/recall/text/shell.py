@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from recall.text.paths import moved
@@ -13,6 +14,8 @@ _TOKEN = re.compile(
 )
 _ENDS = frozenset(("&&", "||", ";", "|", "&", "\n"))
 _KEYWORDS = frozenset(("if", "then", "else", "elif", "do", "while", "!", "{", "time", "exec", "$"))
+_LIST_ENDS = frozenset((";", "&", "\n"))
+_BRANCHING = frozenset(("if", "while", "until", "for", "case", "(", "exit", "return", "exec"))
 _SETTING = re.compile(r"[A-Za-z_]\w*=")
 _HERE_DOCUMENT = re.compile(
     r"""(?<!<)(<<-? *["'\\]?([A-Za-z_][\w-]*+)[^\n]*+)(?:\n.*?(?:^\t*\2$|\Z)|\Z)""",
@@ -53,6 +56,32 @@ def pipelines(text: str) -> list[list[list[str]]]:
         elif token[0] not in "#()":
             found[-1][-1].append(token)
     return [commands for each in found if (commands := list(filter(None, each)))]
+
+
+def part_that_ran(text: str) -> str:
+    """The commands that have certainly run if the text ended with the status 0.
+
+    The status is that of the last list alone, so of an earlier `a && b` only `a` is certain.
+    Nothing is certain from the first branch, loop or group on.
+    """
+    lists: list[list[str]] = [[]]
+    last, depth, is_status_known = "\n", 0, True
+    for token in _TOKEN.findall(_HERE_DOCUMENT.sub(r"\1", text)):
+        if token[0] == "#" or (token == "\n" and last in _ENDS):
+            continue
+        depth += {"(": 1, ")": -1}.get(token, 0)
+        if token == "{" or (last in _ENDS and token in _BRANCHING) or (depth and token in _ENDS):
+            is_status_known = False
+            break
+        if last in _LIST_ENDS:
+            lists.append([])
+        if token not in _LIST_ENDS:
+            lists[-1].append(token)
+        last = token
+    certain = [list(takewhile(lambda token: token not in ("&&", "||"), each)) for each in lists]
+    if is_status_known and last != "&" and "||" not in lists[-1]:
+        certain[-1] = lists[-1]
+    return "\n".join(map(" ".join, certain))
 
 
 @lru_cache(4096)

@@ -200,6 +200,46 @@ def test_protect_lets_a_new_file_pass(web, any_source):
     assert session.edit("tools/b.ts", "{}", "{ b }").stop().rule("frozen").check == "broken"
 
 
+def test_protect_cannot_tell_of_a_file_that_a_command_may_have_made(web, any_source):
+    web.rule("frozen", paths="tools/**", protect=True)
+    session = Session(web, **any_source).start()
+    session.run("./new-tool.sh", effect=lambda: web.write("tools/c.ts", "1\n"))
+    rule = session.edit("tools/c.ts", "1", "2").stop().rule("frozen")
+    assert rule.check == ("held" if session.hooks else "not_checked")
+    assert session.hooks or "tools/c.ts was not committed at the start" in rule.check_note
+
+
+def test_a_removal_that_may_not_have_run_breaks_nothing(web):
+    web.rule("frozen", paths="tools/**", protect=True)
+    session = Session(web).run("false && rm tools/b.ts; echo done")
+    assert (session.conversation.edited, session.conversation.rules) == ((), ())
+    assert session.run("true && rm tools/b.ts").rule("frozen").check == "broken"
+
+
+@pytest.mark.parametrize(
+    ("command", "certain"),
+    [
+        ("rm a; rm b && rm c", "abc"),
+        ("rm a && rm b\nrm c\n", "ac"),
+        ("rm a &&\n  rm b  # done", "ab"),
+        ("rm a && \\\n  rm b", "ab"),
+        ("rm a || rm b", "a"),
+        ("rm a && rm b &", "a"),
+        ("make | tee a && make | tee b; ls", "a"),
+        ("mkdir d && cat > a <<EOF\nx; y\nEOF", "a"),
+        ("date && echo $(date) > a", "a"),
+        ("rm a; if false; then rm b; fi", "a"),
+        ("for x in $NONE; do\n rm a\ndone", ""),
+        ("false && (ls; rm a); ls", ""),
+        ("f() { ls; rm a; }", ""),
+        ("test -f x || exit 0; rm a", ""),
+    ],
+)
+def test_which_steps_a_status_of_zero_proves(command, certain):
+    edits = shell_edits(command, "/r")
+    assert edits and "".join(e.path[-1] for e in edits if not e.is_conditional) == certain
+
+
 def test_change_with_is_in_doubt_if_a_command_may_have_made_the_partner(web):
     web.rule("log", paths="src/**", change_with="CHANGES.md")
     session = Session(web).edit(*CLEAN).run("ls")

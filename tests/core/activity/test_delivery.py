@@ -121,6 +121,29 @@ def test_a_rule_or_a_section_that_came_later_is_not_missed(shop):
     assert session.facts("logging") == ("never", "held")
 
 
+@pytest.mark.parametrize(
+    ("text", "paths", "is_newer"),
+    [("No twos.", "tools/**", True), ("No threes.", "src/**", True), ("No twos.", "src/**", False)],
+)
+def test_a_rule_file_that_was_widened_or_rewritten_since_is_newer(repo, text, paths, is_newer):
+    repo.write("src/a.ts", "a = 1\n")
+    repo.rule("twos", text, paths=paths, forbid="= 2")
+    repo.commit()
+    session = Session(repo, at=time.time() - 3600).read(".agent-loop/rules/twos.md").edit(*EDIT)
+    repo.rule("twos", "No twos.", paths="src/**", forbid="= 2")
+    rule = session.rule("twos")
+    assert (rule.is_newer, rule.delivered) == (is_newer, "unknown" if is_newer else "read")
+
+
+def test_only_the_section_that_was_rewritten_is_newer(repo):
+    repo.write("src/a.ts", "a = 1\n")
+    repo.write("AGENTS.md", "## Style\n\nKeep diffs small.\n\n## Errors\n\nThrow Error.\n")
+    repo.commit()
+    session = Session(repo, at=time.time() - 3600).loads("AGENTS.md").edit(*EDIT)
+    repo.write("AGENTS.md", repo.read("AGENTS.md").replace("Throw Error", "Return a Result"))
+    assert [session.rule(name).is_newer for name in ("#style", "#errors")] == [False, True]
+
+
 def test_a_rule_that_was_committed_before_the_conversation_counts(web, monkeypatch):
     now = int(time.time())
     for name, age in (("old", 7200), ("new", 60)):

@@ -1,6 +1,5 @@
 import json
 import time
-from datetime import UTC, datetime
 
 import pytest
 
@@ -8,7 +7,6 @@ from agent_sessions import Session
 from recall.api import activity
 from recall.api.handoffs import read_handoff
 from recall.model.errors import InputError
-from support import LEARNING
 
 EDIT = ("src/a.ts", "a = 1", "a = 2")
 BRIEFING = ".agent-loop/recall/T-1/system.md"
@@ -35,6 +33,10 @@ def of_task(repo, task_id):
 def rows(repo, task_id):
     handoff = read_handoff(repo.project, repo.project.outputs / task_id, None)
     return {row.item_id for row in handoff.draft.rows}
+
+
+def log(repo, task_id):
+    return repo.run("log-outcome", task_id, "--by", "me", "--commit", "HEAD", "--withhold", "Busy")
 
 
 WAYS = {
@@ -64,14 +66,23 @@ def test_a_hook_gives_the_hand_off(handed_off, with_hooks):
     assert session.rule("const.mdc").delivered == "recall"
 
 
-def test_a_conversation_belongs_to_the_use_of_an_id_that_was_not_logged_yet(handed_off):
-    earlier = Session(handed_off, "earlier", at=time.time() - 7200).read(BRIEFING)
+def test_a_conversation_from_before_the_starting_point_is_not_even_read(handed_off):
+    earlier = Session(handed_off, "earlier", at=time.time() - 5).read(BRIEFING)
     later = Session(handed_off, "later").read(BRIEFING)
-    assert of_task(handed_off, "T-1") == [later.id, earlier.id]
-    logged_at = datetime.fromtimestamp(time.time() - 3600, UTC).isoformat()
-    logged = {"task_id": "T-1", "compilation_id": "an earlier one", "recorded_at": logged_at}
-    handed_off.write(f"{LEARNING}/history/task-outcomes.jsonl", [logged])
     assert of_task(handed_off, "T-1") == [later.id]
+    unread = []
+    activity.list_conversations(handed_off.project, progress=lambda _, total: unread.append(total))
+    assert unread == [1] and earlier.conversation.tasks == ("T-1",)
+
+
+def test_a_conversation_belongs_to_a_second_hand_off_until_the_task_is_logged(handed_off):
+    session = Session(handed_off).read(BRIEFING).edit(*EDIT)
+    time.sleep(1.1)  # A conversation's times are whole seconds.
+    handed_off.run("compile", "--task", "T-1", "--description", "Triple a", "--file", "src/a.ts")
+    assert of_task(handed_off, "T-1") == [session.id]
+    log(handed_off, "T-1")
+    handed_off.run("compile", "--task", "T-1", "--description", "Halve a", "--file", "src/a.ts")
+    assert of_task(handed_off, "T-1") == []
 
 
 def test_a_pasted_briefing_is_listed_by_its_description(handed_off):
@@ -129,3 +140,29 @@ def test_an_unknown_conversation_is_no_task(web):
     with pytest.raises(InputError, match="no conversation has the id"):
         activity.open_as_task(web.project, "claude-0123456789")
     assert of_task(web, "claude-0123456789") == []
+
+
+def test_a_conversation_that_nobody_opened_is_logged_by_its_id(shop, any_source):
+    session = Session(shop, **any_source).prompt().read("src/a.ts").edit(*EDIT).stop()
+    assert log(shop, session.id).status == 0
+    assert {line["conversation"] for line in shop.history("observations.jsonl")} == {session.id}
+    assert "already" in log(shop, session.id).err
+
+
+@pytest.mark.parametrize("way", ["activity", "log", "review"])
+def test_a_conversation_that_goes_on_after_its_log_gets_a_second_task(web, way):
+    web.rule("tools", "Tools export nothing.", paths="tools/**")
+    session = Session(web).prompt("Double a").edit(*EDIT)
+    second = f"{session.id}-2"
+    log(web, session.id)
+    assert activity.open_as_task(web.project, session.id) == session.id
+    time.sleep(1.1)
+    session.prompt("Now export b").edit("tools/b.ts", "{}", "{ b }")
+    if way == "activity":
+        assert activity.open_as_task(web.project, session.id) == second
+    elif way == "review":
+        assert web.run("review", "blindspots", second).status == 0
+    assert log(web, session.id).status == 0
+    assert web.history("context-outcomes.jsonl")[-1]["task_id"] == second
+    assert rows(web, second) == {"rule:.agent-loop/rules/tools.md"}
+    assert "Now export b" in web.read(f".agent-loop/recall/{second}/system.md")

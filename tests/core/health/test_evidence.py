@@ -1,11 +1,13 @@
 """What `recall stats` and `recall explain` say of observations, reach and comments."""
 
 import shutil
+import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agent_sessions import Session
 from recall.api.health import Part, health_reports
 from recall.health.observations import DatedObservation, each_once, observed_by_rule
 from recall.model.observed import CheckResult, Delivered
@@ -85,6 +87,28 @@ def test_a_conversation_that_is_also_in_the_history_counts_once(repo):
     assert repo.run("stats").out.startswith("Most broken: Money (in 1 of 3 conversations).")
 
 
+def test_a_diff_is_no_conversation(repo):
+    repo.rule("cents", "", **CENTS)
+    observe(repo, 1, MONEY, None, delivered="unknown", check="broken")
+    observe(repo, 2, MONEY, None, delivered="unknown")
+    seen = rows(repo)[MONEY]["observed"]
+    assert [seen[key] for key in ("conversations", "diffs", "broken_diffs")] == [0, 2, 1]
+    text = repo.run("stats").out
+    assert text.startswith("Most broken: Money (in 1 of 2 logged diffs).")
+    assert "Broken in 1 of 2 logged diffs, and its check only warns" in text
+    assert "conversation" not in text and "100% 1/2" in table_line(repo, MONEY)
+    observe(repo, 3, MONEY, "a", check="broken")
+    assert "(in 1 of 1 conversation and 1 of 2 logged diffs)" in repo.run("stats").out
+
+
+def test_no_agent_is_blamed_for_a_rule_that_came_later(repo):
+    Session(repo, at=time.time() - 3600).loads("AGENTS.md").edit("src/a.py", "1", "print(1)")
+    repo.rule("no-print", "Never print.", forbid="print")
+    assert rows(repo)["rule:.agent-loop/rules/no-print.md"]["observed"]["conversations"] == 0
+    assert "Most broken" not in repo.run("stats").out
+    assert repo.run("stats", "--next", "--json").json == []
+
+
 def test_observations_and_verdicts_stay_apart(repo):
     observe(repo, 1, MONEY, "a", check="broken")
     judge(repo, 2, HISTORY, "broken")
@@ -109,8 +133,8 @@ def test_what_is_unknown_or_not_checked_is_not_shown_as_fine(repo):
 
 
 def test_a_bad_line_of_observations_is_named_and_the_rest_count(repo):
-    observe(repo, 1, MONEY, None)
-    observe(repo, 2, MONEY, None)
+    observe(repo, 1, MONEY, "a")
+    observe(repo, 2, MONEY, "b")
     name = f"{LEARNING}/history/observations.jsonl"
     repo.write(name, repo.read(name) + "{torn")
     assert "observations.jsonl:3" in repo.run("stats").err
@@ -120,7 +144,8 @@ def test_a_bad_line_of_observations_is_named_and_the_rest_count(repo):
 observations = st.builds(
     DatedObservation,
     item_id=st.sampled_from("ab"),
-    conversation=st.sampled_from("xyz"),
+    conversation=st.just("a conversation"),
+    source=st.sampled_from("xyz"),
     agent=st.just("claude"),
     at=st.integers(0, 3),
     delivered=st.sampled_from(Delivered),
@@ -133,7 +158,7 @@ def test_each_conversation_is_in_one_count_however_often_it_is_seen(seen):
     counted = observed_by_rule(each_once(seen))
     assert counted == observed_by_rule(each_once([*seen, *seen]))
     for item_id, each in counted.items():
-        total = len({one.conversation for one in seen if one.item_id == item_id})
+        total = len({one.source for one in seen if one.item_id == item_id})
         assert each.arrived + each.late + each.never + each.unknown == total
         assert each.held + each.stopped + each.broken + each.not_checked == total
 

@@ -46,18 +46,23 @@ async def test_an_irrelevant_rule_is_muted_with_two_keys_and_brought_back(judged
     assert "Tag each one." in judged.read(".agent-loop/recall/T/system.md")
 
 
-async def test_a_rule_that_was_seen_broken_is_marked_at_once_and_offered_a_check(judged):
+async def test_a_rule_that_was_broken_is_marked_at_once_and_offered_a_check(judged):
     async with workbench(judged, TASK) as me:
         await me.go_to(me.page.selected, ERRORS)
-        seen = {"compilation_id": "c.1", "item_id": ERRORS, "check": "broken"}
-        judged.write(f"{LEARNING}/history/observations.jsonl", [seen])
-        await me.see("broken in 1 task, as its check found")
+        task = {"compilation_id": "c.1", "item_id": ERRORS}
+        said = task | {"outcome": "not_used", "broken": True}
+        judged.write(f"{LEARNING}/history/context-outcomes.jsonl", [said])
+        await me.see("broken in 1 task")
         assert "1✗" in row(me, "› Errors")
         assert "C gives it" in me.page.detail.text and "mutes" not in me.page.detail.text
         await me.press("C")
         await me.until(lambda: me.page.query("#preview"))
         await me.type("print", "enter")
         await me.until(lambda: any(RULES in name for name in getattr(me, "selected", ())))
+        await me.go_to(me.page.selected, ERRORS)
+        judged.write(f"{LEARNING}/history/observations.jsonl", [task | {"check": "broken"}])
+        await me.see("broken in 1 task, as its check found")
+        assert "C gives it" not in me.page.detail.text
     judged.write("src/cart.py", "print(1)\n")
     assert judged.violations() == [("src/cart.py", 1)]
 
@@ -70,15 +75,17 @@ async def test_the_rule_keys_change_nothing_on_a_row_of_code(judged):
     assert judged.git("status", "--short") == ""
 
 
-async def test_a_rule_that_has_helped_as_often_is_offered_narrowing_first(judged):
+async def test_a_rule_that_has_helped_too_is_offered_narrowing_as_in_stats(judged):
     events = [
         *judged.history("context-outcomes.jsonl"),
         {"item_id": RELEASES, "outcome": "helpful"},
+        {"item_id": RELEASES, "outcome": "irrelevant", "compilation_id": "c.2"},
     ]
     judged.write(f"{LEARNING}/history/context-outcomes.jsonl", events)
+    assert judged.run("stats", "--next", "--json").json[0]["action"] == "narrow"
     async with workbench(judged, TASK) as me:
         await me.go_to(me.page.selected, RELEASES)
-        await me.see("It has helped too: P mutes it only within some paths")
+        await me.see("It has mattered too: P mutes it only within some paths")
         await me.type("P", "enter")
         await me.until(lambda: RELEASES in getattr(me, "excluded", ()))
     assert not judged.decisions("src/cart.py")[RELEASES].selected

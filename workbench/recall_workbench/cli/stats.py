@@ -41,6 +41,7 @@ _OBSERVED: _Columns = {
     "stopped": lambda row: row.observed.stopped,
     "trend": lambda row: "".join(map(wording.CHECK_MARKS.__getitem__, wording.check_trend(row))),
 }
+_DIFFS: _Columns = {"broken diffs": wording.broken_diffs}
 _JUDGED: _Columns = {
     "selected": lambda row: row.selected,
     "applied": lambda row: row.applied,
@@ -113,10 +114,14 @@ def _show_report(report: HealthReport, most: int | None) -> None:
     _heading("Next steps")
     _show_steps(report.next_steps)
     rows = by_concern(report.rules)
+    diffs = _DIFFS if any(row.observed.diffs for row in rows) else {}
     if any(row.observed.conversations for row in rows):
         _heading("Observed", "in the conversations that edited a rule's files")
-        _show_rows(rows, _COSTS | _OBSERVED, most)
+        _show_rows(rows, _COSTS | _OBSERVED | diffs, most)
         show(f"Trend, oldest first:  {wording.CHECK_LEGEND}")
+    elif diffs:
+        _heading("Observed", "in the diffs of logged tasks")
+        _show_rows(rows, _COSTS | diffs, most)
     elif rows:
         _heading(
             "Rules", "reach is the share of recent commits covered; flagged, those that break it"

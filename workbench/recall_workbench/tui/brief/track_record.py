@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from rich.text import Text
 
 from recall.model.briefing import Briefing, Decision, Reason
-from recall.model.evidence import Outcome, Remark, Tally, TrackRecord
+from recall.model.evidence import Outcome, Remark, Remedy, Tally, TrackRecord, remedy_for
 from recall.text.phrases import count, one_line
 from recall.text.secrets import mask
 from recall_workbench.tui.widgets.text_view import ViewLine, labelled
@@ -79,19 +79,27 @@ def _comment(remark: Remark) -> str:
 def _offer(
     decision: Decision, record: TrackRecord, briefing: Briefing, key_for: Callable[[str], str]
 ) -> str:
-    """A rule that was broken mattered, so it is offered a check and never a mute."""
-    item = decision.item
-    if is_muted(decision) or not item.kind.is_rule:
-        return ""
-    if record.broken:
-        has_check = record.seen_broken or any(
-            each.item.enforces == item.id for each in briefing.decisions
-        )
-        which = "another check" if has_check else "a check"
-        return f"{key_for('rule.check')} gives it {which}, which can deny the edit next time."
-    if record.irrelevant and decision.selected and not item.undroppable:
-        mute, narrow = key_for("rule.mute"), key_for("rule.narrow")
-        if briefing.tally(item.id).of(Outcome.HELPFUL) >= len(record.irrelevant):
-            return f"It has helped too: {narrow} mutes it only within some paths, {mute} for all."
-        return f"{mute} mutes it for every task, and {narrow} for those within some paths."
+    match _remedy(decision, record, briefing):
+        case Remedy.CHECK:
+            return f"{key_for('rule.check')} gives it a check, which can deny the edit next time."
+        case Remedy.MUTE:
+            mute, narrow = key_for("rule.mute"), key_for("rule.narrow")
+            return f"{mute} mutes it for every task, and {narrow} for those within some paths."
+        case Remedy.NARROW:
+            return f"It has mattered too: {key_for('rule.narrow')} mutes it only within some paths."
     return ""
+
+
+def _remedy(decision: Decision, record: TrackRecord, briefing: Briefing) -> Remedy | None:
+    item, tally = decision.item, briefing.tally(decision.item.id)
+    if is_muted(decision) or not item.kind.is_rule:
+        return None
+    is_enforced = any(each.item.enforces == item.id for each in briefing.decisions)
+    return remedy_for(
+        judged=sum(tally.outcomes.values()),
+        helpful=tally.of(Outcome.HELPFUL),
+        irrelevant=len(record.irrelevant),
+        was_broken=bool(record.broken),
+        has_check=is_enforced or bool(record.seen_broken),
+        can_mute=decision.selected and not item.undroppable,
+    )

@@ -96,6 +96,7 @@ class RuleList(SortedList[RuleStats]):
         is_observed = any(row.observed.conversations for row in rows)
         is_judged = any(row.selected or row.trend for row in rows)
         width = self.size.width
+        has_diffs = any(row.observed.diffs for row in rows)
         is_crowded = is_observed and is_judged and width < _ROOMY
         table = [_RuleColumn(Column(share=1, title="rule"), _name, lambda r: r.name.lower())]
         if is_observed or is_judged:
@@ -103,6 +104,7 @@ class RuleList(SortedList[RuleStats]):
         else:
             table += _costs_in_full(rows, bar_width=max(width // 9, _BAR_WIDTH))
         table += _observed(rows, with_trend=not is_crowded) if is_observed else ()
+        table += [_diffs(needs=_ROOMY if is_observed else 0)] if has_diffs else ()
         table += _judged(with_words=width >= _ROOMY) if is_judged else ()
         self._table = table
         self.set_columns([each.column for each in self._table])
@@ -158,6 +160,15 @@ def _observed(rows: Sequence[RuleStats], with_trend: bool) -> Iterator[_RuleColu
     if with_trend:
         trend = Column(8, title="trend", group="observed")
         yield _RuleColumn(trend, _check_trend, lambda row: -row.observed.trend.count("broken"))
+
+
+def _diffs(needs: int) -> _RuleColumn:
+    def cell(row: RuleStats) -> Text:
+        tone = Tone.BAD if row.observed.broken_diffs else Tone.MUTED
+        return styled((wording.broken_diffs(row) or "·", tone))
+
+    column = Column(13, right=True, needs=needs, title="broken diffs")
+    return _RuleColumn(column, cell, attrgetter("observed.broken_diffs"))
 
 
 def _judged(with_words: bool) -> Iterator[_RuleColumn]:
