@@ -36,6 +36,10 @@ class ObservedRule(Struct, frozen=True):
     is_muted: bool = False
     """Whether it is muted for these files today, so that recall does not give it."""
 
+    @property
+    def has_check(self) -> bool:
+        return self.check is not CheckResult.NOT_CHECKED or bool(self.check_note)
+
 
 class Command(Struct, frozen=True):
     """A shell command of the agent's."""

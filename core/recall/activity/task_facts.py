@@ -11,7 +11,7 @@ from recall.model.item import Item
 from recall.model.observed import IN_TIME, CheckResult, Delivered
 from recall.model.scope import Always
 from recall.outcomes.draft import Row, row_outside_handoff
-from recall.review.broken_rules import book_of, check_work
+from recall.review.broken_rules import book_of, check_work, dirty_at_handoff, doubt_of
 from recall.review.changes import find_changes
 from recall.review.file_versions import Delta
 from recall.review.seen import Seen
@@ -75,7 +75,7 @@ def seen_in(stored: StoredHandoff, conversations: Sequence[Conversation]) -> See
     own = [each for each in conversations if stored.folder.name.startswith(each.id)]
     rules = _in_conversations(conversations)
     return Seen(
-        frozenset(own[0].edited) if own else None,
+        frozenset(own[0].edited) if own and _shows_calls(own[0]) else None,
         frozenset(rule.id for rule in rules if rule.delivered in IN_TIME),
         frozenset(rule.id for rule in rules if rule.check is not CheckResult.NOT_CHECKED),
         {
@@ -89,13 +89,18 @@ def seen_in(stored: StoredHandoff, conversations: Sequence[Conversation]) -> See
     )
 
 
+def _shows_calls(conversation: Conversation) -> bool:
+    """Hooks that are only called for prompts, as in older registrations, see no edit at all."""
+    return bool(conversation.transcript or conversation.edited or conversation.commands)
+
+
 def book_for(stored: StoredHandoff, deltas: Sequence[Delta]) -> RuleBook:
     return book_of(stored, [path for delta in deltas for path in delta.file.paths])
 
 
 def rules_in_change(book: RuleBook, deltas: Sequence[Delta], seen: Seen) -> Iterator[ObservedRule]:
     """A diff shows what a check says, and not whether the rule arrived."""
-    report = check_work(book, deltas)
+    report, dirty = check_work(book, deltas), dirty_at_handoff(deltas)
     for rule in (each for each in report.rules if each.id not in seen.kept):
         hits = (each for each in report.violations if each.rule == rule.id)
         yield ObservedRule(
@@ -104,7 +109,7 @@ def rules_in_change(book: RuleBook, deltas: Sequence[Delta], seen: Seen) -> Iter
             Delivered.UNKNOWN,
             rule.status,
             rule.checked_files or rule.files,
-            tuple(Violation(each.file, each.line, each.problem) for each in hits),
+            tuple(Violation(v.file, v.line, v.problem + doubt_of(v.file, dirty)) for v in hits),
             check_note=rule.reason if rule.checked_files else "",
         )
 

@@ -5,11 +5,13 @@ from contextlib import closing
 
 from recall.activity.model import Conversation, ObservedRule
 from recall.activity.past import Past
+from recall.activity.summary import is_evidence
 from recall.activity.task_facts import book_for, rules_in_change, seen_in
 from recall.handoff.earlier import recorded_start
 from recall.handoff.read import StoredHandoff
 from recall.model.observed import CheckResult, Observation
 from recall.outcomes.draft import Draft
+from recall.review.broken_rules import dirty_at_handoff
 from recall.review.changes import find_changes
 
 
@@ -20,7 +22,7 @@ def observations(
 
     Raises RecallError if the rules cannot be read.
     """
-    seen = [(each, rule) for each in conversations for rule in each.rules if not rule.is_newer]
+    seen = [(each, rule) for each in conversations for rule in each.rules if is_evidence(rule)]
     checked = {rule.id for _, rule in seen if rule.check is not CheckResult.NOT_CHECKED}
     broken = {rule.id for _, rule in seen if rule.check is CheckResult.BROKEN}
     of_diff = {
@@ -47,13 +49,15 @@ def _checked_in_diff(
     deltas = find_changes(stored, seen.own_files).deltas
     if not deltas or start is None:
         return
-    book = book_for(stored, deltas)
+    book, dirty = book_for(stored, deltas), dirty_at_handoff(deltas)
     before = int(start.at.timestamp()) - 1  # Within its second, a rule may have come after it.
     newer = {rule.id for each in conversations for rule in each.rules if rule.is_newer}
     with closing(Past(stored.project)) as past:
         for rule in rules_in_change(book, deltas, seen):
             if rule.check is CheckResult.NOT_CHECKED or rule.id in newer:
                 continue
+            if rule.violations and all(each.file in dirty for each in rule.violations):
+                continue  # The person may have written those lines before the hand-off.
             item = book.by_id[rule.id]
             was_given = draft.content_hashes.get(item.id) == item.content_sha256
             if was_given or past.had_rule(item, before):

@@ -12,7 +12,14 @@ from recall.activity.model import (
     Timeline,
     Violation,
 )
-from recall.activity.summary import Concern, RuleConcern, concerns_of, rule_concerns
+from recall.activity.summary import (
+    Concern,
+    RuleConcern,
+    concern_counts,
+    concerns_of,
+    folded_rules,
+    rule_concerns,
+)
 from recall.activity.tasks import conversations_of_task
 from recall.model.observed import CheckResult, Delivered
 from recall.project.layout import Project
@@ -32,9 +39,11 @@ __all__ = [
     "StepKind",
     "Timeline",
     "Violation",
+    "concern_counts",
     "concerns_of",
     "conversation_timeline",
     "conversations_of_task",
+    "folded_rules",
     "list_conversations",
     "open_as_task",
     "rule_concerns",

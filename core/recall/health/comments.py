@@ -84,7 +84,8 @@ def all_comments(
 ) -> list[Comment]:
     """The newest first, and the mutes, which have no date, last.
 
-    One reason withholds many rows, so here it is a comment on the task.
+    One reason withholds many rows, so here it is a comment on the task. A verdict on several
+    sections of a file, in the same words, is a comment on the file.
     """
     comments = [comment for task in reversed(tasks) for comment in _of_task(task)]
     reasons = {(briefing_key(task), mask(text_field(task, "withheld_reason"))) for task in tasks}
@@ -96,7 +97,12 @@ def all_comments(
                 reasons.add(reason)
                 comments.append(replace(comment, rule=None))
     comments.sort(key=lambda comment: -seconds_of(comment.recorded_at))
-    return [*comments, *mute_reasons(workspace)]
+    on_files: dict[Comment, list[Comment]] = {}
+    for comment in comments:
+        on_file = replace(comment, rule=(comment.rule or "").rpartition("#")[0] or comment.rule)
+        on_files.setdefault(on_file, []).append(comment)
+    folded = (on_file if same[1:] else same[0] for on_file, same in on_files.items())
+    return [*folded, *mute_reasons(workspace)]
 
 
 def mute_reasons(workspace: Workspace) -> list[Comment]:

@@ -180,22 +180,40 @@ def _write_missing_rules(evidence: Evidence) -> Iterator[NextStep]:
 
 
 def _mute_irrelevant_rules(evidence: Evidence, rows: Sequence[RuleStats]) -> Iterator[NextStep]:
+    suggested: set[str] = set()
     for row in sorted(rows, key=lambda row: -row.irrelevant * row.tokens):
         remedy, verdicts = _remedy(evidence, row), _verdicts(evidence, row)
         if remedy not in (Remedy.MUTE, Remedy.NARROW):
             continue
         irrelevant = _with_verdict(verdicts, Verdict.IRRELEVANT)
         reason = _last_comment(irrelevant) or "It was judged irrelevant"
-        why, words = _judged(irrelevant, row), ("rule", "mute", row.id, *_flag("--why", reason))
+        target = _irrelevant_file(evidence, row) or row.id
+        if target in suggested:
+            continue
+        suggested.add(target)
+        why, words = _judged(irrelevant, row), ("rule", "mute", target, *_flag("--why", reason))
         needed = _with_verdict(verdicts, Verdict.HELPFUL) + _with_verdict(verdicts, Verdict.BROKEN)
         if remedy is Remedy.MUTE:
-            title = f'Mute "{row.name}"'
-            yield NextStep(Action.MUTE, title, why, _command(*words), row.id, text=reason)
+            name = _file_of(row.id) if target != row.id else f'"{row.name}"'
+            yield NextStep(Action.MUTE, f"Mute {name}", why, _command(*words), target, text=reason)
         else:
             folders = tuple(sorted(_folders(irrelevant) - _folders(needed)))
             command = _command(*words, *_path_flags(folders))
             title = f'Narrow "{row.name}"'
             yield NextStep(Action.NARROW, title, why, command, row.id, text=reason, paths=folders)
+
+
+def _irrelevant_file(evidence: Evidence, row: RuleStats) -> str | None:
+    """The id of a section's file, if the evidence says to mute each of its sections."""
+    item = evidence.book.by_id[row.id]
+    ids = {part.id for part in evidence.book.by_id[item.whole_id].parts}
+    sections = [each for each in evidence.rows if each.id in ids]
+    remedies = [_remedy(evidence, each) for each in sections if not each.muted]
+    return item.whole_id if remedies[1:] and set(remedies) == {Remedy.MUTE} else None
+
+
+def _file_of(section_id: str) -> str:
+    return section_id.partition(":")[2].rpartition("#")[0]
 
 
 def _review_proposals(evidence: Evidence) -> Iterator[NextStep]:
@@ -222,6 +240,8 @@ def _move_heavy_sections(evidence: Evidence, rows: Sequence[RuleStats]) -> Itera
             f'{count(history.commits, "commit")} on its topic: with "{" ".join(topic.words)}" '
             f"in the subject, or in files such as {topic.paths[0]}."
         )
+        if topic.copies:
+            why += f" Take it out of {listing([_file_of(each) for each in topic.copies])} too."
         command = _command("rule", "move", row.id, *_path_flags(topic.paths))
         yield NextStep(Action.MOVE, f'Move "{row.name}"', why, command, row.id, paths=topic.paths)
 

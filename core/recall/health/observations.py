@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from msgspec import structs
 
 from recall.activity.model import Conversation
+from recall.activity.summary import is_evidence
 from recall.health.logged_uses import briefing_key, event_order, recorded_at, seconds_of
 from recall.history import event_log
 from recall.history.event_log import text_field
@@ -93,10 +94,9 @@ def logged_observations(workspace: Workspace) -> list[DatedObservation]:
 
 
 def observations_in(conversations: Iterable[Conversation]) -> Iterator[DatedObservation]:
-    """No agent could keep a rule that came later, so that is left out."""
     for each in conversations:
         at = each.last_active or 0
-        for rule in (rule for rule in each.rules if not rule.is_newer):
+        for rule in filter(is_evidence, each.rules):
             facts = (rule.id, each.id, each.agent, rule.delivered, rule.check)
             yield DatedObservation(*facts, at=at, source=each.id)
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from recall.model.item import Item
 from recall.model.scope import Always
 from recall.project import git_diff, git_log
 from recall.project.git_diff import CommitDiff
 from recall.rules.history import USUAL_COMMITS, Progress, try_on_history
+from recall.rules.moving import always_on_copies
 from recall.sources.instructions.items import PROJECT_INSTRUCTION
 from recall.sources.rules.book import RuleBook
 from recall.text import paths
@@ -50,6 +51,8 @@ class SectionTopic(Struct, frozen=True):
     """Patterns for the files that are about it, those with the most commits first."""
     touched: int
     """Commits with one of the words in their subject, or that change such a file."""
+    copies: tuple[str, ...] = ()
+    """The ids of the same section in other always-on files."""
 
 
 class CommitEvidence(Struct, frozen=True):
@@ -89,14 +92,16 @@ def read_commits(book: RuleBook, progress: Progress | None = None) -> CommitEvid
 
 
 def _topics(book: RuleBook, ids: Sequence[str]) -> Iterator[SectionTopic]:
-    sections = list(filter(_is_heavy_and_always_on, book.in_force))
+    sections: dict[str, Item] = {}
+    for item in filter(_is_heavy_and_always_on, book.in_force):
+        sections.setdefault(item.duplicate_key or item.id, item)
     if not sections:
         return
     commits = list(git_diff.commit_diffs(book.workspace.project, ids))
     files = frozenset(book.workspace.reader.file_list())
-    for item in sections:
+    for item in sections.values():
         if topic := _topic_of(item, files, commits):
-            yield topic
+            yield structs.replace(topic, copies=tuple(always_on_copies(book, item)))
 
 
 def _is_heavy_and_always_on(item: Item) -> bool:

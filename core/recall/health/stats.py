@@ -124,13 +124,15 @@ def full_rows(
 def by_concern(rows: Iterable[RuleStats]) -> list[RuleStats]:
     """The broken first, then the stopped, harmful, undelivered, irrelevant and costliest.
 
-    Rules that are gone come last, and a copy with no evidence of its own is left out.
+    A muted rule that nobody broke has been dealt with, and only rules that are gone come after it.
+    A copy with no evidence of its own is left out.
     """
 
     def concern(row: RuleStats) -> tuple[float, ...]:
         seen = row.observed
         share = seen.breaks / max(seen.checked + seen.diffs, 1)
-        troubles = (row.breaks, share, seen.stopped, row.harmful, seen.missed, row.irrelevant)
+        breaks = (row.breaks, share, seen.stopped)
+        troubles = (*breaks, not row.muted, row.harmful, seen.missed, row.irrelevant)
         costs = (row.cost, row.tokens_spent, row.tokens)
         return (row.source is not None, *troubles, row.flagged_commits, *costs)
 

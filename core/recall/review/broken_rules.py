@@ -14,7 +14,7 @@ from recall.project.reader import Reader
 from recall.review.file_versions import Delta
 from recall.review.seen import Seen
 from recall.rules.output.phrases import by_rule, mend, unchecked
-from recall.rules.report import CheckReport, Violation, check_diff
+from recall.rules.report import CheckReport, check_diff
 from recall.sources.rules.book import RuleBook, read_book
 from recall.text.phrases import count, listing, one_line, printable
 from recall.text.secrets import mask
@@ -24,6 +24,16 @@ def check_work(book: RuleBook, deltas: Sequence[Delta]) -> CheckReport:
     """What the rules make of the changes since a hand-off."""
     diffs = (diff for delta in deltas for diff in _diffs(delta))
     return check_diff(book, with_filters(book.workspace.project, diffs))
+
+
+def dirty_at_handoff(deltas: Sequence[Delta]) -> set[str]:
+    """The files whose diff may hold older lines: the receipt keeps no text of uncommitted edits."""
+    return {delta.file.path for delta in deltas if delta.dirty_as}
+
+
+def doubt_of(file: str, dirty: Container[str]) -> str:
+    """What to say after a violation in this file."""
+    return " (perhaps from before the hand-off)" if file in dirty else ""
 
 
 def book_of(stored: StoredHandoff, changed: Sequence[str]) -> RuleBook:
@@ -43,7 +53,7 @@ def broken_rules(
     if not book.checked:
         return
     report = check_work(book, deltas)
-    dirty = {delta.file.path for delta in deltas if delta.dirty_as}
+    dirty = dirty_at_handoff(deltas)
     violations = tuple(each for each in report.violations if each.rule not in seen.kept)
     for group in by_rule(violations):
         first = group[0]
@@ -53,7 +63,7 @@ def broken_rules(
         yield finding(
             "rule_broken",
             f"The change breaks the {what} {first.name}: {words}",
-            [_evidence(each, each.file in dirty) for each in group],
+            [f"{v.place}: {v.text or v.problem}{doubt_of(v.file, dirty)}" for v in group],
             ReviewSeverity.FAIL if is_error else ReviewSeverity.WARN,
             last=f"{mend(first)} If that cannot be done, ask. The check is in {first.rule_file}",
         )
@@ -106,8 +116,3 @@ def _diffs(delta: Delta) -> Iterator[FileDiff]:
     else:
         yield FileDiff(file.renamed_from, delta.old, None, renamed_to=file.path)
         yield structs.replace(diff, old=None, also_old=delta.old)
-
-
-def _evidence(violation: Violation, was_dirty: bool) -> str:
-    earlier = " (perhaps from before the hand-off)" if was_dirty else ""
-    return f"{violation.place}: {violation.text or violation.problem}{earlier}"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from recall.model.errors import Diagnostic, InputError, Location
 from recall.model.item import Item
-from recall.model.scope import Always, Pattern, Patterns
+from recall.model.scope import Always, Pattern, Patterns, reach
 from recall.project import git_diff
 from recall.project.user_files import FileChange, read_for_change
 from recall.rules.adding import front_matter
@@ -71,6 +71,14 @@ def movable_section(book: RuleBook, name: str) -> Item:
             problem = f"{other.id} has the same heading and would get another id"
             raise InputError(problem, other.source, "Give it a heading of its own first.")
     return item
+
+
+def always_on_copies(book: RuleBook, section: Item) -> list[str]:
+    """The ids of a section's text in other files with its scope, which a move leaves in place."""
+    text, scope = section.duplicate_key, reach(section.scope)
+    same = (i for i in book.by_id.values() if i.duplicate_key == text and reach(i.scope) == scope)
+    ids = copies_of(section.id, book.items) | {each.id for each in same if text and each.part_of}
+    return sorted(each for each in ids if not _is_same_file(book, each, section))
 
 
 def _patterns(typed: Sequence[str], to: str) -> tuple[Pattern, ...]:
@@ -206,13 +214,10 @@ def _notes(
             f"No host reads {to} by itself, so the text now reaches an agent through recall alone. "
             "--to can name a host's own file."
         )
-    copies = sorted(
-        each for each in copies_of(item.id, book.items) if not _is_same_file(book, each, item)
-    )
     narrowed = [f.name for f in book.files if book.by_id[f.id].enforces == item.id and not f.paths]
     if narrowed:
         yield f"The checks of {listing(narrowed)} will run only within the new paths."
-    if copies:
-        yield f"The same text stays in {listing(copies)}. Remove it there too."
+    if copies := always_on_copies(book, item):
+        yield f"The same text stays in {listing(copies)}. Remove it there too, or nothing is saved."
     if _RELATIVE_REFERENCE.search(section) and paths.parent(to) != paths.parent(document.real):
         yield "The section has a link or an import, whose path may have to change."

@@ -212,3 +212,16 @@ def test_codex_names_no_file_so_the_text_that_it_loaded_tells(old_shop):
 def test_a_subagent_of_codex_may_have_what_its_parent_read(old_shop):
     rules = codex_rules(old_shop, old_shop.read("AGENTS.md"), subagent_edits=True)
     assert (rules[".cursor/rules/const.mdc"], rules["logging"]) == ("unknown", "never")
+
+
+def test_a_file_that_never_arrived_counts_once_and_a_torn_record_is_marked(web):
+    sections = "".join(f"## Part {number}\n\nText {number}.\n\n" for number in range(4))
+    web.write(".cursor/rules/long.mdc", f"---\nalwaysApply: true\n---\n{sections}")
+    web.commit()
+    session = Session(web).prompt().read(".agent-loop/rules/logging.md").edit(*EDIT)
+    assert sum("long.mdc#" in rule.id for rule in session.conversation.rules) == 4
+    text = web.run("activity").out
+    assert "1 file edited, 1 never arrived\n" in text and "long.mdc (4 sections)" in text
+    with open(session.path, "a") as file:
+        file.write('{"type": "attachment", "attach\n')
+    assert "record incomplete" in web.run("activity").out

@@ -98,3 +98,22 @@ def test_a_forbidden_command_is_found_although_no_file_changed(web):
     (evidence,), _ = reviewed(web)
     assert evidence.endswith("git push --force")
     assert web.run("review", "blindspots", "T-1").status == 1
+
+
+def test_a_line_that_was_uncommitted_at_the_hand_off_is_not_logged_as_a_break(web):
+    web.write("src/a.ts", web.read("src/a.ts") + BAD_LINE)
+    hand_off(web)
+    web.write("src/a.ts", web.read("src/a.ts") + "let b\n")
+    assert reviewed(web)[0][0].endswith("(perhaps from before the hand-off)")
+    assert logged(web) == []
+
+
+def test_a_muted_rule_that_was_held_back_is_neither_logged_nor_counted(web):
+    web.write(".cursor/rules/const.mdc", "---\nglobs: src/**\n---\nPrefer const.\n")
+    web.commit()
+    assert web.run("rule", "mute", ".cursor/rules/const.mdc", "--why", "No", "--yes").status == 0
+    hand_off(web)
+    session = Session(web).read(BRIEFING).edit(*CLEAN)
+    assert session.rule("const.mdc").delivered == "never"
+    assert logged(web) == [(LOGGING, session.id, "held")]
+    assert sum(row["observed"]["never"] for row in web.run("stats", "--json").json) == 0

@@ -207,9 +207,9 @@ def test_task_files_that_are_not_shown_are_named_with_the_reason(repo):
     names = [f"C#/f{n:02}.py" for n in range(25)]
     for name in names:
         repo.write(name, "x = 1\n")
-    repo.write("latin.py", "s = 'é'\n".encode("latin-1"))
-    briefing = repo.compile("latin.py", *names).system_md
-    assert "`latin.py` (not UTF-8)" in briefing
+    repo.write("packed.py", b"\0\1\2" * 50)
+    briefing = repo.compile("packed.py", *names).system_md
+    assert "`packed.py` (binary)" in briefing
     assert "`C#/f24.py` (only the first 24" in briefing
     assert "- C#/f01.py: file" in briefing
 

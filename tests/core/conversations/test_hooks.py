@@ -307,9 +307,9 @@ async def test_what_it_gave_is_judged_in_the_workbench(billing, hook):
     async with workbench(billing, request) as me:
         await me.press("3")
         await me.see("0 of 2 judged")
-        await me.see("maintainer")
         await me.type("hKept it in cents", "enter", "n", "ctrl+s")
         await me.see("History is immutable")
+        await me.see("maintainer")
         await me.press("enter")
         await me.see("logged, and read-only")
     events = billing.history("outcomes.jsonl")

@@ -1,5 +1,6 @@
 """Which steps `recall stats` suggests, and that its commands take them off the list."""
 
+import re
 import shlex
 
 import pytest
@@ -179,3 +180,27 @@ def test_rules_that_cannot_be_read_are_an_error_and_no_empty_table(repo):
     result = repo.run("stats")
     assert (result.status, result.out) == (1, "")
     assert "a.json:1" in result.err
+
+
+def test_a_file_that_was_irrelevant_as_a_whole_gets_one_comment_and_one_step(repo):
+    for section in (MONEY, HISTORY):
+        judge(repo, 1, section, "irrelevant", "Not for us")
+    (comment,) = repo.run("stats", "--comments", "--json").json
+    assert (comment["rule"], comment["text"]) == ("rule:AGENTS.md", "Not for us")
+    (step,) = steps(repo)
+    assert step["title"] == "Mute AGENTS.md"
+    take(repo, step)
+    assert steps(repo) == []
+    assert re.findall(r"rule:\S+", repo.run("stats").out)[0].endswith("todo.md")
+
+
+def test_a_heavy_section_that_two_files_have_gets_one_step_that_names_both(repo):
+    for name in ("AGENTS.md", "GEMINI.md"):
+        repo.write(name, f"# {name}\n\n## Own\n\nOnly in {name}.\n\n## Migrations\n\n{HEAVY}")
+    for number in range(10):
+        repo.write(f"src/{number}.py" if number else "db/migrations/0.sql")
+        repo.commit()
+    (step,) = steps(repo)
+    assert step["evidence"].endswith("Take it out of GEMINI.md too.")
+    moved = repo.run(*shlex.split(step["command"])[1:], "--yes")
+    assert "stays in rule:GEMINI.md#migrations" in " ".join((moved.out + moved.err).split())

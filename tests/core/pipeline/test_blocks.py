@@ -94,5 +94,5 @@ def test_a_block_removes_the_old_briefing_and_keeps_the_draft(desk, repo):
     assert meta["blocked"] and meta["warnings"] == [meta["block_reason"]]
     assert (meta["bundle_sha256"], meta["output_hashes"]) == (None, [])
     left = {path.name for path in (repo.root / desk.folder).glob("[!.]*")}
-    assert left == {"meta.json", "recall-log.draft.json", "task.json"}
+    assert left == {"meta.json", "recall-log.draft.json", "starting-point.json", "task.json"}
     assert desk.draft == draft

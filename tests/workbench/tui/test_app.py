@@ -97,12 +97,12 @@ async def test_help_lists_every_action_with_the_users_keys(shop):
 
 
 async def test_a_user_s_key_takes_the_place_of_a_newer_default(shop):
-    configure('[keys]\n"app.help" = "M"\n"outcome.clear" = "d"\n"outcome.review" = "!"\n')
+    configure('[keys]\n"app.help" = "P"\n"outcome.clear" = "d"\n"outcome.review" = "!"\n')
     async with workbench(shop, DEMO) as me:
         assert not me.notices
-        for name in ("rule.mute", "outcome.diff", "outcome.never_again"):
+        for name in ("rule.narrow", "outcome.diff", "outcome.never_again"):
             assert me.app.key_for(name) == me.app.key_for("app.commands")
-        await me.press("M")
+        await me.press("P")
         await me.see("Everywhere")
 
 

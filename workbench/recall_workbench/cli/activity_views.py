@@ -20,7 +20,9 @@ from recall.api.activity import (
     StepKind,
     Timeline,
     Violation,
+    concern_counts,
     concerns_of,
+    folded_rules,
     rule_concerns,
 )
 from recall.text.phrases import count, listing, one_line
@@ -94,9 +96,11 @@ def _show_conversation(conversation: Conversation) -> None:
     prompt = one_line(conversation.prompt or "(no prompt)", max(_width() - len(start), 20))
     show_styled((start, Style.MUTED), prompt)
     facts: list[Part] = []
-    concerns = Counter(each for rule in conversation.rules for each in concerns_of(rule))
+    concerns = concern_counts(conversation)
     for concern in filter(concerns.__contains__, Concern):
         facts += [(", ", Style.MUTED), (f"{concerns[concern]} {concern}", _STYLES[concern])]
+    if conversation.gaps:
+        facts += [(", ", Style.MUTED), ("record incomplete", Style.WARN)]
     if conversation.edited or facts:
         edited = f"{count(len(conversation.edited), 'file')} edited"
         show_styled(" " * 22, (edited, Style.MUTED), *facts)
@@ -105,15 +109,15 @@ def _show_conversation(conversation: Conversation) -> None:
 def _show_concerns(conversations: Sequence[Conversation]) -> None:
     concerns = rule_concerns(conversations)
     for concern in Concern:
-        rows = _folded([each for each in concerns if each.concern is concern])
+        rows = [each for each in concerns if each.concern is concern]
         if rows:
             show_styled()
             show_styled((_HEADINGS[concern], _STYLES[concern]))
         shown = rows[:_MAX_RULES]
-        cases = [_last_case(each) for _, each in shown]
-        for (title, each), case, next_case in zip_longest(shown, cases, cases[1:]):
+        cases = list(map(_last_case, shown))
+        for each, case, next_case in zip_longest(shown, cases, cases[1:]):
             share = f"{len(each.cases):,} of {each.covered:,}"
-            show_styled(f"  {share:>10}  ", (title, Style.STRONG))
+            show_styled(f"  {share:>10}  ", (each.title, Style.STRONG))
             if case != next_case:  # Neighbours with the same last case have it once.
                 _note(case, indent=14)
         if more := len(rows[_MAX_RULES:]):
@@ -147,17 +151,6 @@ def _show_what_is_unknown(
         _note(
             "With `recall connect`, an agent is given a rule when it opens a file that it covers."
         )
-
-
-def _folded(concerns: list[RuleConcern]) -> list[tuple[str, RuleConcern]]:
-    """The sections of a file that failed to arrive in the same conversations are one row."""
-    groups: dict[object, list[RuleConcern]] = {}
-    for each in concerns:
-        rule = each.cases[0][1]
-        by_file = (rule.id.partition("#")[0], tuple(case[0].id for case in each.cases))
-        is_delivery = each.concern in (Concern.NEVER, Concern.LATE)
-        groups.setdefault(by_file if is_delivery else rule.id, []).append(each)
-    return [(_title([each.cases[0][1] for each in rows]), rows[0]) for rows in groups.values()]
 
 
 def _last_case(each: RuleConcern) -> str:
@@ -237,40 +230,24 @@ def _show_rules(rules: Sequence[ObservedRule]) -> None:
         show_styled("No rule covers a file that was edited.")
         return
     show_styled((f"{'arrived':<15}{'check':<13}rule", Style.MUTED))
-    # The sections of a file with the same facts are one row, unless a check has a result.
-    groups: dict[object, list[ObservedRule]] = {}
-    order = [*Concern, None]
-    for rule in sorted(rules, key=lambda rule: order.index(next(iter(concerns_of(rule)), None))):
-        facts = (rule.id.partition("#")[0], rule.delivered, rule.delivered_note, rule.is_muted)
-        groups.setdefault(rule.id if _has_check(rule) else facts, []).append(rule)
-    for group in groups.values():
-        _show_rule(_title(group), group[0])
+    for rule in folded_rules(rules):
+        _show_rule(rule)
 
 
-def _show_rule(title: str, rule: ObservedRule) -> None:
+def _show_rule(rule: ObservedRule) -> None:
     styles = {concern: _STYLES[concern] for concern in concerns_of(rule)}
     arrival = styles.get(Concern.NEVER) or styles.get(Concern.LATE)
     check = styles.get(Concern.BROKEN) or styles.get(Concern.STOPPED)
-    result = rule.check.replace("_", " ") if _has_check(rule) else "no check"
+    result = rule.check.replace("_", " ") if rule.has_check else "no check"
     show_styled(
         _cell(f"{_DELIVERIES[rule.delivered]:<15}", arrival),
-        _cell(f"{result:<13}", check if _has_check(rule) else Style.MUTED),
-        title,
+        _cell(f"{result:<13}", check if rule.has_check else Style.MUTED),
+        rule.title,
         ("  (muted)" if rule.is_muted else "", Style.MUTED),
     )
     notes = [*map(_violation, rule.violations[:5]), rule.delivered_note, rule.check_note]
     for note in filter(None, notes):
         show_styled(" " * 30, (note, Style.MUTED))
-
-
-def _has_check(rule: ObservedRule) -> bool:
-    return rule.check is not CheckResult.NOT_CHECKED or bool(rule.check_note)
-
-
-def _title(sections: Sequence[ObservedRule]) -> str:
-    """Of one rule, or of several sections of one file."""
-    title = sections[0].title
-    return f"{title.partition(' › ')[0]} ({len(sections)} sections)" if sections[1:] else title
 
 
 def _cell(text: str, style: Style | None) -> Part:

@@ -6,7 +6,7 @@ from textual import events
 from textual.containers import Container
 from textual.content import Content
 
-from recall.api.activity import Timeline
+from recall.api.activity import Timeline, folded_rules
 from recall_workbench.tui.activity.lists import (
     FileList,
     RuleList,
@@ -14,7 +14,6 @@ from recall_workbench.tui.activity.lists import (
     StepList,
     StepRow,
     file_rows,
-    worst_first,
 )
 from recall_workbench.tui.widgets.choices import choice, chosen
 from recall_workbench.tui.widgets.text_view import TextView
@@ -52,7 +51,7 @@ class ChosenPanes(Container):
         if follows and len(steps.every) > before:
             self.follow()
         no_rules = _NO_RULES if conversation.edited else _NO_EDITS
-        self.rules.present(worst_first(conversation.rules), no_rules)
+        self.rules.present(folded_rules(conversation.rules), no_rules)
         self.files.present(file_rows(timeline), _NO_FILES)
         self._draw_titles()
 

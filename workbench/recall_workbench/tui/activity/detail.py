@@ -10,6 +10,7 @@ from recall.api.activity import (
     Step,
     StepKind,
     concerns_of,
+    folded_rules,
 )
 from recall.api.rules import RuleText
 from recall.conversations.hosts import HOSTS
@@ -71,8 +72,9 @@ def conversation_lines(conversation: Conversation) -> Iterator[ViewLine]:
 
 
 def _fault_lines(conversation: Conversation) -> Iterator[ViewLine]:
+    rules = folded_rules(conversation.rules)
     groups = [
-        (mark, name, [rule.title for rule in conversation.rules if concern in concerns_of(rule)])
+        (mark, name, [rule.title for rule in rules if concern in concerns_of(rule)])
         for concern, (mark, name) in words.CONCERNS.items()
     ]
     failed = [one_line(each.command, 80) for each in conversation.commands if each.exit]

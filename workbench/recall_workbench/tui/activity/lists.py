@@ -1,6 +1,5 @@
 """The four lists: the conversations, and the steps, rules and files of the chosen one."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from enum import Enum
 
@@ -9,13 +8,12 @@ from rich.text import Text
 
 from recall.api.activity import (
     CheckResult,
-    Concern,
     Conversation,
     ObservedRule,
     Step,
     StepKind,
     Timeline,
-    concerns_of,
+    concern_counts,
 )
 from recall.api.rules import RuleText
 from recall.text.phrases import count, listing, one_line
@@ -64,7 +62,7 @@ class SearchableList(RowList[Value]):
 
 def _fault_counts(conversation: Conversation) -> list[int]:
     """In the order of `_FAULTS`."""
-    concerns = Counter(each for rule in conversation.rules for each in concerns_of(rule))
+    concerns = concern_counts(conversation)
     failed = sum(bool(command.exit) for command in conversation.commands)
     return [*(concerns[each] for each in words.CONCERNS), failed]
 
@@ -110,7 +108,10 @@ class ConversationList(SearchableList[Conversation]):
         return (
             when,
             styled((value.agent, Tone.CODE)),
-            styled(value.prompt or ("No prompt was recorded.", Tone.MUTED)),
+            styled(
+                ("incomplete " if value.gaps else "", Tone.WARN),
+                value.prompt or ("No prompt was recorded.", Tone.MUTED),
+            ),
             styled(*((f"{sign}{number} ", tone) for (sign, tone), number in faults if number)),
             *(styled((f"{n} {sign}", tone) if n else "") for (sign, tone), n in faults),
             _tokens(value.added_tokens),
@@ -198,7 +199,9 @@ class RuleList(SearchableList[ObservedRule]):
     )
 
     def key(self, value: ObservedRule) -> object:
-        return value.id
+        # Two rows can fold sections of one file.
+        facts = (value.delivered, value.delivered_note, value.is_muted, value.is_newer)
+        return value.id if "#" in value.id or value.has_check else (value.id, facts)
 
     def cells(self, value: ObservedRule) -> Sequence[Text]:
         delivery = styled(words.DELIVERIES[value.delivered][:2])
@@ -208,14 +211,6 @@ class RuleList(SearchableList[ObservedRule]):
         is_of_delivery = value.check is CheckResult.NOT_CHECKED or mark in _OF_DELIVERY
         title = styled(value.title, (" muted" if value.is_muted else "", Tone.MUTED))
         return styled(mark), title, delivery, check, delivery if is_of_delivery else check
-
-
-def worst_first(rules: Sequence[ObservedRule]) -> list[ObservedRule]:
-    def rank(rule: ObservedRule) -> tuple[int, bool]:
-        places = map(list(Concern).index, concerns_of(rule))
-        return min(places, default=len(Concern)), rule.check is not CheckResult.HELD
-
-    return sorted(rules, key=rank)
 
 
 class FileUse(Enum):

@@ -15,6 +15,7 @@ from recall.api.activity import (
     Conversation,
     ObservedRule,
     Timeline,
+    folded_rules,
     open_as_task,
 )
 from recall.api.handoffs import task_to_resume
@@ -30,7 +31,6 @@ from recall_workbench.tui.activity.lists import (
     FileRow,
     SearchableList,
     StepRow,
-    worst_first,
 )
 from recall_workbench.tui.activity.words import progress_line
 from recall_workbench.tui.page import PageScreen
@@ -200,7 +200,7 @@ class ActivityPage(PageScreen):
 
     def _describe(self) -> None:
         row, about = self._active.current, self.chosen.about
-        rules = worst_first(self.timeline.conversation.rules) if self.timeline else []
+        rules = folded_rules(self.timeline.conversation.rules) if self.timeline else []
         title, footnote, lines = "Detail", "", list[ViewLine]()
         if isinstance(row, Conversation):
             title, lines = "Conversation", list(detail.conversation_lines(row))

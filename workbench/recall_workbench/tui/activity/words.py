@@ -55,7 +55,7 @@ _STEPS = {
 
 def check_of(rule: ObservedRule) -> tuple[str, Tone, str]:
     """What its check says: a few words, their tone, and a sentence."""
-    if rule.check is CheckResult.NOT_CHECKED and not rule.check_note:
+    if not rule.has_check:
         return "no check", Tone.MUTED, "It has none, so nobody knows whether it was kept."
     return _CHECKS[rule.check]
 
