@@ -47,12 +47,6 @@ def later_start(root, cache, times):
         times[OPENING].append(since(start, app))
         wait_for(terminal, "~ edit")
         times["The first timeline too"].append(since(start, app))
-        drain(terminal, 1)
-        start = clocks(app)
-        os.write(terminal, b"j")
-        wait_for(terminal, "Reading …")
-        wait_for(terminal, "~ edit")
-        times["The next conversation's timeline"].append(since(start, app))
 
 
 def open_screen(terminal, app):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import islice, zip_longest
 
-from recall.activity.summary import Concern, concerns_of
+from recall.activity.summary import Concern, concerns_of, folded_rules
 from recall.checks.rule import Level
 from recall.health.comments import CommentKind
 from recall.health.evidence import Evidence
@@ -140,7 +140,7 @@ def _connect_agents(evidence: Evidence, connected: Collection[str]) -> Iterator[
     unhooked = [each for each in evidence.slow.conversations or () if not each.seen_by_hooks]
     agents = Counter(each.agent for each in unhooked if each.agent in AGENTS)
     for agent, total in agents.most_common():
-        rules = [rule for each in unhooked if each.agent == agent for rule in each.rules]
+        rules = [r for each in unhooked if each.agent == agent for r in folded_rules(each.rules)]
         concerns = [(concern, rule.id) for rule in rules for concern in concerns_of(rule)]
         missed = {name for concern, name in concerns if concern in (Concern.NEVER, Concern.LATE)}
         broken = {name for concern, name in concerns if concern is Concern.BROKEN}

@@ -36,7 +36,7 @@ VERDICTS = {
     verdict.name: verdict
     for verdict in (
         VerdictChoice("h", "helpful", "▲", Tone.GOOD, "How did it help?", Outcome.HELPFUL),
-        VerdictChoice("b", "broke it", "!", Tone.BAD, _HOW_BROKEN, Outcome.NOT_USED, broken=True),
+        VerdictChoice("b", "broke it", "✗", Tone.BAD, _HOW_BROKEN, Outcome.NOT_USED, broken=True),
         VerdictChoice(
             "i", "irrelevant", "–", Tone.CODE, "Why had it no bearing?", Outcome.IRRELEVANT
         ),
