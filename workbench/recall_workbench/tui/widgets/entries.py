@@ -49,7 +49,8 @@ class ShortList(RowList[Suggestion]):
         return _label(value), Text() if self.read_only else styled(self.SIGN)
 
     def show(self, values: Sequence[Suggestion], empty: str = "") -> None:
-        if not values and self.has_focus:
+        # has_focus lags behind, so a second call would move the focus once more.
+        if not values and self.is_attached and self.screen.focused is self:
             self.screen.focus_next()
         self.display = bool(values)
         super().show(values)
