@@ -5,6 +5,9 @@ import json
 from types import SimpleNamespace
 
 from recall.checks.allow import is_allowed
+from recall.mentions.finding import find_mentions
+from recall.mentions.positions import split_position
+from recall.mentions.repository import Repository
 from recall.sources.commands import calls, just, make
 from recall.sources.decisions import index
 from recall.sources.decisions.model import outline
@@ -128,6 +131,17 @@ examples:
 ---
 Text.
 """
+
+MENTIONS = [
+    "See **src/a.py:1-2**, `a.py`, @B\\ C/d\\ e.js#L1-L2 と[x](src/), src/*.{py,go}",
+    '"B C/" a.py(1,2)',
+    'Traceback (\n  File "C:\\x\\site-packages\\src\\a.py", line 1, in f\na.py in f(\n--> 1 x\n',
+    "\tat p.E.f(E.java:1)\n at f (file:///app/B%20C/d%20e.js:1:2)",
+    "m.(*T).f(1)\n\t/m@v1/g.go:1 +0x1",
+    "diff --git a/src/a.py b/src/a.py\n--- a/src/a.py\n@@ -1,2 +1 @@\n-a\n```\n",
+    "https://example.com/o/r/blob/main/src/a.py#L1 #0 0x1 in f h.c:1 at N.f() in i.cs:line 1",
+]
+MENTIONED = ["src/a.py", "B C/d e.js", "p/E.java", "g.go", "h.c", "i.cs", "go.mod"]
 
 
 def lines(*records):
@@ -323,7 +337,15 @@ def resume_spoken(text):
         resume(session(text, text))
 
 
+def read_mentions(text):
+    split_position(text)
+    for mention in find_mentions(text, Repository(MENTIONED)):
+        assert any(path.startswith(mention.path) for path in MENTIONED)
+        assert mention.lines is None or 0 < mention.lines[0] <= mention.lines[1]
+
+
 TARGETS = {
+    "mentions": (read_mentions, MENTIONS),
     "front-matter": (read_front_matter, [FRONT_MATTER]),
     "rule-file": (read_rule_file, [RULE_FILE]),
     "globs": (read_glob, GLOBS),

@@ -1,5 +1,8 @@
 """Making and changing a task, in the same way for every front end."""
 
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -16,8 +19,10 @@ from recall.project import git
 from recall.project.cache import Memos
 from recall.project.file_list import changed_files, without_our_output
 from recall.project.layout import Project
+from recall.project.mentioned_files import files_named_in
 from recall.project.reader import Reader
-from recall.project.task_files import typed_file
+from recall.project.task_files import typed_file, typed_place
+from recall.text import paths
 
 __all__ = [
     "branch_files",
@@ -34,8 +39,10 @@ __all__ = [
     "with_item_chosen",
     "with_lines",
     "with_named_files",
+    "with_typed_files",
     "without_file",
     "without_lines",
+    "without_typed_files",
 ]
 
 _OVERRIDES = {"pins", "drops", "budget", "agent"}
@@ -48,14 +55,18 @@ def branch_files(project: Project, base: str) -> list[str]:
     return without_our_output(project, [diff.path for diff in working_tree_diff(project, base)])
 
 
-def typed_request(project: Project, request: Request) -> Request:
+def typed_request(
+    project: Project, request: Request, listed: Sequence[str] | None = None
+) -> Request:
     """What a task that a person is still editing compiles as.
 
-    Paths in its description are task files, and it may drop an item that is gone.
+    Paths in its description are task files, and it may drop an item that is gone. `listed` is
+    the repository's file list, if the caller has it.
     """
     if request.task_brief is not None:
         return request
-    return replace(request, task=with_named_files(project, request.task), stale_drops_ok=True)
+    task = with_named_files(project, request.task, listed)
+    return replace(request, task=task, stale_drops_ok=True)
 
 
 def with_fields(task: Task, **fields: Any) -> Task:
@@ -64,6 +75,39 @@ def with_fields(task: Task, **fields: Any) -> Task:
     if replace(task, **{name: fields[name] for name in fields.keys() - _OVERRIDES}) == task:
         return changed
     return replace(changed, source_path=INLINE, status=None, revision=None)
+
+
+def with_typed_files(project: Project, task: Task, typed: Iterable[str]) -> Task:
+    """The task with more files, as a person typed them. Each may have lines, as `a.py:12` does."""
+    places = [typed_place(project, name) for name in typed]
+    return replace(
+        task,
+        files=distinct([*task.files, *(path for path, _ in places)]),
+        lines=distinct([*task.lines, *(str(lines) for _, lines in places if lines)]),
+    )
+
+
+def without_typed_files(project: Project, task: Task, typed: Iterable[str]) -> Task:
+    """The task without these files, folders or globs, even if its description mentions them."""
+    removed = distinct(_file_to_remove(project, name) for name in typed)
+    return replace(
+        task,
+        files=tuple(name for name in task.files if not paths.covered(name, removed)),
+        lines=tuple(str(r) for r in task.line_ranges if not paths.covered(r.path, removed)),
+        not_files=distinct([*task.not_files, *removed]),
+    )
+
+
+def _file_to_remove(project: Project, typed: str) -> str:
+    """A person may write the file as the description does: by its name alone, or as a link."""
+    with suppress(InputError):
+        path = typed_file(project, typed)
+        if os.path.lexists(project.root / path) or "*" in path:
+            return path
+    if len(named := files_named_in(Reader(project), typed)) == 1:
+        return named[0]
+    hint = "Give its path from the repository root."
+    raise InputError(f"'{typed}' names no single file or folder to leave out", hint=hint)
 
 
 def with_lines(task: Task, lines: LineRange) -> Task:

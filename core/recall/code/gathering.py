@@ -18,8 +18,9 @@ from recall.code.targets.outlines import listed
 from recall.model import artifacts
 from recall.model.errors import InputError
 from recall.model.kinds import FILE_PREFIX
-from recall.model.task import Task, distinct
+from recall.model.task import LineRange, Task, distinct
 from recall.project import git
+from recall.project.mentioned_files import task_mentions
 from recall.project.reader import Reader
 from recall.text import paths, words
 from recall.text.secrets import mask
@@ -31,6 +32,9 @@ WHOLE_FILE_TOKENS = 700
 MAX_EXCERPTS = 3
 MAX_EXCERPT_LINES = 120
 """A longer definition is left to the outline."""
+MAX_PLACES = 5
+"""How many of the places that a task points at are shown of one file."""
+_LINES_AROUND = 12
 MAX_TESTS = 2
 MAX_LEADS = 6
 _MIN_LEAD_SHARE = 0.4
@@ -42,13 +46,14 @@ _last_search: dict[object, list[Hit]] = {}
 
 
 class CodeExcerpt(Struct, frozen=True):
-    """A definition that has the task's words."""
+    """A definition that has the task's words, or lines that the task points at."""
 
     symbol: str
     line_start: int
     line_end: int
     text: str
-    words: tuple[str, ...]
+    words: tuple[str, ...] = ()
+    pointed_at: LineRange | None = None
 
 
 class FileView(Struct, frozen=True):
@@ -92,12 +97,15 @@ def gather(
     sentence = "\n".join([task.description, *task.acceptance_criteria, *task.targets]).strip()
     pinned = [name.removeprefix(FILE_PREFIX) for name in task.pins]
     wanted = distinct([*own[:MAX_FILES], *pinned])
-    files = [view for path in wanted if (view := _view(index, reader, path, sentence, slices))]
+    mentions = task_mentions(reader, task) if own else []
+    places = [*task.line_ranges, *(LineRange(m.path, *m.lines) for m in mentions if m.lines)]
+    views = (_view(index, reader, path, sentence, slices, places) for path in wanted)
+    files = [view for view in views if view]
     shown = {*own, *wanted, *(piece.path for piece in slices)}
     tests = []
     for path in (view.path for view in files if view.path in own):
         for test in islice(_tests(index, path), MAX_TESTS):
-            if test not in shown and (view := _view(index, reader, test, "", ())):
+            if test not in shown and (view := _view(index, reader, test, "", (), ())):
                 shown.add(test)
                 tests.append((view, path))
     files += (FileView(p, left_out=TOO_MANY) for p in own if p not in wanted and p in index)
@@ -140,7 +148,12 @@ def _search(index: CodeIndex, sentence: str, seeds: tuple[str, ...], limit: int)
 
 
 def _view(
-    index: CodeIndex, reader: Reader, path: str, sentence: str, slices: Sequence[Slice]
+    index: CodeIndex,
+    reader: Reader,
+    path: str,
+    sentence: str,
+    slices: Sequence[Slice],
+    places: Sequence[LineRange],
 ) -> FileView | None:
     """None for what is no file of code: a folder, a file yet to be made, a rule, our output."""
     reason = index.left_out(path) or left_out.by_path(path)
@@ -162,14 +175,53 @@ def _view(
     )
     sliced = [piece for piece in slices if piece.path == path]
     is_small = len(text) < 10 * WHOLE_FILE_TOKENS and estimate_tokens(text) <= WHOLE_FILE_TOKENS
-    if outline is None or (is_small and not sliced):
-        return structs.replace(view, comes_whole=is_small)
-    fresh = (
-        excerpt
-        for excerpt in _excerpts(text, outline, sentence)
-        if all(excerpt.line_end < s.line_start or excerpt.line_start > s.line_end for s in sliced)
-    )
-    return structs.replace(view, excerpts=tuple(fresh))
+    if is_small and (outline is None or not sliced):
+        return structs.replace(view, comes_whole=True)
+    shown: list[CodeExcerpt] = []
+    for excerpt in _pointed_at(text, outline, [each for each in places if each.path == path]):
+        if not _is_within(excerpt, [*sliced, *shown]):
+            shown.append(excerpt)
+    del shown[MAX_PLACES:]
+    for excerpt in _excerpts(text, outline, sentence) if outline else ():
+        if not _overlaps(excerpt, [*sliced, *shown]):
+            shown.append(excerpt)
+    return structs.replace(view, excerpts=tuple(sorted(shown, key=lambda each: each.line_start)))
+
+
+def _is_within(new: CodeExcerpt, shown: Sequence[Slice | CodeExcerpt]) -> bool:
+    return any(s.line_start <= new.line_start and new.line_end <= s.line_end for s in shown)
+
+
+def _overlaps(new: CodeExcerpt, shown: Sequence[Slice | CodeExcerpt]) -> bool:
+    return any(s.line_start <= new.line_end and new.line_start <= s.line_end for s in shown)
+
+
+def _pointed_at(
+    text: str, outline: Outline | None, places: Sequence[LineRange]
+) -> Iterator[CodeExcerpt]:
+    """Each place with the function that holds it, or else with the lines around it."""
+    if not places:
+        return
+    lines, last_line = SourceLines(SourceText(text, "")), text.rstrip("\n").count("\n") + 1
+    inner_first = _short_functions(outline)[::-1] if outline else []
+    # A report may be about another version of the file, which was longer.
+    for place in (each for each in places if each.start <= last_line):
+        holders = (d for d in inner_first if d.line <= place.start and place.end <= d.end_line)
+        if holder := next(holders, None):
+            name, (start, end) = holder.qualified, lines.grown(holder.line, holder.end_line)
+        else:
+            name, start = f"line-{place.start}", max(place.start - _LINES_AROUND, 1)
+            end = min(place.end + _LINES_AROUND, last_line)
+        yield CodeExcerpt(name, start, end, lines.text(start, end), pointed_at=place)
+
+
+def _short_functions(outline: Outline) -> list[Definition]:
+    return [
+        found
+        for _, found in listed(outline)
+        if found.kind in (*CALLABLES, DefinitionKind.TEST)
+        and found.end_line - found.line < MAX_EXCERPT_LINES
+    ]
 
 
 def _is_our_output(reader: Reader, path: str) -> bool:
@@ -200,12 +252,7 @@ def _excerpts(text: str, outline: Outline, sentence: str) -> Iterator[CodeExcerp
         for part in words.parts(token)
     }
     source = text.split("\n")
-    candidates = [
-        found
-        for _, found in listed(outline)
-        if found.kind in (*CALLABLES, DefinitionKind.TEST)
-        and found.end_line - found.line < MAX_EXCERPT_LINES
-    ]
+    candidates = _short_functions(outline)
     matched = [
         typed.keys() & words.words("\n".join(source[d.line - 1 : d.end_line])) for d in candidates
     ]

@@ -30,6 +30,10 @@ _RUBY = re.compile(r":\d+:in [`'](?:[\w ()]+ in )?([^']*)'")
 _DOTNET = re.compile(r"\s*\w+ ([\w.<>`+|\[\],]+) ?\(")
 _GO = re.compile(r":\d+(?: \+0x[0-9a-f]+.*|\s*)$")
 _GO_CALL = re.compile(r"(?:created by )?(\S+?)(?:\([^()]*\)| in goroutine \d+)?$")
+_GO_LIBRARY = re.compile(
+    r"(?:bufio|context|crypto|database|encoding|fmt|internal|io|log|net|os|reflect|runtime|sync"
+    r"|syscall|testing|text|time)(?:/\w+)*\.[^/]+$"
+)
 _RUST_CALL = re.compile(r"\d+: +(?:0x[0-9a-f]+ - )?(.+)")
 _PHP = re.compile(
     r"#\d+ |(?:Fatal error|Uncaught|Warning|Notice|Exception|Error)\b.* in |thrown in "
@@ -107,7 +111,8 @@ def _go(before: str, after: str, line_above: str) -> Frame | None:
     is_called = call is not None and "." in call[1] and line_above.rstrip().endswith(")")
     if not _GO.match(after) or not ("+0x" in after or (is_called and not before.strip())):
         return None
-    return Frame(_last_name(re.sub(r"(?:\.func\d+|\.\d+)+$", "", call[1])) if call else "")
+    name = re.sub(r"(?:\.func\d+|\.\d+)+$", "", call[1]) if call else ""
+    return Frame(_last_name(name), in_runtime=_GO_LIBRARY.match(name) is not None)
 
 
 def _rust(before: str, line_above: str) -> Frame | None:

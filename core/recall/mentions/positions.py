@@ -14,6 +14,8 @@ _LINES = rf"(?:[Ll]ines? |L){_N}(?:(?: ?{_TO} ?| to | through )L?{_N})?"
 _IN_WORDS_AFTER = re.compile(
     rf"[`'\"*]{{0,2}}(?:(?:[,:] ?| \(| )(?:(?:on|at|in|around|near) )?{_LINES}"
     rf"| ?[の的]? ?第? ?{_N}(?:[-~〜]{_N})? ?[行행])"
+    # .NET translates the word, as in `a.cs:Zeile 12.`
+    rf"|:[^\W\d]{{2,9}} {_N}\.?\s*$"
 )
 _IN_WORDS_BEFORE = re.compile(rf"\b{_LINES} (?:of|in) [`'\"*@]{{0,2}}$")
 _MAX_ATTACHED = 48

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from recall.text import paths
 
@@ -43,32 +43,12 @@ class PathEnd:
         return next((path for path in self.files if paths.depth(path) == self.names), None)
 
 
-class Repository:
-    """What mentions are resolved against. Given only `files`, it knows nothing of a disk."""
-
-    def __init__(
-        self,
-        files: Sequence[str],
-        *,
-        read: Callable[[str], str] = lambda path: "",
-        locate: Callable[[str], str | None] = lambda written: None,
-        task_files: Collection[str] = (),
-    ) -> None:
+class _FileIndex:
+    def __init__(self, files: tuple[str, ...]) -> None:
         self.files = files
-        self.read = read
-        """Gives the start of a listed file's text."""
-        self.locate = locate
-        """Gives the file, or the folder with a final slash, that a path leads to on disk."""
-        self.task_files = frozenset(task_files)
-        """A name that several files have means the one among these."""
-        self._ends: dict[str, PathEnd] = {}
-        self._package_names: dict[str, str] = {}
-
-    def __contains__(self, path: str) -> bool:
-        return path in self._listed
 
     @cached_property
-    def _listed(self) -> frozenset[str]:
+    def listed(self) -> frozenset[str]:
         return frozenset(self.files)
 
     @cached_property
@@ -80,7 +60,7 @@ class Repository:
         return frozenset(folders)
 
     @cached_property
-    def _by_last_run(self) -> dict[str, list[str]]:
+    def by_last_run(self) -> dict[str, list[str]]:
         """`Cart View.js` is under `View.js`, and `設計.md` under `.md`."""
         found: dict[str, list[str]] = {}
         for path in self.files:
@@ -91,10 +71,44 @@ class Repository:
             found.setdefault(name, []).append(path)
         return found
 
+
+# The workbench resolves the description against the same files at every key.
+_index_of = lru_cache(maxsize=1)(_FileIndex)
+
+
+class Repository:
+    """What mentions are resolved against. Given only `files`, it knows nothing of a disk."""
+
+    def __init__(
+        self,
+        files: Sequence[str],
+        *,
+        read: Callable[[str], str] = lambda path: "",
+        locate: Callable[[str], str | None] = lambda written: None,
+        task_files: Collection[str] = (),
+    ) -> None:
+        self.files = tuple(files)
+        self._index = _index_of(self.files)
+        self.read = read
+        """Gives the start of a listed file's text."""
+        self.locate = locate
+        """Gives the file, or the folder with a final slash, that a path leads to on disk."""
+        self.task_files = frozenset(task_files)
+        """A name that several files have means the one among these."""
+        self._ends: dict[str, PathEnd] = {}
+        self._package_names: dict[str, str] = {}
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._index.listed
+
+    @property
+    def folders(self) -> frozenset[str]:
+        return self._index.folders
+
     def ending_in(self, run: str) -> PathEnd | None:
         """The files whose names end in this run of characters, with no name matched yet."""
-        if run not in self._ends and run in self._by_last_run:
-            self._ends[run] = PathEnd(self._by_last_run[run], 0)
+        if run not in self._ends and run in self._index.by_last_run:
+            self._ends[run] = PathEnd(self._index.by_last_run[run], 0)
         return self._ends.get(run)
 
     def package_name(self, folder: str) -> str:

@@ -48,6 +48,8 @@ def resolve(
     exact = repository.locate(written.text.removeprefix("file://"))
     if exact is None and written.unknown in ("", "./"):
         exact = written.matched.whole
+    if (of_task := _task_file(written, exact, repository)) is not None:
+        return Resolved(of_task, is_exact=True)
     if exact is not None:
         return None if frame and is_library(exact) else Resolved(exact, is_exact=True)
     if is_library(written.text):
@@ -59,6 +61,14 @@ def resolve(
         return None
     whole = written.matched.whole
     return Resolved(whole) if whole else _only(written.matched.files, repository)
+
+
+def _task_file(written: WrittenPath, exact: str | None, repository: Repository) -> str | None:
+    """A path that was typed in another folder means the task file that it became."""
+    if exact in repository.task_files or not _NO_FOLDER.fullmatch(written.unknown):
+        return None
+    own = [path for path in written.matched.files if path in repository.task_files]
+    return own[0] if len(own) == 1 else None
 
 
 def _fits_unknown_folders(

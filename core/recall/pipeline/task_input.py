@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -12,18 +12,23 @@ from recall.project import git
 from recall.project.layout import Project
 from recall.project.mentioned_files import files_named_in
 from recall.project.reader import Reader
+from recall.text.paths import covered
 from recall.text.secrets import mask
 
 _TRUNKS = ("main", "master", "trunk", "develop")
 _SMALL_WORDS = ("a", "an", "and", "for", "in", "of", "on", "than", "the", "to", "with")
 
 
-def with_named_files(project: Project, task: Task) -> Task:
-    """The task, with the files that its typed description mentions as task files."""
+def with_named_files(project: Project, task: Task, listed: Sequence[str] | None = None) -> Task:
+    """The task, with the files that its typed description mentions as task files.
+
+    `listed` is the repository's file list, if the caller has it.
+    """
     if task.source_path != INLINE:
         return task
-    named = files_named_in(Reader(project), task.description, task.not_files)
-    return replace(task, files=distinct([*task.files, *named]))
+    named = files_named_in(Reader(project), task.description, listed)
+    kept = (path for path in named if not covered(path, task.not_files))
+    return replace(task, files=distinct([*task.files, *kept]))
 
 
 def new_task_id(project: Project, sentence: str = "", own: str = "") -> str:

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 from recall.mentions.finding import files_in_scope, find_mentions
@@ -12,24 +13,21 @@ from recall.model.errors import InputError
 from recall.model.task import Task
 from recall.project.layout import Project
 from recall.project.reader import Reader
-from recall.project.task_files import typed_file
+from recall.project.task_files import path_from
 from recall.text import paths
 
 _READ_BYTES = 8192
 """A manifest's name and a source file's package stand near the start."""
-
-
-def may_mention(text: str) -> bool:
-    """A quick test that spares most sentences the listing of the repository's files."""
-    return re.search(r"[/\\]|\.[\w{]|file\b", text, re.ASCII) is not None
+_MAY_MENTION = re.compile(r"[/\\]|\.[A-Za-z{]|file(?![a-z])")
+"""This spares most sentences the listing of the repository's files."""
 
 
 def mentions_in(reader: Reader, text: str, task_files: Collection[str] = ()) -> list[FileMention]:
     """What a text mentions, strongest first. The working directory has no part in it."""
-    if not may_mention(text):
+    if not _MAY_MENTION.search(text):
         return []
-    read = cache(partial(_start_of, reader))
-    return find_mentions(text, Repository(reader.file_list(), read=read, task_files=task_files))
+    at_root = replace(reader.project, cwd=reader.project.root)
+    return find_mentions(text, _repository(reader, at_root, reader.file_list(), task_files))
 
 
 def task_mentions(reader: Reader, task: Task) -> list[FileMention]:
@@ -39,18 +37,24 @@ def task_mentions(reader: Reader, task: Task) -> list[FileMention]:
     return [mention for mention in mentions if mention.path not in removed]
 
 
-def files_named_in(reader: Reader, text: str, not_files: Collection[str] = ()) -> tuple[str, ...]:
-    """The task files that a typed text gives. A path may start at the working directory."""
-    if not may_mention(text):
+def files_named_in(
+    reader: Reader, text: str, listed: Sequence[str] | None = None
+) -> tuple[str, ...]:
+    """The task files that a typed text gives. A path may start at the working directory.
+
+    `listed` is the repository's file list, if the caller has it.
+    """
+    if not _MAY_MENTION.search(text):
         return ()
-    repository = Repository(
-        reader.file_list(),
-        read=cache(partial(_start_of, reader)),
-        locate=cache(partial(_located, reader.project)),
-    )
-    # A removed frame does not make room for the next one.
-    files = files_in_scope(find_mentions(text, repository))
-    return tuple(path for path in files if not paths.covered(path, not_files))
+    files = reader.file_list() if listed is None else listed
+    return tuple(files_in_scope(find_mentions(text, _repository(reader, reader.project, files))))
+
+
+def _repository(
+    reader: Reader, project: Project, files: Sequence[str], task_files: Collection[str] = ()
+) -> Repository:
+    read, locate = cache(partial(_start_of, reader)), cache(partial(_located, project))
+    return Repository(files, read=read, locate=locate, task_files=task_files)
 
 
 def _start_of(reader: Reader, path: str) -> str:
@@ -65,13 +69,13 @@ def _located(project: Project, written: str) -> str | None:
     """The file or folder of the repository that a path leads to. A folder ends in a slash."""
     if written.startswith("//"):
         return None  # To look at it, Windows would contact the host that it names.
-    written = os.path.expanduser(written) if written.startswith("~/") else written
-    if not any(
-        os.path.exists(os.path.join(start, written)) for start in (project.cwd, project.root)
-    ):
+    if written.startswith("~/"):
+        written = os.path.join(os.path.expanduser("~"), written[2:])
+    starts = (project.cwd, project.root)
+    if not any(os.path.exists(os.path.join(start, written)) for start in starts):
         return None
     try:
-        path = typed_file(project, written).rstrip("/")
+        path = path_from(project, written).rstrip("/")
     except InputError:
         return None
     if path == "." or paths.enters_git(path.split("/")):

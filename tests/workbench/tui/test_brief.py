@@ -47,6 +47,18 @@ async def test_a_path_in_the_description_is_a_task_file_until_it_is_deleted(repo
         assert "guidance:fees" in me.excluded
 
 
+async def test_a_mentioned_file_is_removed_without_a_change_to_the_text(repo):
+    repo.write("pay/fees.py")
+    repo.guidance("fees", scope=["pay"])
+    async with workbench(repo) as me:
+        await me.type("Fix fees.py")
+        assert "guidance:fees" in me.selected
+        await me.type("", "tab", "up", "delete")
+        assert "guidance:fees" in me.excluded
+        assert me.session.task.description == "Fix fees.py"
+        await me.see("pay/fees.py removed")
+
+
 async def test_a_file_that_does_not_exist_yet_can_be_added_beside_a_similar_one(repo):
     repo.write("jobs/renew.py")
     async with workbench(repo) as me:

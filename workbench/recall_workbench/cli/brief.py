@@ -4,9 +4,8 @@ import sys
 from argparse import Namespace
 from dataclasses import replace
 
-from recall.api.tasks import typed_file, with_named_files
+from recall.api.tasks import with_named_files
 from recall.model.errors import InputError
-from recall.model.task import distinct
 from recall.text.canonical import utf8
 from recall_workbench.cli import flags
 from recall_workbench.cli.compile import define_fresh_start, summary, summary_json, write
@@ -18,8 +17,12 @@ EXAMPLE = 'recall brief "Reject refunds above the amount paid" src/refunds.py --
 
 
 def define(parser: Parser) -> None:
-    parser.add_argument("text", metavar="TEXT", help="the task; paths in it become task files")
-    parser.add_argument("files", metavar="FILE", nargs="*", default=[], help="more task files")
+    parser.add_argument(
+        "text", metavar="TEXT", help="the task; the files that it mentions become task files"
+    )
+    parser.add_argument(
+        "files", metavar="FILE", nargs="*", default=[], help="more task files, as --file"
+    )
     parser.switch("--copy", "also copy the briefing to the clipboard")
     flags.define_selection(parser)
     define_fresh_start(parser)
@@ -34,12 +37,9 @@ def run(args: Namespace) -> None:
         hint = f"Put the sentence in quotes, or write ./{words[0]} for a new file."
         raise InputError(f"the task is '{args.text}', and '{words[0]}' is no file", hint=hint)
     project = flags.current_project()
+    args.description, args.file = args.text, [*args.files, *args.file]
     request = flags.request_of(project, args)
-    files = [typed_file(project, name) for name in args.files]
-    task = replace(
-        request.task, description=args.text, files=distinct([*files, *request.task.files])
-    )
-    request = replace(request, task=with_named_files(project, task))
+    request = replace(request, task=with_named_files(project, request.task))
     written = write(project, request, args.fresh_start)
     text = written.rendering.system_md
     if args.json:

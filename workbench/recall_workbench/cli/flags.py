@@ -12,6 +12,8 @@ from recall.api.tasks import (
     recipe_choice,
     request_from_record,
     typed_file,
+    with_typed_files,
+    without_typed_files,
 )
 from recall.model.errors import InputError
 from recall.model.task import AGENTS, INPUT_PATHS, Request, Task, distinct
@@ -29,7 +31,12 @@ def define_task(parser: Parser) -> None:
 
 def define_selection(parser: Parser) -> None:
     parser.value("--task", "ID", "the task's id")
-    parser.values("--file", "PATH", "a file or folder that the task touches; it need not exist")
+    parser.values(
+        "--file",
+        "PATH",
+        "a file or folder that the task touches, even a new one; a.py:12 shows lines",
+    )
+    parser.values("--not-file", "PATH", "no task file, though the text or --changed names it")
     parser.switch("--changed", "add the files that git reports as changed")
     parser.value("--base", "REF", "add the files that changed since this branch left REF")
     parser.values("--target", "SYMBOL", "code to change: Class.method, a function or path::name")
@@ -91,15 +98,14 @@ def sources_of(project: Project, args: Namespace) -> Request:
 
 
 def request_of(project: Project, args: Namespace) -> Request:
-    files = [typed_file(project, name) for name in args.file]
+    changed: list[str] = []
     if args.changed:
-        files += changed_files(project)
+        changed += changed_files(project)
     if args.base is not None:
-        files += branch_files(project, args.base)
+        changed += branch_files(project, args.base)
     task = Task(
         id=(args.task or "").strip(),
         description=getattr(args, "description", None) or "",
-        files=distinct(files),
         tags=distinct(args.tag),
         targets=distinct(args.target),
         edit_focus=distinct(args.edit_focus),
@@ -111,10 +117,12 @@ def request_of(project: Project, args: Namespace) -> Request:
         budget=args.budget,
         agent=args.agent,
     )
+    task = with_typed_files(project, task, args.file)
+    task = replace(task, files=distinct([*task.files, *changed]))
     inputs: dict[str, Any] = {name: path_flag(project, getattr(args, name)) for name in INPUT_PATHS}
     request = replace(
         sources_of(project, args),
-        task=task,
+        task=without_typed_files(project, task, args.not_file),
         task_brief=path_flag(project, getattr(args, "task_brief", None)),
         output_dir=path_flag(project, args.output_dir),
         strict=args.strict,

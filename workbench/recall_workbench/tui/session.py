@@ -88,12 +88,17 @@ class Session:
         """What the command line would be given."""
         if self._request.task_brief is not None:
             return self._request
-        return typed_request(self.project, replace(self._request, task=self.task))
+        return typed_request(self.project, replace(self._request, task=self.task), self._listed)
 
     @property
     def named_files(self) -> tuple[str, ...]:
-        """The paths in the description that are not task files already."""
-        return with_named_files(self.project, self.task).files[len(self.task.files) :]
+        """The files that the description mentions and that are not task files already."""
+        return with_named_files(self.project, self.task, self._listed).files[len(self.task.files) :]
+
+    @property
+    def _listed(self) -> tuple[str, ...] | None:
+        """The repository's files as of the last compile. Listing them at each key would be slow."""
+        return self.preview.files if self.preview else None
 
     @property
     def id_is_taken(self) -> bool:
@@ -281,7 +286,8 @@ class Session:
                 self._accept(result)
                 if await self.history.follow(request.learning_root, causes):
                     self._watch_inputs(result)
-            else:
+            # A new list of files can also change what the description mentions.
+            if request != self.request:
                 self._wanted.set()
             if result.lacks_code and not self._wanted.is_set():
                 self.indexer.start(request.learning_root)

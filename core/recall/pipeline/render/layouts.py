@@ -25,6 +25,8 @@ class Layout(Struct, frozen=True):
     derived_files_label: str
     no_guidance: str
     introductions: Mapping[Section, str]
+    max_files_named: int | None = None
+    """A longer list of files is cut, and the rest is counted by folder."""
 
 
 _INTRODUCTIONS = {
@@ -75,7 +77,7 @@ _FIRST = Layout(
     no_guidance="No guidance from earlier tasks applies. The other sections still hold.",
     introductions=_INTRODUCTIONS,
 )
-_SECOND = structs.replace(_FIRST, introductions=_INTRODUCTIONS | {})
+_SECOND = structs.replace(_FIRST, max_files_named=24, introductions=_INTRODUCTIONS | {})
 
 LAYOUTS = {1: _FIRST, 2: _SECOND}
 _UNNAMED = 1

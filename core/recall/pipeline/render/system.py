@@ -11,6 +11,7 @@ from operator import attrgetter
 
 from recall.formats.page import Entry, Page
 from recall.model.kinds import Section
+from recall.pipeline.render.file_list import file_list
 from recall.pipeline.render.layouts import Layout, current_layout
 from recall.text.markdown import code, command_list, contained, fence
 from recall.text.phrases import one_line
@@ -31,15 +32,11 @@ def system_md(page: Page, bundle_digest: str, layout: Layout | None = None) -> s
         f"{layout.digest_label}: {bundle_digest}",
     ]
     if page.files:
-        marked = (
-            f"{code(name)} {layout.new_file_mark}" if name in page.new_files else code(name)
-            for name in page.files
-        )
-        blocks.append(f"{layout.files_label}: {', '.join(marked)}")
+        blocks.append(f"{layout.files_label}: {file_list(page.files, layout, page.new_files)}")
     if page.targets:
         blocks.append(f"{layout.targets_label}: {', '.join(map(code, page.targets))}")
     if page.derived_files:
-        blocks.append(f"{layout.derived_files_label}: {', '.join(map(code, page.derived_files))}")
+        blocks.append(f"{layout.derived_files_label}: {file_list(page.derived_files, layout)}")
     bodies = _task_sections(page)
     for section in Section:
         body = bodies.get(section) or list(_blocks(e for e in page.entries if e.section is section))
@@ -54,7 +51,7 @@ def part_md(page: Page) -> str:
     """Some of a briefing, to be added to a conversation: no title, and no empty section."""
     layout, blocks = current_layout(), []
     if page.files:
-        blocks.append(f"{layout.files_label}: {', '.join(map(code, page.files))}")
+        blocks.append(f"{layout.files_label}: {file_list(page.files, layout)}")
     if page.targets:
         blocks.append(f"{layout.targets_label}: {', '.join(map(code, page.targets))}")
     # A lead's section already says how it may be used.

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from recall.code.gathering import TOO_MANY, FileView, Lead
+from recall.code.gathering import TOO_MANY, CodeExcerpt, FileView, Lead
 from recall.model.errors import Location
 from recall.model.item import Inactive, Item, names_item
 from recall.model.kinds import FILE_PREFIX, LEAD, LEAD_PREFIX, Section, State
@@ -53,16 +53,14 @@ def file_items(view: FileView, task: Task) -> Iterator[Item]:
     for excerpt in () if view.left_out or is_pinned else view.excerpts:
         seen[excerpt.symbol] += 1
         repeat = f"~{seen[excerpt.symbol]}" if seen[excerpt.symbol] > 1 else ""
-        ref, shared = f"{path}:{excerpt.line_start}-{excerpt.line_end}", listing(excerpt.words, 4)
-        why = f"of the definitions in {path}, {excerpt.symbol} has the task's words {shared}"
-        how = "compared the task's words with each definition's name and body"
+        ref = f"{path}:{excerpt.line_start}-{excerpt.line_end}"
         yield Item(
             id=f"{FILE_PREFIX}{path}::{excerpt.symbol}{repeat}",
             kind=_EXCERPT,
             title=excerpt.symbol,
             ref=ref,
             source=Location(path, excerpt.line_start),
-            scope=(Related(f"words: {', '.join(excerpt.words[:3])}", why, how, 700),),
+            scope=(_why_shown(path, excerpt),),
             authority=kinds.SOURCE,
             use=kinds.IMPLEMENT,
             state=State.INFERRED,
@@ -71,6 +69,15 @@ def file_items(view: FileView, task: Task) -> Iterator[Item]:
             content=excerpt.text.rstrip("\n"),
             language=kinds.fence_language(path),
         )
+
+
+def _why_shown(path: str, excerpt: CodeExcerpt) -> Related:
+    if place := excerpt.pointed_at:
+        return Related("pointed at", f"the task points at {place}", "read the task's lines", 750)
+    shared = listing(excerpt.words, 4)
+    why = f"of the definitions in {path}, {excerpt.symbol} has the task's words {shared}"
+    how = "compared the task's words with each definition's name and body"
+    return Related(f"words: {', '.join(excerpt.words[:3])}", why, how, 700)
 
 
 def test_item(view: FileView, tested: str) -> Item:

@@ -15,7 +15,7 @@ from recall.api.agent_tasks import (
     task_folder,
 )
 from recall.api.reviewing import review_work
-from recall.api.tasks import typed_file
+from recall.api.tasks import with_typed_files, without_typed_files
 from recall.model import artifacts
 from recall.outcomes.draft import Draft, RowKind
 from recall_workbench.agents.server import results
@@ -42,7 +42,10 @@ class TaskTools:
         description: Annotated[str, Field(description="The task, in a sentence or a few")],
         files: Annotated[
             tuple[str, ...],
-            Field(description="Files that you expect to change or add, from the repository root"),
+            Field(
+                description="Files that you expect to change or add, from the repository root. "
+                "a.py:12-20 also shows those lines"
+            ),
         ] = (),
         targets: Annotated[
             tuple[str, ...],
@@ -54,6 +57,10 @@ class TaskTools:
         ] = (),
         task_id: Annotated[str, Field(description="By default made from the branch or text")] = "",
         budget: Annotated[int | None, Field(ge=1, description="The most tokens to give")] = None,
+        not_files: Annotated[
+            tuple[str, ...],
+            Field(description="Files that the description mentions but the task is not about"),
+        ] = (),
     ) -> results.BriefResult:
         """Get this repository's rules, decisions, commands and relevant code for a coding task.
 
@@ -70,13 +77,13 @@ class TaskTools:
         task = recall.Task(
             id=task_id.strip(),
             description=description,
-            files=tuple(typed_file(project, name) for name in files),
             tags=tags,
             targets=targets,
             recipes=recipe_choices(project, recipes),
             budget=budget,
             agent=client_agent(context),
         )
+        task = without_typed_files(project, with_typed_files(project, task, files), not_files)
         briefed = checkout.tasks.brief(task, checkout.warmup.is_ready())
         rendering, task_id = briefed.written.rendering, briefed.written.folder.name
         if briefed.lacks_code:

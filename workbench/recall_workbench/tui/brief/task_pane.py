@@ -10,7 +10,7 @@ from textual.timer import Timer
 from textual.widgets import Input, Label, TextArea
 
 from recall.api.recipes import show
-from recall.api.tasks import new_task_id, typed_file
+from recall.api.tasks import new_task_id, with_typed_files, without_file
 from recall.model.errors import InputError
 from recall.model.kinds import LEAD
 from recall.model.task import (
@@ -36,6 +36,7 @@ from recall_workbench.tui.widgets.tones import Tone, content, rewrite
 
 _UNSAFE = "An id takes letters, digits, . _ and - only."
 _NO_NUMBER = "Give the budget as a number, such as 8000 or 8k."
+_NOT_A_FILE = "removed"
 _BUDGET_PAUSE = 0.7
 _LISTS = ("acceptance_criteria", "non_goals")
 
@@ -135,6 +136,7 @@ class TaskPane(VerticalScroll, can_focus=False):
         self._show_if_any("recipes", list(recipes))
         overrides = [Suggestion(name, "pinned") for name in task.pins]
         overrides += (Suggestion(name, "dropped") for name in task.drops)
+        overrides += (Suggestion(name, _NOT_A_FILE) for name in task.not_files)
         if task.agent:
             overrides.append(Suggestion(task.agent, "agent"))
         self._show_if_any("overrides", overrides)
@@ -224,11 +226,12 @@ class TaskPane(VerticalScroll, can_focus=False):
         session = self._session
         listed = session.preview is not None and event.value in session.preview.files
         try:
-            name = event.value if listed else typed_file(session.project, event.value)
+            task = with_typed_files(session.project, session.task, [] if listed else [event.value])
         except InputError as error:
             self.notify(str(error), severity="error")
             return
-        session.edit(files=distinct([*session.task.files, name]))
+        files = distinct([*task.files, event.value]) if listed else task.files
+        session.edit(files=files, lines=task.lines)
 
     @on(RowList.Chosen, "#suggested")
     def _suggestion_taken(self) -> None:
@@ -254,10 +257,11 @@ class TaskPane(VerticalScroll, can_focus=False):
             session.edit(tags=tuple(tag for tag in task.tags if tag != value))
         elif event.entries is self.targets.entries:
             session.edit(targets=tuple(target for target in task.targets if target != value))
-        elif event.entries is self.files.entries and value in task.files:
-            session.edit(files=tuple(name for name in task.files if name != value))
         elif event.entries is self.files.entries:
-            self.notify("The description names this file. Take it out there.")
+            task = without_file(session.project, task, value)
+            session.edit(files=task.files, lines=task.lines, not_files=task.not_files)
+        elif event.entry.note == _NOT_A_FILE:
+            session.edit(not_files=tuple(name for name in task.not_files if name != value))
         elif event.entries.id == "recipes":
             session.edit(recipes=tuple(recipe for recipe in task.recipes if recipe.id != value))
         elif event.entry.note == "agent":
