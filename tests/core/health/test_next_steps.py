@@ -126,6 +126,7 @@ def test_an_agent_that_missed_a_rule_is_connected(repo):
     converse(repo, 1, "A = 2")
     assert steps(repo) == []
     repo.rule("constants", paths="src/**")
+    converse(repo, 2, "A = 3")
     (step,) = steps(repo)
     assert step["command"] == "recall connect claude"
     assert "1 rule arrived late or never" in step["evidence"]

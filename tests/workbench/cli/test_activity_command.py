@@ -32,7 +32,7 @@ def test_the_text_says_which_rules_were_broken_stopped_or_never_arrived(web):
     Session(web, "stopped", hooks=True).prompt("Log a").read("src/a.ts").edit(*BAD).stop()
     broken = Session(web).prompt("Log \x1b[31mit").loads().edit(*BAD)
     text = " ".join(web.run("activity").out.split())
-    assert r"Log \x1b[31mit 1 file edited, 1 broken, 3 never arrived" in text
+    assert r"Log \x1b[31mit 1 file edited, 1 broken, 2 never arrived" in text
     assert f"Broken, and left so 1 of 2 logging last in {broken.id}: src/a.ts:1:" in text
     assert "Never arrived 1 of 1 src/AGENTS.md (2 sections)" in text
     assert "Stopped by recall, and then put right 1 of 2 logging" in text
