@@ -185,7 +185,7 @@ def _paths_meant(index: CodeIndex, typed: str) -> list[str]:
         return []
     path = normal(typed_file(index.project, typed))
     inside = [other for other in index.paths() if holds(path, other)]
-    if code := list(filter(language_of, inside)):
+    if code := [p for p in inside if language_of(p) or (p == path and index.outline(p))]:
         return code
     if index.defining(typed.rpartition(".")[2]):
         return []

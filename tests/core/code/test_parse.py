@@ -30,6 +30,10 @@ SAMPLES = {
     ),
     "a.cpp": ('#include "lib.h"\nclass Disk : Base {\n void save() {\n write(); } };', "lib.h"),
     "a.cs": ("using lib;\nclass Disk : Base {\n void save() {\n write(); } }", "lib"),
+    "a.kt": ("import lib.X\nclass Disk : Base() {\n fun save() {\n write() } }", "lib"),
+    "a.swift": ("import lib\nclass Disk: Base {\n func save() {\n write() } }", "lib"),
+    "a.scala": ("import lib.X\nclass Disk extends Base {\n def save() = {\n write() } }", "lib"),
+    "a.vue": ("<script>import 'lib'\nclass Disk extends Base {\n save() {\n write() } }", "lib"),
     "a.rb": ("require 'lib'\nclass Disk < Base\n def save\n write(1)\n end\nend", "lib"),
 }
 

@@ -3,6 +3,7 @@
 docs/code-map.md lists the captures that a query may use.
 """
 
+import re
 from collections.abc import Mapping
 
 from msgspec import Struct
@@ -29,6 +30,8 @@ class Language(Struct, frozen=True, eq=False):
     """A bare name may be a member of the enclosing class."""
     separate_calls: bool = False
     """`f()` never means a variable named `f`."""
+    extensions: bool = False
+    """Any file may add a method to a type, also to one from outside the repository."""
 
     @property
     def family(self) -> str:
@@ -91,10 +94,50 @@ _ALL = (
         implicit_self=True,
         separate_calls=True,
     ),
+    Language(
+        "kotlin",
+        ".kt .kts",
+        family_name="java",
+        receivers=_THIS,
+        constructor="constructor",
+        implicit_self=True,
+        extensions=True,
+    ),
+    Language(
+        "scala",
+        ".scala .sc .sbt",
+        family_name="java",
+        receivers=_THIS,
+        constructor="this",
+        implicit_self=True,
+    ),
+    Language(
+        "swift",
+        ".swift",
+        receivers={"self": INSTANCE, "Self": "", "super": SUPER},
+        constructor="init",
+        implicit_self=True,
+        extensions=True,
+    ),
+    Language("elixir", ".ex .exs", receivers={"__MODULE__": ""}, constructor="-"),
+    Language("lua", ".lua", receivers={"self": ""}, constructor="-"),
+    Language("shell", ".sh .bash .zsh .ksh", grammar="bash:language", constructor="-"),
+    # These have no grammar of their own: components.py finds their scripts.
+    Language("vue", ".vue", family_name="script", constructor="constructor"),
+    Language("svelte", ".svelte", family_name="script", constructor="constructor"),
 )
+COMPONENTS = ("vue", "svelte")
 LANGUAGES = {language.name: language for language in _ALL}
 _BY_SUFFIX = {suffix: language for language in _ALL for suffix in language.suffixes.split()}
+_SHELL_SCRIPT = re.compile(r"#![^\n]{0,80}?[/ ](?:ba|da|k|z)?sh\b")
 
 
-def language_for(path: str) -> Language | None:
+def language_for(path: str, text: str = "") -> Language | None:
+    """By the suffix. A shell script without one is known by the first line of its text."""
+    if text and has_no_suffix(path) and _SHELL_SCRIPT.match(text):
+        return LANGUAGES["shell"]
     return _BY_SUFFIX.get(path[path.rfind(".") :])
+
+
+def has_no_suffix(path: str) -> bool:
+    return "." not in path.rpartition("/")[2]

@@ -30,7 +30,10 @@ _PATH_BEFORE = re.compile(r"(?:\w*+(?:\.|::))+$")
 _NULLS = frozenset({"None", "null", "undefined", "nil", "NULL", "nullptr"})
 
 _CALLS = {
-    "call": ("function",),
+    "call": ("function", "target"),
+    "function_call": ("name",),
+    "constructor_expression": ("constructed_type",),
+    "instance_expression": (),
     "call_expression": ("function",),
     "invocation_expression": ("function",),
     "function_call_expression": ("function",),
@@ -40,6 +43,7 @@ _CALLS = {
 }
 _METHOD_CALLS = {
     "call": ("receiver", "method"),
+    "infix_expression": ("left", "operator"),
     "method_invocation": ("object", "name"),
     "member_call_expression": ("object", "name"),
     "nullsafe_member_call_expression": ("object", "name"),
@@ -49,21 +53,29 @@ _METHOD_CALLS = {
 _MEMBERS = frozenset(
     "attribute member_expression selector_expression field_expression field_access "  # noqa: SIM905
     "member_access_expression nullsafe_member_access_expression scoped_identifier "
-    "qualified_identifier scope_resolution".split()
+    "qualified_identifier scope_resolution navigation_expression dot dot_index_expression "
+    "method_index_expression".split()
 )
 # They have the value of their first named child.
 _WRAPPERS = frozenset(
     "await await_expression parenthesized_expression non_null_expression "  # noqa: SIM905
     "satisfies_expression reference_expression pointer_expression generic_function generic_name "
     "generic_type template_function template_method template_type instantiation_expression "
-    "expression_list".split()
+    "expression_list navigation_suffix postfix_expression".split()
 )
 _ELEMENTS = frozenset(
     "subscript subscript_expression index_expression array_access element_reference "  # noqa: SIM905
-    "element_access_expression try_expression".split()
+    "element_access_expression try_expression bracket_index_expression".split()
 )
 _AROUND_A_SHAPE = {"type_annotation": "", "slice_type": f".{MANY}", "map_type": f".{KEYED}"}
 _TYPED = frozenset({"type_assertion_expression", "cast_expression", "composite_literal"})
+_CREATIONS = frozenset({"new_expression", "object_creation_expression", "instance_expression"})
+_OPERATIONS = frozenset(
+    "unary_expression prefix_expression additive_expression multiplicative_expression "  # noqa: SIM905
+    "comparison_expression equality_expression conjunction_expression disjunction_expression "
+    "nil_coalescing_expression infix_expression range_expression ternary_expression".split()
+)
+_WORDS = frozenset({"identifier", "simple_identifier", "word"})
 _LITERALS = re.compile(r"string|^(?:list|dictionary|set|array|hash|regex|number|integer|tuple)")
 
 
@@ -100,7 +112,7 @@ class Chains:
         if plain := _PLAIN.fullmatch(self._source, node.start_byte, node.end_byte):
             text = plain[0].decode("utf-8", "replace")
             return NOTHING if text in _NULLS else _SEPARATOR.sub(".", text).lstrip(".")
-        return self._compound(node, kind, depth + 1)
+        return self._peculiar(node, kind, depth + 1) or self._compound(node, kind, depth + 1)
 
     def callee(self, call: Node, depth: int = 0) -> tuple[str, Node]:
         """What is called, and the node that ends with its name."""
@@ -118,6 +130,9 @@ class Chains:
             creates = (self._language.name, method) == ("ruby", "new")
             return holder if creates else f"{holder}.{method}", name
         callee = call.named_child(0) if call.named_child_count else None
+        # Swift's and Kotlin's grammars read `a + f(x)` and `!f(x)` as a call of `a + f` and `!f`.
+        while callee and self._ends_with_operand(callee):
+            callee = callee.named_children[-1]
         return self.of(callee, depth) or UNKNOWN, callee or call
 
     def ending_at(self, token: Node) -> str:
@@ -135,14 +150,44 @@ class Chains:
             arguments = call.child_by_field_name("arguments")
             if arguments and arguments.named_child_count:
                 return self.declared(arguments.named_children[0]) or UNKNOWN
-        creates = call.type in ("new_expression", "object_creation_expression")
-        return f"{chain}.{INSTANCE if creates else CALL}"
+        if self._is_subscript(call):
+            return f"{self.of(call.named_child(0), depth) or UNKNOWN}.{ELEMENT}"
+        return f"{chain}.{INSTANCE if call.type in _CREATIONS else CALL}"
 
-    def _compound(self, node: Node, kind: str, depth: int) -> str:
+    def is_no_call(self, call: Node) -> bool:
+        """An import, a subscript, or the further arguments of a call as in `f(a) { ... }`."""
+        if call.id in self.imports or self._is_subscript(call):
+            return True
+        is_curried = call.child_count > 0 and call.children[0].type == "call_expression"
+        return is_curried and self._language.name in ("kotlin", "scala", "swift")
+
+    def _is_subscript(self, call: Node) -> bool:
+        """Swift's grammar reads `a[0]` as a call."""
+        return self._language.name == "swift" and self._source[call.end_byte - 1] == ord("]")
+
+    def _ends_with_operand(self, node: Node) -> bool:
+        if self._language.name not in ("swift", "kotlin") or node.type not in _OPERATIONS:
+            return False
+        last = node.children[-1]
+        return last.is_named and not self.text(node).startswith(".")
+
+    def _peculiar(self, node: Node, kind: str, depth: int) -> str | None:
+        """The chain of a node that only one or two grammars have; None for any other."""
+        if kind == "prefix_expression" and self.text(node).startswith("."):
+            return f"{UNKNOWN}.{self.of(node.child_by_field_name('target'), depth)}"
+        if kind in _WORDS:  # Such as `valid?`, `set-up` and a name in backticks.
+            return _SEPARATOR.sub(".", self.text(node).strip("`")) or UNKNOWN
+        if kind == "user_type":
+            return self.declared(node).removesuffix(f".{INSTANCE}") or UNKNOWN
+        if self._language.name == "swift" and kind in ("try_expression", "await_expression"):
+            return self.of(node.child_by_field_name("expr"), depth)
         if kind == "instance_variable":
             return f"self.${self.text(node)[1:]}"
         if kind == "member_binding_expression":
             return self._conditional(node, depth)
+        return None
+
+    def _compound(self, node: Node, kind: str, depth: int) -> str:
         if _LITERALS.search(kind):
             return LITERAL
         if not node.named_child_count:
@@ -177,5 +222,5 @@ class Chains:
         if kind not in ("unary_expression", "boolean_operator", "binary_expression"):
             return False
         operator = node.child_by_field_name("operator")
-        same = ("&", "*") if kind == "unary_expression" else ("or", "??", "||")
+        same = ("&", "*", "!!") if kind == "unary_expression" else ("or", "??", "||", "?:")
         return operator is not None and operator.type in same

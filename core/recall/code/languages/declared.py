@@ -8,8 +8,8 @@ from recall.code.outline import INSTANCE, KEYED, LITERAL, MANY, RECEIVER, UNKNOW
 MAX_TYPE_LENGTH = 300
 
 _NOISE = re.compile(
-    r"\b(?:const|mut|dyn|impl|struct|enum|union|readonly|volatile|final|typename|ref)\s+"
-    r"|&'\w+\s|^(?::|->)|[\"'?]"
+    r"\b(?:const|mut|dyn|impl|struct|enum|union|readonly|volatile|final|typename|ref|any|some|inout)\s+"
+    r"|&'\w+\s|^(?::|->)|[\"'?!]"
 )
 _PATH = r"[^\W\d][\w$]*(?:(?:\.|::|\\)\w+)*"
 _NAMED = re.compile(rf"\\?({_PATH})\s*(?:(?:::)?[<\[](.*)[>\]])?", re.DOTALL)
@@ -24,7 +24,9 @@ def _words(text: str) -> frozenset[str]:
 
 
 _NULL_TYPES = _words("None null undefined void")
-_VAGUE_TYPES = _words("Any any unknown object Object mixed dynamic Callable ReturnType Pick Omit")
+_VAGUE_TYPES = _words(
+    "Any AnyRef AnyObject any unknown object Object mixed dynamic Callable ReturnType Pick Omit"
+)
 _WRAPPER_TYPES = _words(
     "Promise Awaitable Awaited Coroutine Final ClassVar Annotated Mapped Required Readonly Partial "
     "NonNullable Mocked Box Rc Arc unique_ptr shared_ptr"
@@ -33,10 +35,11 @@ _WRAPPER_TYPES_IN = {"python": _words("Optional Union"), "csharp": _words("Task 
 _COLLECTION_TYPES = _words(
     "list set frozenset deque List Set Sequence Collection Iterable Iterator Generator "
     "AsyncIterable AsyncIterator AsyncGenerator Array ReadonlyArray ReadonlySet ArrayList Vec "
-    "Option Result Optional vector IEnumerable IList IReadOnlyList"
+    "Option Result Optional vector IEnumerable IList IReadOnlyList MutableList MutableSet Seq "
+    "Vector"
 )
 _MAPPING_TYPES = _words(
-    "dict Dict defaultdict Mapping MutableMapping Record Map HashMap Dictionary map"
+    "dict Dict defaultdict Mapping MutableMapping Record Map HashMap Dictionary map MutableMap"
 )
 
 
@@ -81,6 +84,8 @@ def _chain(text: str, language: str) -> str:
         return _only(choices, language)
     if text.endswith("[]"):
         return f"{_chain(text[:-2], language)}.{MANY}"
+    if language == "swift" and text.startswith("[") and len(pair := _split(text[1:-1], ":")) == 2:
+        return f"{_chain(pair[1], language)}.{KEYED}"
     if not (found := _NAMED.fullmatch(text)):
         return f"{_chain(text[1:-1], language)}.{MANY}" if text.startswith("[") else UNKNOWN
     path = dotted(found[1])

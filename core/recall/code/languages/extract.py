@@ -61,6 +61,8 @@ class Extractor:
         """Nodes that a definition has claimed, which other patterns match too."""
         self._decorated: Node | None = None
         self._namespace: list[str] = []
+        self._inert_end = 0
+        """Up to this byte, what looks like a call is none."""
 
     def outline(self, matches: Iterable[tuple[int, Captures]], has_errors: bool) -> Outline:
         roles: dict[int, str] = {}
@@ -70,9 +72,9 @@ class Extractor:
                 role = roles[pattern] = next((name for name in _ROLES if name in captures), "")
             if role:
                 node = captures["whole" if "whole" in captures else role][0]
-                events.append(
-                    (node.start_byte, -node.end_byte, _RANKS[role], order, role, captures)
-                )
+                # Of several patterns for one definition, the one that says most goes first.
+                rank = _RANKS[role], -len(captures) if role == "function" else 0
+                events.append((node.start_byte, -node.end_byte, rank, order, role, captures))
         events.sort()
         for start, _, _, _, role, captures in events:
             while self._scope.end <= start and self._scope.parent:
@@ -131,9 +133,8 @@ class Extractor:
         if kind is DefinitionKind.SHAPE:
             self._chains.shapes[node.id] = index
         elif kind in _CONTAINERS or holder:
-            self._bind_receivers(
-                holder or (name if kind is DefinitionKind.IMPL else f"{DEFINITION}{index}")
-            )
+            own = name if kind is DefinitionKind.IMPL else f"{DEFINITION}{index}"
+            self._bind_receivers(own if kind in _CONTAINERS else holder)
         elif "unbound" in captures:
             of_object = kind is DefinitionKind.METHOD and outer.is_file and outer.owner != TOP
             scope.fix("this", f"{DEFINITION}{outer.owner}" if of_object else UNKNOWN)
@@ -286,13 +287,17 @@ class Extractor:
                 return
 
     def _on_call(self, role: str, node: Node, captures: Captures) -> None:
-        self._calls.append((role, node, self._scope))
+        if node.start_byte >= self._inert_end:
+            self._calls.append((role, node, self._scope))
+
+    def _on_inert(self, role: str, node: Node, captures: Captures) -> None:
+        self._inert_end = max(self._inert_end, node.end_byte)
 
     def _call(self, role: str, node: Node, scope: Scope) -> OutlineCall | None:
         if role == "token":
             chain, named = self._chains.ending_at(node), node
         elif role == "call":
-            if node.id in self._chains.imports:
+            if self._chains.is_no_call(node):
                 return None
             chain, named = self._chains.callee(node)
         else:
@@ -313,6 +318,7 @@ class Extractor:
 
 _DEFINING = "class interface enum module impl shape test property prototype method function"
 _ROLES: dict[str, Callable[[Extractor, str, Node, Captures], None]] = {
+    "inert": Extractor._on_inert,
     "decorated": Extractor._on_decorated,
     **dict.fromkeys(_DEFINING.split(), Extractor._on_definition),
     "typedef": lambda self, _, node, captures: self._on_definition(

@@ -28,7 +28,13 @@ _ANGLES = re.compile(rb"<(?:[^<>;{}]++<){400}")
 _EXPORT_MACRO = re.compile(
     rb"(?<=\bclass )[A-Z][A-Z0-9_]++(?= +(?!final\b)\w++(?: final)?\s*+[:{])"
 )
-_HAS_GENERICS = ("java", "csharp", "cpp", "typescript", "tsx", "rust")
+_LINE_COMMENT = re.compile(rb"(?m)^[ \t]*+//(?!.*\*/).*")
+_CONSTRUCTOR_BELOW = re.compile(
+    rb"\bclass \w++(?:<[^\n{}]{0,200}>)?(?:\s++(?!constructor)@?[\w.]++(?:\([^()]{0,200}+\))?){0,6}"
+    rb"\s++constructor ?\("
+)
+_BRACE_AFTER_CODE = re.compile(rb"(?<=[^\s{;,]) \}")
+_HAS_GENERICS = ("java", "csharp", "cpp", "typescript", "tsx", "rust", "kotlin", "swift")
 
 
 @cache
@@ -42,8 +48,28 @@ def _load(language: Language) -> tuple[tree_sitter.Language, tree_sitter.Query]:
 
 
 def outline_of(source: bytes, language: Language) -> Outline:
-    grammar, query = _load(language)
     deadline = time.thread_time() + MAX_SECONDS
+    outline = _outline(source, language, deadline)
+    if language.name == "kotlin" and outline.has_errors:
+        respelled = _outline(_respelled_kotlin(source), language, deadline)
+        if not respelled.has_errors or len(respelled.definitions) > len(outline.definitions):
+            return respelled
+    return outline
+
+
+def _respelled_kotlin(source: bytes) -> bytes:
+    """The same code on the same lines, without two forms for which the grammar loses a class."""
+
+    def joined(header: re.Match[bytes]) -> bytes:
+        return header[0].replace(b"\n", b" ") + b"\n" * header[0].count(b"\n")
+
+    return _BRACE_AFTER_CODE.sub(
+        b";}", _CONSTRUCTOR_BELOW.sub(joined, _LINE_COMMENT.sub(b"", source))
+    )
+
+
+def _outline(source: bytes, language: Language, deadline: float) -> Outline:
+    grammar, query = _load(language)
     if language.name == "cpp":
         source = _EXPORT_MACRO.sub(b"", source)
     angles = _ANGLES.search(source) if language.name in _HAS_GENERICS else None

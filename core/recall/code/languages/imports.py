@@ -9,10 +9,15 @@ from recall.code.outline import WILDCARD, Import, last_step
 _TOKEN = re.compile(r"[{},*]|[\w:\\]+")
 _COMMENT = re.compile(r"//.*|/\*(?:[^*]|\*(?!/))*+(?:\*/)?")
 _SPECIFIER = re.compile(r"(?:type\s+(?!as\s))?([\w$]+)(?:\s+as\s+([\w$]+))?")
+_SCALA_WILDCARD = re.compile(r"\b(?:_|given)\b")
 _GO_VERSION = re.compile(r"[/.]v\d+$")
 
 
 def imports_of(texts: Mapping[str, str], line: int, language: str) -> Iterator[Import]:
+    if language == "scala":
+        paths = _SCALA_WILDCARD.sub(WILDCARD, texts["paths"].removeprefix("import"))
+        found = _of_paths({"paths": paths.replace("=>", " as ")}, line)
+        return (each for each in found if each.alias != WILDCARD)  # `A => _` hides a name.
     return _of_paths(texts, line) if "paths" in texts else _of_module(texts, line, language)
 
 

@@ -24,6 +24,8 @@ Captures = dict[str, list[Node]]
 MAX_SIGNATURE_LENGTH = 240
 _COMMENT = re.compile(r"\s(?:#|//) .*")
 _GENERICS = re.compile(r"<.*>|\[.*\]|[*&\s]", re.DOTALL)
+_BODIES = frozenset({"function_body", "class_body", "enum_class_body", "getter", "do_block"})
+"""Of the grammars that give a body no field name."""
 _REQUIRED = re.compile(rf"{IMPORT}\d+(?:\.[\w$]+)?")
 
 
@@ -80,25 +82,33 @@ def name_of(kind: DefinitionKind, captures: Captures, chains: Chains) -> tuple[s
         return f"<{captures['shape'][0].start_byte}>", ""
     if kind is DefinitionKind.TEST:
         return f"{chains.text(captures['verb'][0])} {shortened(text)}", ""
+    if text.startswith("`"):  # A Kotlin test is often named by a sentence.
+        return text.strip("`").replace(".", " "), ""
     if "holder" in captures:
         text = f"{chains.text(captures['holder'][0])}.{text}"
     if not text.isidentifier():
         parts = dotted(text[:MAX_TYPE_LENGTH]).split(".")
         text = ".".join(_GENERICS.sub("", part) or part.strip() for part in parts)
     holder, _, name = text.rpartition(".")
+    name = name or text  # An operator such as `...`.
     return name, "" if kind is DefinitionKind.IMPL else holder
 
 
 def signature_of(node: Node, captures: Captures, source: bytes) -> str:
-    body = captures.get("body", [node])[0].child_by_field_name("body")
+    body = _body_of(captures.get("body", [node])[0])
     start, end = node.start_byte, body.start_byte if body else node.end_byte
     text = source[start : min(end, start + 4 * MAX_SIGNATURE_LENGTH)].decode("utf-8", "ignore")
     if end > start + 4 * MAX_SIGNATURE_LENGTH:
         text = text.rpartition(" ")[0] + " …"
     if body is None:
-        text = text.partition("{")[0]
+        text = text.partition(", do:" if node.type == "call" else "{")[0]
     keyword = "type " if node.type in ("type_spec", "type_alias") else ""
     return keyword + shortened(_COMMENT.sub("", text)).rstrip(":;= ")
+
+
+def _body_of(node: Node) -> Node | None:
+    unnamed = (child for child in node.named_children if child.type in _BODIES)
+    return node.child_by_field_name("body") or next(unnamed, None)
 
 
 def shortened(text: str) -> str:

@@ -81,7 +81,8 @@ class Graph:
         if value and value.symbol:
             return Edge(file, call, (value.symbol,), value.via or "its scope")
         if value:
-            return None
+            extensions = self._extensions(file, call) if file.language.extensions else ()
+            return Edge(file, call, extensions) if extensions else None
         if not is_name(last_step(call.chain)):
             return Edge(file, call, ())
         candidates = self._candidates(file, call)
@@ -247,6 +248,14 @@ class Graph:
             self._named[key] = tuple(sorted(found))
         return tuple(found for found in self._named[key] if _is_in_reach(found, file, call))
 
+    def _extensions(self, file: OutlinedFile, call: OutlineCall) -> tuple[Symbol, ...]:
+        """The methods of the call's name that the repository adds to types from outside it."""
+        return tuple(
+            found
+            for found in self._candidates(file, call)
+            if found.kind is DefinitionKind.METHOD and self.resolver.holder(found) is None
+        )
+
     def _with_name(self, name: str, like: OutlinedFile) -> Iterator[Symbol]:
         for _, file in zip(
             range(MAX_SEARCHED_FILES), self.files.defining(name, like), strict=False
@@ -256,6 +265,11 @@ class Graph:
 
 
 def _is_in_reach(symbol: Symbol, file: OutlinedFile, call: OutlineCall) -> bool:
+    if file.language.family == "shell":
+        return symbol.qualified == call.chain
+    if file.language.family == "elixir" and call.chain[:1].isupper():
+        # A module's name is whole, so this one is another module or from outside.
+        return f".{symbol.qualified}".endswith(f".{call.chain}")
     if file.language.family != "go":
         # Only JavaScript commonly keeps plain functions in objects.
         on_object = "." in call.chain and not all(map(is_name, call.chain.split(".")[1:-1]))

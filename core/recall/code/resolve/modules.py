@@ -15,6 +15,8 @@ from recall.text.paths import holds, join, normal
 _GO_MODULE = re.compile(r'^module\s+"?([^\s"]+)', re.MULTILINE)
 _CRATE = re.compile(r'^\[package\][^\[]*?^name\s*=\s*"([\w-]+)"', re.MULTILINE)
 _RUST_PROGRAM = re.compile(r"(?:^|/)(?:main|(?:tests|examples|benches|src/bin)/[^/]+)\.rs$")
+_SHELL_FOLDER = re.compile(r"^.*[$)}][^/]*/")
+"""The start of `$DIR/lib.sh` or `$(dirname "$0")/lib.sh`, which only running it would tell."""
 _PYTHON_FILES = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 _PYTHON_PROJECTS = ("pyproject.toml", "setup.py", "setup.cfg")
 _RUST_ROOTS = ("lib.rs", "main.rs")
@@ -70,6 +72,12 @@ class Modules:
                 return self._included(name, folder)
             case "ruby":
                 return self._included(name.removesuffix(".rb") + ".rb", folder)
+            case "lua":
+                stem = name.replace(".", "/")
+                found = self._included(f"{stem}.lua", "")
+                return self._included(f"{stem}/init.lua", "") if found == OUTSIDE else found
+            case "shell":
+                return self._included(_SHELL_FOLDER.sub("", name), folder)
         return namespace(name)
 
     def _python(self, name: str, folder: str) -> Value | None:

@@ -4,7 +4,16 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
-from recall.code.outline import CALLABLES, EXPORTED, TOP, TYPES, WILDCARD, DefinitionKind, Import
+from recall.code.outline import (
+    CALLABLES,
+    EXPORTED,
+    TOP,
+    TYPES,
+    WILDCARD,
+    DefinitionKind,
+    Import,
+    last_step,
+)
 from recall.code.resolve.modules import Modules
 from recall.code.resolve.script_modules import upwards
 from recall.code.resolve.symbols import OutlinedFile, OutlinedFiles, Symbol
@@ -13,7 +22,7 @@ from recall.text.paths import join
 
 _TYPE_PARAMETER = re.compile(r"[A-Z]\d?|T[A-Z]\w*")
 _GLOBAL_USINGS = ("GlobalUsings.cs", "Usings.cs", "Properties/GlobalUsings.cs")
-_NAMESPACED = frozenset({"java", "csharp", "php", "c"})
+_NAMESPACED = frozenset({"java", "csharp", "php", "c", "swift", "elixir"})
 
 
 class Evaluator(Protocol):
@@ -47,13 +56,22 @@ class Names:
             found = self._own(file, f"{EXPORTED}.{name}", calls) or self._own(file, name, calls)
             if family == "rust" and name == "super":
                 found = self._modules.rust_root(name, file)
+            if family == "lua":
+                found = self._in_returned_table(file, name, calls) or found
             found = found or self._from_wildcards(file, name, calls)
             self._evaluator.leave(key)
         if not found and file and family == "script" and name == "default":
             return module(place)  # What CommonJS exports is the default.
         return found or self._modules.child(place, name, family)
 
+    def _in_returned_table(self, file: OutlinedFile, name: str, calls: bool) -> Value | None:
+        """A Lua module is the table that its file returns."""
+        table = self._own(file, f"{EXPORTED}.default", False)
+        return table and self._evaluator.member(table, name, file, calls)
+
     def in_namespace(self, space: str, name: str, asker: OutlinedFile) -> Value | None:
+        if asker.language.family == "elixir":
+            return self.constant(f"{space}.{name}".lstrip("."), asker)
         files = [f for f in self._files.defining(name, asker) if f.outline.namespace == space]
         if asker.language.family == "c":
             return None if not space else self._with_body(_single(_bodies(files, name), name))
@@ -145,7 +163,7 @@ class Names:
         return None
 
     def constant(self, qualified: str, asker: OutlinedFile) -> Value | None:
-        """Ruby's constants are global, and a class that several files open is one class."""
+        """Ruby's constants and Elixir's modules are global. A reopened class is one class."""
         for file in self._files.defining(qualified.rpartition(".")[2], asker):
             if symbol := best(file.named(qualified), False):
                 return definition(symbol)
@@ -178,9 +196,10 @@ class Names:
             return namespace(name)
         # Where files share names only by importing them, this one is built in.
         is_closed = family in ("python", "script") and bool(file.outline.imports)
-        if is_closed and WILDCARD not in file.aliases:
+        # Nuxt imports names into a component unasked.
+        if is_closed and WILDCARD not in file.aliases and file.language.name != "vue":
             return OUTSIDE
-        return None if any(self._files.defining(name, file)) else OUTSIDE
+        return None if any(self._files.defining(last_step(name), file)) else OUTSIDE
 
     def _with_body(self, value: Value | None) -> Value | None:
         if value and value.symbol:

@@ -13,6 +13,7 @@ MAX_DEPTH = 60
 """How many look-ups may wait on each other; well within Python's recursion limit."""
 
 _DATA = (DefinitionKind.VARIABLE, DefinitionKind.FIELD, DefinitionKind.ALIAS)
+_CONFORMS_APART = ("rust", "go", "swift")
 _TAKE_ONE = frozenset({"get", "pop", "find", "at", "shift", "unwrap", "expect", "orElseThrow"})
 _KEEP_ALL = frozenset({"values", "iter", "iter_mut", "as_ref", "filter", "slice", "copy"})
 
@@ -37,6 +38,9 @@ class Resolver:
 
     def callee(self, file: OutlinedFile, call: OutlineCall) -> Value | None:
         """What a call reaches: a definition, OUTSIDE, or None if that is unknown."""
+        if file.language.family == "shell" and is_name(call.chain):
+            # `log::info` is one name, and no member of `log`.
+            return self.names.in_file(file, call.chain, True)
         value = self._callable(self.evaluate(file, call.owner, call.chain, True), file)
         if value and value.shape is Shape.SUPER and value.symbol:
             bases = self.bases(value.symbol)
@@ -83,6 +87,9 @@ class Resolver:
         if value.symbol is None:
             return Value(Shape.OUTSIDE, place=name, inner=value)
         holder = value.symbol
+        if file.language.family == "elixir" and name[:1].isupper():
+            # `Shop.Cart` is a module of its own, whether or not there is a module `Shop`.
+            return self.member(namespace(holder.qualified).through(value.via), name, file, calls)
         if holder.kind in _DATA or holder.kind is DefinitionKind.PROPERTY:
             if own := best(holder.file.named(f"{holder.qualified}.{name}"), calls):
                 return definition(own, value.via)
@@ -96,7 +103,7 @@ class Resolver:
         if found := best(holder.file.named(qualified), calls):
             return self.names.body_of(found)
         family = holder.file.language.family
-        if family not in ("go", "rust", "ruby", "csharp"):
+        if family not in ("go", "rust", "ruby", "csharp", "swift", "java"):
             return None
         # In these languages a type's methods may be spread over files.
         files = self.files.defining(
@@ -148,7 +155,7 @@ class Resolver:
     def declared_interfaces(self, symbol: Symbol) -> Iterator[Symbol]:
         """The traits or interfaces that a separate declaration gives a type."""
         family = symbol.file.language.family
-        paths = self.files.using(symbol.name, symbol.file) if family in ("rust", "go") else []
+        paths = self.files.using(symbol.name, symbol.file) if family in _CONFORMS_APART else []
         for file in filter(None, map(self.files.get, paths)):
             for other in file.subtypes:
                 is_ours = other.kind is DefinitionKind.IMPL and other.name == symbol.name
@@ -162,7 +169,7 @@ class Resolver:
         if not self.enter(symbol):
             return [symbol]
         bases, family = self.bases(symbol), symbol.file.language.family
-        if family == "rust":
+        if family in ("rust", "swift"):
             bases += self.declared_interfaces(symbol)
         if family in ("ruby", "php"):  # Mixins and traits come before the superclass.
             bases.reverse()
@@ -225,7 +232,8 @@ class Resolver:
         implicit = file.language.implicit_self
         for around in file.around(owner):
             holder: Symbol | None = around
-            if implicit and around.kind in CALLABLES and not around.parent:
+            is_apart = around.kind in CALLABLES and not around.parent
+            if implicit and (is_apart or around.kind is DefinitionKind.IMPL):
                 holder = self.holder(around)
             if holder and (
                 holder.kind is DefinitionKind.MODULE or (implicit and holder.kind in TYPES)
@@ -335,7 +343,7 @@ class Resolver:
         return next((definition(symbol) for symbol in around if symbol), None)
 
     def _is_part(self, symbol: Symbol, holder: Symbol) -> bool:
-        if holder.file.language.family == "rust":
+        if holder.file.language.family in ("rust", "java"):
             return self.holder(symbol) == holder
         return symbol.file.outline.namespace == holder.file.outline.namespace
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from recall.code.resolve.symbols import Index
 from recall.code.resolve.values import OUTSIDE, Value, module
-from recall.text.paths import join, normal
+from recall.text.paths import holds, join, normal
 
 MAX_EXTENDS = 8
 
@@ -30,6 +30,8 @@ class ScriptModules:
         if specifier.startswith("."):
             return self._first([join(folder, specifier)])
         found = self._first(self._mapped(specifier, folder)) or self._in_workspace(specifier)
+        if not found and holds("$lib", specifier):  # SvelteKit declares it in a generated file.
+            found = self._first([join(home, f"src/{specifier[1:]}") for home in upwards(folder)])
         # These start no package's name, so they are a bundler's alias for something in here.
         return found or (None if specifier.startswith(("@/", "~", "#", "$", "/")) else OUTSIDE)
 
@@ -37,7 +39,7 @@ class ScriptModules:
         for stem in map(normal, stems):
             bare = _SUFFIX.sub("", stem)
             # TypeScript imports `./a.js` to mean `a.ts`.
-            files = [stem] if bare != stem else []
+            files = [stem] if bare != stem or stem.endswith((".vue", ".svelte")) else []
             files += (base + end for base in (bare, join(stem, "index")) for end in _SUFFIXES)
             if path := next((file for file in files if file in self._index), None):
                 return module(path)

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Protocol
 
-from recall.code.languages import LANGUAGES, language_for
+from recall.code.languages import LANGUAGES, has_no_suffix, language_for
 from recall.code.outline import (
     CALLABLES,
     TOP,
@@ -191,4 +191,10 @@ class OutlinedFiles:
 
 def in_family_of(paths: Sequence[str], like: OutlinedFile) -> list[str]:
     family = like.language.family
-    return [path for path in paths if (found := language_for(path)) and found.family == family]
+    return [path for path in paths if _family_of(path) == family]
+
+
+def _family_of(path: str) -> str | None:
+    """Of a file that has an outline. Only a shell script can have one without a suffix."""
+    language = LANGUAGES["shell"] if has_no_suffix(path) else language_for(path)
+    return language.family if language else None
