@@ -20,6 +20,7 @@ from recall.model.errors import InputError
 from recall.model.kinds import FILE_PREFIX
 from recall.model.task import LineRange, Task, distinct
 from recall.project import git
+from recall.project.ignore_files import IgnoreFiles
 from recall.project.mentioned_files import task_mentions
 from recall.project.reader import Reader
 from recall.text import paths, words
@@ -232,6 +233,8 @@ def _is_our_output(reader: Reader, path: str) -> bool:
 
 def _unindexed(reader: Reader, path: str, reason: str | None) -> tuple[str, str]:
     """A person may still pin an ignored or vendored file; never a key."""
+    if IgnoreFiles(reader).hiding(path):
+        return "", left_out.LeftOutReason.HIDDEN
     pinnable = (None, left_out.LeftOutReason.VENDORED, left_out.LeftOutReason.GENERATED)
     place = reader.project.root / path
     if reason not in pinnable or place.is_symlink():

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from recall.model import artifacts
 from recall.model.errors import InputError
-from recall.project import git
+from recall.project import git, submodules
 from recall.project.layout import STATE_FOLDER, Project
 
 MAX_WITHOUT_GIT = 50_000
@@ -46,17 +46,30 @@ def list_files(project: Project) -> Listing:
         stamps, folders, untracked, rest = {}, {}, [], _walk(project)
     else:
         rest = untracked
+    inner = list(_in_submodules(project, stamps))
     rest = without_our_output(project, rest)
     stamps.update(stamps_of(project.root, rest))
+    stamps.update(inner)
     listing = Listing(sorted(stamps))
     listing.stamps = array("q", map(stamps.__getitem__, listing))
-    listing.folders = folders | _folders(project, rest)
+    listing.folders = folders | _folders(project, [*rest, *(name for name, _ in inner)])
     listing.untracked = untracked
     return listing
 
 
+def _in_submodules(project: Project, tracked: dict[str, int]) -> Iterator[tuple[str, int]]:
+    """Their files, each with its stamp. A submodule itself stays listed, as git lists it."""
+    for folder in (name for name, stamp in tracked.items() if stamp == NOT_A_FILE):
+        if inner := submodules.inner_project(project, folder):
+            files = list_files(inner)
+            yield from zip((f"{folder}/{name}" for name in files), files.stamps, strict=True)
+
+
 def changed_files(project: Project, untracked: Sequence[str] | None = None) -> tuple[str, ...]:
-    """Staged, unstaged and new files. Finding the new ones is slow, so a caller may give them."""
+    """Staged, unstaged and new files, those of submodules too.
+
+    Finding the new ones is slow, so a caller may give them.
+    """
     changed = git.changed_files(project)
     if untracked is None:
         untracked = git.untracked_files(project)
@@ -64,7 +77,12 @@ def changed_files(project: Project, untracked: Sequence[str] | None = None) -> t
         raise InputError(
             "git cannot list the changed files here", hint="Name the files, or run `git init`."
         )
-    return tuple(without_our_output(project, sorted({*changed, *untracked})))
+    names = {*changed, *untracked}
+    for folder, inner in submodules.checked_out(project).items():
+        if (moved := submodules.moved_files(project, folder, inner)) is not None:
+            names.discard(folder)
+            names.update(f"{folder}/{name}" for name in (*moved, *changed_files(inner)))
+    return tuple(without_our_output(project, sorted(names)))
 
 
 def stamps_of(folder: Path, names: Iterable[str]) -> Iterator[tuple[str, int]]:

@@ -8,9 +8,10 @@ from msgspec import Struct
 from recall.formats.review_report import ChangedFile, FileStatus
 from recall.handoff.read import StoredHandoff
 from recall.model.errors import InputError
-from recall.project import file_list, git, git_log
+from recall.project import file_list, git
 from recall.project.git_log import TreeEntry, is_blob
 from recall.project.layout import ABSENT
+from recall.project.submodules import whole_tree
 from recall.project.working_tree import HASH, WorkingTree
 from recall.review.file_versions import Delta
 from recall.review.renames import with_renames
@@ -71,7 +72,7 @@ class WorkingTreeDiff:
         self._stored, self._starting_point = stored, starting_point
         self._disk = WorkingTree(project)
         head = git.commit(project)
-        self._head = (git_log.tree(project, head) if head else None) or {}
+        self._head = (whole_tree(project, head) if head else None) or {}
         self._uncommitted = set(file_list.changed_files(project))
 
     def deltas(self, commits: Commits) -> Iterator[Delta]:
@@ -80,7 +81,7 @@ class WorkingTreeDiff:
         committed = {name for name in then.keys() | head.keys() if then.get(name) != head.get(name)}
         start = dict(then)
         if commits.own_files is not None:
-            taken_in = git_log.tree(project, commits.arrived[0]) if commits.arrived else None
+            taken_in = whole_tree(project, commits.arrived[0]) if commits.arrived else None
             own = set(commits.own_files)
             if taken_in and not commits.diverged:
                 # No commit's own changes explain these, so they were made while merging.

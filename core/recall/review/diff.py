@@ -4,10 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
+from recall.code.index.left_out import LeftOutReason
 from recall.code.search.naming import family
 from recall.formats.review_report import FileStatus
 from recall.handoff.read import StoredHandoff
 from recall.project import git_log
+from recall.project.ignore_files import IgnoreFiles
+from recall.project.reader import Reader
 from recall.review.file_versions import Delta, FileVersions, read_versions, why_not_diffed
 from recall.review.hunks import MAX_COMPARED_LINES, unified_lines
 from recall.text.markdown import code, fence
@@ -28,13 +31,16 @@ def diff_blocks(stored: StoredHandoff, deltas: Sequence[Delta]) -> Iterator[str]
         deltas, key=lambda d: (not stored.in_scope(d.file.path), not family(d.file.path))
     )
     staged = cache(lambda: git_log.staged(stored.project))
-    room, shown = MAX_DIFF, 0
+    room, shown, ignore_files = MAX_DIFF, 0, IgnoreFiles(Reader(stored.project))
     for delta, versions in read_versions(stored.project, ordered[:MAX_DIFFED]):
         if room < _MIN_USEFUL:
             break
         shown += 1
         file = delta.file
         yield f"### {code(mask(str(file)))}"
+        if any(map(ignore_files.hiding, file.paths)):
+            yield f"Not shown: {LeftOutReason.HIDDEN}."
+            continue
         is_same = versions.before == versions.after and not versions.why_not_shown
         if delta.dirty_as and is_same and file.status is not FileStatus.RENAMED:
             yield "The edits that were uncommitted at hand-off are gone."

@@ -13,6 +13,7 @@ from recall.project.decoding import decode_text
 from recall.project.git_diff import SUBMODULE
 from recall.project.git_log import TreeEntry
 from recall.project.layout import Project
+from recall.project.submodules import with_all_submodules
 from recall.project.working_tree import WorkingTree
 from recall.text import notebooks
 
@@ -45,12 +46,16 @@ def read_versions(
     project: Project, deltas: Sequence[Delta]
 ) -> Iterator[tuple[Delta, FileVersions]]:
     """Each delta with its texts. They are read in batches, so a caller can stop early."""
-    disk = WorkingTree(project)
+    disk, repositories = WorkingTree(project), list(with_all_submodules(project))
     for first in range(0, len(deltas), _BATCH):
         batch = deltas[first : first + _BATCH]
         ids = {entry.id for delta in batch for entry in (delta.old, delta.new) if entry}
-        sizes = git_log.blob_sizes(project, ids)
-        blobs = git_log.blobs(project, (i for i, n in sizes.items() if n <= left_out.MAX_SIZE))
+        sizes: dict[str, int] = {}
+        blobs: dict[str, bytes] = {}
+        for repository in repositories:
+            found = git_log.blob_sizes(repository, ids - sizes.keys())
+            sizes |= found
+            blobs |= git_log.blobs(repository, (i for i in found if found[i] <= left_out.MAX_SIZE))
         for delta in batch:
             yield delta, _versions(delta, blobs, sizes, disk)
 

@@ -13,6 +13,7 @@ from recall.model import artifacts
 from recall.project import git, git_log
 from recall.project.git_log import TreeEntry
 from recall.project.layout import Project
+from recall.project.submodules import whole_tree
 
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _MADE_HERE = re.compile(r"(?:commit|cherry-pick|revert|am)\b|.*: Merge made by")
@@ -67,7 +68,7 @@ def find_starting_point(stored: StoredHandoff) -> StartingPoint | None:
         notes.append(_ASSUMED)
     if not commit and state.branch:
         return StartingPoint(time, None, {}, dirty, tuple(notes))
-    if _COMMIT.fullmatch(commit) and (tree := git_log.tree(project, commit)) is not None:
+    if _COMMIT.fullmatch(commit) and (tree := whole_tree(project, commit)) is not None:
         return StartingPoint(time, commit, tree, dirty, tuple(notes))
     # What replaced a lost commit within the hand-off's second may hold the work.
     latest = int(time) - 1 if commit else int(time)
@@ -78,7 +79,7 @@ def find_starting_point(stored: StoredHandoff) -> StartingPoint | None:
         notes.append(
             f"git no longer has the hand-off's commit, so the comparison starts at {start}."
         )
-    tree = git_log.tree(project, nearest) if nearest else None
+    tree = whole_tree(project, nearest) if nearest else None
     return StartingPoint(time, nearest, tree or {}, dirty, tuple(notes))
 
 

@@ -14,6 +14,7 @@ MAX_STRAY_ZEROS = 4
 
 class LeftOutReason(StrEnum):
     SECRET = "a key or environment file"
+    HIDDEN = "kept from agents by an ignore file"
     GUIDANCE = "instructions, rules or decisions, not code"
     VENDORED = "vendored"
     GENERATED = "generated"

@@ -11,6 +11,7 @@ from recall.code.index.left_out import LeftOutReason, size_limit, too_large
 from recall.code.index.manifest import PENDING, code_of
 from recall.project import file_list
 from recall.project.decoding import decode_text
+from recall.project.ignore_files import IgnoreFiles
 from recall.project.reader import Reader
 from recall.text import paths
 
@@ -35,6 +36,10 @@ def stamps(reader: Reader, without: Sequence[str]) -> "array[int]":
             found[number] = code_of(reason)
     for number in _decision_records(reader):
         found[number] = code_of(LeftOutReason.GUIDANCE)
+    if ignore_files := IgnoreFiles(reader):
+        for number, name in enumerate(names):
+            if ignore_files.hiding(name):
+                found[number] = code_of(LeftOutReason.HIDDEN)
     return found
 
 
