@@ -57,6 +57,8 @@ class Event(Struct, kw_only=True, omit_defaults=True):
     """Those read, edited or loaded. For added text, the code files that it names."""
     rules: tuple[str, ...] = ()
     """The items that were given whole, or the rules that objected. Empty if only `text` tells."""
+    shortened: tuple[str, ...] = ()
+    """The items of which only some lines were given."""
     tokens: int = 0
     exit: int | None = None
     is_cut: bool = False

@@ -17,6 +17,7 @@ from recall.model import artifacts
 from recall.model.errors import InputError
 from recall.model.observed import Delivered
 from recall.model.task import AGENTS
+from recall.pipeline.render.trimmed import TRIMMED_OPENING, points_to
 from recall.project.layout import Project
 from recall.project.reader import Reader
 
@@ -79,7 +80,13 @@ class Deliveries:
         if doubt := next(self._doubts(rule, subagent, last_edit), ""):
             return Delivery(Delivered.UNKNOWN, doubt)
         note = "a subagent edited without it" if subagent else ""
+        if self._was_pointed_to(rule, subagent, last_edit):
+            note = "recall trimmed it to a pointer, which the agent did not follow"
         return Delivery(Delivered.LATE if how else Delivered.NEVER, note)
+
+    def _was_pointed_to(self, rule: Rule, subagent: str, last_edit: int) -> bool:
+        earlier = (each for each in self._sources.get(subagent, ()) if each.position < last_edit)
+        return any(points_to(each.text, file) for each in earlier for file in rule.files)
 
     def _first_arrival(
         self, rule: Rule, subagent: str, is_newer: bool
@@ -113,7 +120,9 @@ class Deliveries:
         if _only_names_task(event) and not self._briefings[event.task]:
             yield f"the briefing of the task {event.task} is gone"
         is_briefing = event.task or event.kind is StepKind.ADDED
-        if is_briefing and not event.rules and rule.is_named_in(source.text):
+        given = source.text.partition(TRIMMED_OPENING)[0]
+        is_shortened = not rule.ids.isdisjoint(event.shortened)
+        if is_shortened or (is_briefing and not event.rules and rule.is_named_in(given)):
             yield "recall gave a shortened or an earlier text of it"
         if event.kind is StepKind.LOADED and not event.files and self._agent in rule.item.loaded_by:
             yield f"{self._title} loaded another text of its file"

@@ -9,6 +9,7 @@ from recall.activity.account import Account, Change, Event, TurnResult
 from recall.activity.handoff_mentions import task_carried, task_named
 from recall.activity.model import StepKind
 from recall.conversations import record as stored
+from recall.model.briefing import IN_PART
 from recall.model.kinds import Section
 from recall.project.layout import ABSENT
 from recall.text.phrases import count
@@ -27,6 +28,7 @@ class _GivenItem(Struct):
 
 class _GivenDecision(Struct):
     item: _GivenItem
+    brief: str = ""
     short_form: str | None = None
 
 
@@ -129,6 +131,7 @@ def _given(line: stored.Gave) -> Event:
         files=tuple(dict.fromkeys(item.file for item in code if item.file)),
         # A short form is a pointer to the text, which is not the text.
         rules=tuple(each.item.id for each in decisions if each.short_form is None),
+        shortened=tuple(d.item.id for d in decisions if d.brief.startswith(IN_PART)),
         task="" if line.items else task_carried(line.text),
     )
 

@@ -120,6 +120,7 @@ def _best_of(ours: Event, theirs: Event) -> Event:
         at=theirs.at or ours.at,
         files=ours.files or theirs.files,
         rules=ours.rules,
+        shortened=ours.shortened,
         exit=ours.exit if theirs.exit is None else theirs.exit,
         change=change,
         task=ours.task or theirs.task,

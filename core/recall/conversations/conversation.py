@@ -49,6 +49,13 @@ class Conversation:
     def add_offered(self, keys: Iterable[str]) -> None:
         self._keys.update(f"offered {key}" for key in keys)
 
+    def has_pointer(self, file: str) -> bool:
+        """Whether it was told that sections of this instruction file are left out."""
+        return f"pointer {file}" in self._keys
+
+    def add_pointers(self, files: Iterable[str]) -> None:
+        self._keys.update(f"pointer {file}" for file in files)
+
     def was_quoted(self, item_id: str) -> bool:
         """Whether a denial has quoted the rule."""
         return f"quoted {item_id}" in self._keys

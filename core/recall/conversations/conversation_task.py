@@ -137,7 +137,7 @@ def _covering(briefing: Briefing, ids: frozenset[str]) -> Iterator[Decision]:
         if decision.item.id in ids or decision.item.whole_id in ids:
             if decision.selected:
                 yield replace(decision, short_form=None)
-            elif decision.reason is Reason.OVER_BUDGET:
+            elif decision.reason in (Reason.OVER_BUDGET, Reason.TRIMMED):
                 why = "it covers a file that the agent edited"
                 yield replace(decision, reason=Reason.SCOPE_OVERLAP, brief="edited", why=why)
 

@@ -53,7 +53,11 @@ def give_rules(
         conversation.add_offered(rule.key for rule in offered)
         return Given(problem=f"No rule was given: {one_line(mask(str(error)), 900)}")
     held_back = {d.item.whole_id for d in briefing.selected() if not wanted(d.item)}
-    decisions = tuple(d for d in briefing.decisions if not d.selected or wanted(d.item))
+    decisions = tuple(
+        d
+        for d in briefing.decisions
+        if wanted(d.item) or not (d.selected or d.reason is Reason.TRIMMED)
+    )
     before = {decision.item.id for decision in decisions if decision.selected}
     briefing, body = only_new(
         replace(briefing, decisions=decisions), hook.host, conversation, used, touched

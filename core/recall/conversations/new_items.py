@@ -7,13 +7,16 @@ from recall.conversations.addendum import addendum, files_note
 from recall.conversations.conversation import Conversation
 from recall.conversations.hosts import MAX_HOOK_BYTES, Host
 from recall.formats.page import EMPTY_PAGE, Entry
-from recall.model.briefing import Briefing, Decision, Reason
+from recall.model.briefing import IN_PART, Briefing, Decision, Reason
 from recall.model.kinds import Section
 from recall.model.task import Task
 from recall.pipeline.render.page import entry
+from recall.pipeline.render.trimmed import trimmed_note
 from recall.text.canonical import json_size
+from recall.text.secrets import mask
 
 _MAX_NOTE_BYTES = 500
+_MAX_POINTER_BYTES = 900
 _MAX_BODY_BYTES = MAX_HOOK_BYTES - _MAX_NOTE_BYTES - 400
 
 
@@ -39,7 +42,11 @@ def only_new(
             entries.append(shown)
         decisions[shown.id] = decision
     nearness = {each.id: decisions[each.id].nearness for each in entries}
-    part = addendum(replace(EMPTY_PAGE, entries=tuple(entries)), _MAX_BODY_BYTES - used, nearness)
+    trimmed = _lacked_and_trimmed(briefing, host, conversation, touched)
+    notes = (mask(trimmed_note([*briefing.selected(), *trimmed], most)) for most in (12, 4, 1))
+    pointers = next((note for note in notes if json_size(note) <= _MAX_POINTER_BYTES), "")
+    room = _MAX_BODY_BYTES - used - json_size(pointers)
+    part = addendum(replace(EMPTY_PAGE, entries=tuple(entries)), room, nearness)
     for each in part.entries:
         conversation.add(each, whole=decisions[each.id].short_form is None)
     for each in part.left_out:
@@ -49,7 +56,24 @@ def only_new(
     cut = [d for d in decisions.values() if d.reason is Reason.OVER_BUDGET or d.item.id in no_room]
     rules = [d.item.source.file for d in cut if not d.item.is_code]
     body = f"{part.text}\n\n{files_note(rules, _MAX_NOTE_BYTES)}".rstrip() if part.text else ""
+    if body and pointers:
+        body += f"\n\n{pointers}"
+        conversation.add_pointers(d.item.source.file for d in trimmed)
     return replace(briefing, decisions=tuple(decisions.values())), body
+
+
+def _lacked_and_trimmed(
+    briefing: Briefing, host: Host, conversation: Conversation, touched: bool
+) -> list[Decision]:
+    """The trimmed sections that the agent has neither as text nor as a pointer."""
+    return [
+        d
+        for d in briefing.decisions
+        if d.reason is Reason.TRIMMED
+        and not conversation.has_pointer(d.item.source.file)
+        and not conversation.has(entry(d))
+        and not (touched and host.agent in d.item.loaded_on_touch)
+    ]
 
 
 def _readable_in(host: Host, decision: Decision) -> Decision:
@@ -63,7 +87,7 @@ def _short_enough(decision: Decision, briefing: Briefing) -> tuple[Decision, Ent
     for short_form in (decision.short_form, *decision.item.shorter, ""):
         form = replace(decision, short_form=short_form)
         shown = entry(form, briefing.tallies.get(decision.item.id))
-        if json_size(shown.text + shown.lead) < _MAX_BODY_BYTES - 1000:
+        if json_size(shown.text + shown.lead) < _MAX_BODY_BYTES - _MAX_POINTER_BYTES - 1000:
             break
     return form, shown
 
@@ -72,7 +96,10 @@ def _why_agent_has(
     decision: Decision, shown: Entry, task: Task, host: Host, conversation: Conversation
 ) -> str:
     file = decision.item.source.file
-    if conversation.has(shown):
+    is_part = decision.brief.startswith(IN_PART)
+    if conversation.has(shown) or (
+        is_part and conversation.has(entry(replace(decision, short_form=None)))
+    ):
         return "the conversation was given it before"
     if host.lists_skill(file):
         return f"{host.title} lists that skill by itself"

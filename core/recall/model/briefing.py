@@ -36,7 +36,20 @@ class Reason(StrEnum):
     COVERED = "covered_by_active_guidance"
     LOADED_BY_AGENT = "loaded_by_agent"
     OVER_BUDGET = "over_budget"
+    TRIMMED = "trimmed"
 
+
+class Trim(StrEnum):
+    """Why the briefing only points to a section. It is the `brief` of a trimmed item's decision."""
+
+    OVERVIEW = "an overview"
+    OTHER_TOPIC = "on another topic"
+    REPEAT = "repeats another section"
+    NO_ROOM = "no room"
+
+
+IN_PART = "in part; "
+"""Starts the `brief` of a section of which trimming has kept some lines."""
 
 _SELECTING = frozenset(
     {

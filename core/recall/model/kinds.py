@@ -83,6 +83,10 @@ class Kind:
     """Whether it only suggests its source file, which is not in the task's scope."""
     preferred_copy: bool = False
     """Whether its text is the one to keep, whole, where other files repeat it."""
+    trimmable: bool = False
+    """Whether a long file of this kind is trimmed to its directives and the task's topic."""
+    for_all_topics: bool = False
+    """Whether it is a file such as AGENTS.md, and not one of a folder with a file a topic."""
 
     @property
     def is_rule(self) -> bool:

@@ -9,6 +9,8 @@ from recall.text.secrets import mask, mask_all
 
 INLINE = "inline"
 DEFAULT_BUDGET = 16_000
+DEFAULT_ALWAYS_ON = 3_000
+"""The tokens that text which applies to every task may take."""
 AGENTS = ("claude", "cline", "codex", "copilot", "cursor", "gemini", "kiro", "opencode", "windsurf")
 
 ArgumentValue = bool | int | str

@@ -54,7 +54,11 @@ def decide(workspace: Workspace, results: tuple[SourceResult, ...]) -> Briefing:
     prepared = _prepared_task(workspace)
     standing = replace(prepared.task, drops=tuple(name for name in task.drops if name not in stale))
     selection = select(
-        items, replace(prepared, task=standing), php_shapes.task_fact(task).contender, counter
+        items,
+        replace(prepared, task=standing),
+        php_shapes.task_fact(task).contender,
+        counter,
+        workspace.settings.always_on,
     )
     found = [*reader.diagnostics, *_item_diagnostics(selection.decisions), *_near_tags(task, items)]
     found += _near_files(new_files, reader)

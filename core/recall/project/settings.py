@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from msgspec import Struct
 
 from recall.model.errors import Diagnostic, InputError, Location
-from recall.model.task import AGENTS
+from recall.model.task import AGENTS, DEFAULT_ALWAYS_ON
 from recall.project.decoding import TextFile, line_of, parse_toml
 from recall.project.layout import LEARNING_ROOT, Project
 from recall.project.reader import Reader
@@ -35,6 +35,7 @@ class Settings:
 
     schema_version: Version = "1.0"
     budget: Annotated[int | None, whole_number(1)] = None
+    always_on: Annotated[int, whole_number(0)] = DEFAULT_ALWAYS_ON
     agent: Annotated[str | None, one_of(AGENTS)] = None
     code: Flag = True
     guard: Annotated[str, one_of(("deny", "warn", "off"))] = "deny"

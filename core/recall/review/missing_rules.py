@@ -17,6 +17,7 @@ _NOT_LACKING = (
     Reason.SUPERSEDED,
     Reason.DROPPED,
     Reason.OVER_BUDGET,
+    Reason.TRIMMED,
 )
 """The agent had the text another way or was sent to its file, or a person ruled it out."""
 

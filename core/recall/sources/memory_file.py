@@ -11,7 +11,14 @@ from recall.project.decoding import TextFile
 from recall.sources.sections import text_key, with_sections
 from recall.sources.workspace import Workspace
 
-MEMORY = Kind("memory", "repository_memory", judged=True, preferred_copy=True)
+MEMORY = Kind(
+    "memory",
+    "repository_memory",
+    judged=True,
+    preferred_copy=True,
+    trimmable=True,
+    for_all_topics=True,
+)
 FILE = "MEMORY.md"
 
 

@@ -14,6 +14,7 @@ from core.transcripts.host_sessions import (
     store_codex,
 )
 from core.transcripts.sessions import rollout
+from long_rules import LONG_RULES
 from recall.api.activity import list_conversations
 
 EDIT = ("src/a.ts", "a = 1", "a = 2")
@@ -225,3 +226,20 @@ def test_a_file_that_never_arrived_counts_once_and_a_torn_record_is_marked(web):
     with open(session.path, "a") as file:
         file.write('{"type": "attachment", "attach\n')
     assert "record incomplete" in web.run("activity").out
+
+
+def test_a_rule_that_was_trimmed_to_a_pointer_was_not_delivered(shop):
+    shop.write(".cursorrules", LONG_RULES)
+    shop.commit()
+    session = Session(shop, hooks=True).start().prompt("Cap each refund at its invoice")
+    session.read("src/a.ts").edit(*EDIT)
+    assert session.rule(".cursorrules#refunds").delivered == "recall"
+    assert session.rule(".cursorrules#deployment").delivered == "unknown"
+    pointed = session.rule(".cursorrules#shipping")
+    assert pointed.delivered == "never"
+    assert (
+        pointed.delivered_note == "recall trimmed it to a pointer, which the agent did not follow"
+    )
+    session = Session(shop, "two", hooks=True).start().prompt("Cap each refund at its invoice")
+    session.read(".cursorrules").edit("src/a.ts", "a = 2", "a = 3")
+    assert session.rule(".cursorrules#shipping").delivered == "read"

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from long_rules import LONG_RULES, SECTIONS
 from recall.api import handoffs
 from recall.conversations import record, rule_set_cache, rule_set_reading
 from recall.handoff.earlier import recorded_start
@@ -221,3 +222,29 @@ def test_a_conversations_task_keeps_its_start_as_it_grows_and_is_recompiled(bill
     assert billing.run("compile", "--task", task.folder.name).status == 0
     last = recorded_start(billing.project, task.folder)
     assert (last.at, last.git) == (first.at, first.git)
+
+
+def test_a_trimmed_section_is_pointed_to_once_and_given_when_a_prompt_turns_to_it(repo, agent_in):
+    repo.write(".cursorrules", LONG_RULES)
+    repo.commit()
+    agent = agent_in(repo).start()
+    first = agent.context("UserPromptSubmit", prompt="Cap each refund at its invoice")
+    assert SECTIONS["Refunds"] in first
+    assert "`.cursorrules` (Overview, Shipping, History" in first
+    assert "Explain Plan" not in first
+    second = agent.context("UserPromptSubmit", prompt="Shipping a parcel costs too much")
+    assert SECTIONS["Shipping"] in second
+    assert "Left out" not in second
+    assert "Friday" not in second
+    assert agent.read("a.py") == ""
+
+
+def test_a_part_of_a_section_does_not_follow_the_whole(repo, agent_in):
+    repo.write(".cursorrules", LONG_RULES)
+    repo.commit()
+    agent = agent_in(repo).start()
+    whole = agent.context("UserPromptSubmit", prompt="The deployment on Friday fails")
+    assert SECTIONS["Deployment"] in whole
+    assert "Friday" not in agent.context(
+        "UserPromptSubmit", prompt="Cap each refund at its invoice"
+    )

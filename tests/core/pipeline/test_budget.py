@@ -127,6 +127,7 @@ def test_one_long_file_leaves_room_for_the_others_and_ends_with_a_pointer(repo):
 
     for name in ("first", "second"):
         repo.write(f".claude/rules/{name}.md", long_file(name))
+    repo.write(".agent-loop/recall.toml", "always_on = 100000\n")
     decisions = repo.decisions(budget=3000)
     for name in ("first", "second"):
         own = [

@@ -79,6 +79,8 @@ def tokens_of(decision: Decision) -> int:
 def _excluded_use(decision: Decision) -> str:
     if decision.reason is Reason.OVER_BUDGET:
         return f"It still holds; the briefing says that {decision.item.source.file} was cut"
+    if decision.reason is Reason.TRIMMED:
+        return f"It still holds; the briefing points to {decision.item.source.file}"
     if decision.reason in (Reason.LOADED_BY_AGENT, Reason.CANONICAL_HOME_LOADED):
         return "It still holds; the agent gets its text another way"
     return f"The agent is not given {decision.item.title} for this task"

@@ -27,6 +27,8 @@ class Layout(Struct, frozen=True):
     introductions: Mapping[Section, str]
     max_files_named: int | None = None
     """A longer list of files is cut, and the rest is counted by folder."""
+    short_explain_plan: bool = False
+    """Whether neighbours with one reason share a line of the plan, and a path is given once."""
 
 
 _INTRODUCTIONS = {
@@ -77,7 +79,13 @@ _FIRST = Layout(
     no_guidance="No guidance from earlier tasks applies. The other sections still hold.",
     introductions=_INTRODUCTIONS,
 )
-_SECOND = structs.replace(_FIRST, max_files_named=24, introductions=_INTRODUCTIONS | {})
+_SECOND = structs.replace(
+    _FIRST,
+    no_guidance="None.",
+    max_files_named=24,
+    short_explain_plan=True,
+    introductions=_INTRODUCTIONS | {},
+)
 
 LAYOUTS = {1: _FIRST, 2: _SECOND}
 _UNNAMED = 1

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from recall.formats.page import Entry, Page
-from recall.model.briefing import Decision, Reason
+from recall.model.briefing import IN_PART, Decision, Reason
 from recall.model.evidence import Tally
 from recall.model.kinds import BudgetRule, Section
 from recall.model.task import Task
+from recall.pipeline.render.trimmed import trimmed_note
 from recall.text.markdown import code
 from recall.text.phrases import count, listing, one_line
 from recall.text.secrets import mask
@@ -77,7 +78,7 @@ def _provenance(decision: Decision) -> str:
     else:
         name = f"{item.id} ({source})"
     # Code and leads give their reason in their own section.
-    why = item.kind.label if item.is_code else decision.brief
+    why = item.kind.label if item.is_code else decision.brief.removeprefix(IN_PART)
     return f"{name}: {why}; {item.use.verb}"
 
 
@@ -91,6 +92,8 @@ def _notes(decisions: Sequence[Decision], task: Task) -> list[str]:
             f"Left out for length, though relevant: {count(cut.total(), 'item')} from "
             f"{listing(files, most)}. Read them there if the work needs it."
         )
+    if trimmed := trimmed_note(decisions, _files_to_name(decisions, task.budget)):
+        notes.append(trimmed)
     notes += (
         f"The constraint {code(d.item.name)} covers this task, but {one_line(d.why)}."
         for d in excluded
@@ -107,7 +110,7 @@ def _notes(decisions: Sequence[Decision], task: Task) -> list[str]:
     if unshown:
         names = [f"{code(d.item.source.file)} ({d.brief})" for d in unshown]
         notes.append(f"Not shown: {listing(names, _files_to_name(decisions, task.budget))}.")
-    if others := len(excluded) - cut.total():
+    if others := sum(d.reason not in (Reason.OVER_BUDGET, Reason.TRIMMED) for d in excluded):
         notes.append(f"{count(others, 'other item')} excluded; selection-report.json says why.")
     return notes
 

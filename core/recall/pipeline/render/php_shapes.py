@@ -109,7 +109,12 @@ def with_facts(briefing: Briefing, settlements: Sequence[Settlement]) -> Briefin
 
 def _keeps_its_fact(decision: Decision) -> bool:
     """An item that is left out only to shorten system.md is still a fact."""
-    spared = decision.reason in (Reason.OVER_BUDGET, Reason.SUPERSEDED, Reason.COVERED)
+    spared = decision.reason in (
+        Reason.OVER_BUDGET,
+        Reason.TRIMMED,
+        Reason.SUPERSEDED,
+        Reason.COVERED,
+    )
     return decision.selected or spared or _is_unrendered_precedent(decision)
 
 

@@ -20,6 +20,7 @@ from recall.text.tokens import estimate_tokens
 _WORST_DIGEST = "a1" * 32
 """No digest comes to more tokens than this one."""
 
+_LINE_RANGE = re.compile(r":\d+-\d+$")
 _BLOCK_START = re.compile(r"^(?=#{1,6}(?: |$)|```|~~~|<)")
 """What would open a heading, a fence or HTML even inside a list item."""
 
@@ -37,7 +38,7 @@ def system_md(page: Page, bundle_digest: str, layout: Layout | None = None) -> s
         blocks.append(f"{layout.targets_label}: {', '.join(map(code, page.targets))}")
     if page.derived_files:
         blocks.append(f"{layout.derived_files_label}: {file_list(page.derived_files, layout)}")
-    bodies = _task_sections(page)
+    bodies = _task_sections(page, layout)
     for section in Section:
         body = bodies.get(section) or list(_blocks(e for e in page.entries if e.section is section))
         if section is Section.GUIDANCE and not body:
@@ -48,15 +49,16 @@ def system_md(page: Page, bundle_digest: str, layout: Layout | None = None) -> s
 
 
 def part_md(page: Page) -> str:
-    """Some of a briefing, to be added to a conversation: no title, and no empty section."""
+    """Some of a briefing, to be added to a conversation: no title, and no empty section.
+
+    It has no explain plan, as the reply that holds it says why it comes and how it may be used.
+    """
     layout, blocks = current_layout(), []
     if page.files:
         blocks.append(f"{layout.files_label}: {file_list(page.files, layout)}")
     if page.targets:
         blocks.append(f"{layout.targets_label}: {', '.join(map(code, page.targets))}")
-    # A lead's section already says how it may be used.
-    explained = tuple(e for e in page.entries if e.provenance and e.section is not Section.LEADS)
-    bodies = _task_sections(replace(page, entries=explained, notes=()))
+    bodies = _task_sections(replace(page, entries=(), notes=()), layout)
     for section in Section:
         body = bodies.get(section) or list(_blocks(e for e in page.entries if e.section is section))
         if body or (section is Section.DISCIPLINE and page.description):
@@ -73,14 +75,15 @@ def entry_weight(entry: Entry) -> int:
     return estimate_tokens("\n\n".join([entry.heading, entry.lead, entry.text, entry.provenance]))
 
 
-def _task_sections(page: Page) -> dict[Section, list[str]]:
+def _task_sections(page: Page, layout: Layout) -> dict[Section, list[str]]:
+    plan = _short_provenance if layout.short_explain_plan else _provenance
     sections = {
         Section.DESCRIPTION: [contained(page.description)],
         Section.CRITERIA: [_bullets(page.acceptance_criteria)],
         Section.ANCHORS: [_bullets(page.behavior_anchors)],
         Section.NON_GOALS: [_bullets(page.non_goals)],
         Section.VALIDATION: [command_list(page.validation) if page.validation else ""],
-        Section.EXPLAIN: [_bullets(_provenance(page.entries)), *page.notes],
+        Section.EXPLAIN: [_bullets(plan(page.entries)), *page.notes],
     }
     return {section: list(filter(None, blocks)) for section, blocks in sections.items()}
 
@@ -96,6 +99,20 @@ def _provenance(entries: Iterable[Entry]) -> Iterator[str]:
     for (file, rest), group in groupby(entries, file_and_reason):
         first, *others = (entry.provenance.partition(": ")[0] for entry in group)
         names = [first, *(name.removeprefix(file) or name for name in others)]
+        yield f"{', '.join(names)}: {rest}"
+
+
+def _short_provenance(entries: Iterable[Entry]) -> Iterator[str]:
+    """Neighbours that are there for one reason share a line, which names each file once."""
+    for rest, group in groupby(entries, lambda entry: entry.provenance.partition(": ")[2]):
+        names, last_file = [], None
+        for entry in group:
+            name = entry.provenance.partition(": ")[0]
+            file = name.rpartition("#")[0] if entry.part_of else _LINE_RANGE.sub("", name)
+            names.append(name.removeprefix(file) or name if file == last_file else name)
+            last_file = file
+        if entry.section is Section.LEADS and len(names) > 1:
+            names = [f"Each file under {Section.LEADS.partition(' (')[0]}"]
         yield f"{', '.join(names)}: {rest}"
 
 

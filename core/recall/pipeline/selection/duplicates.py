@@ -50,10 +50,24 @@ def without_duplicate_sections(decisions: list[Decision]) -> list[Decision]:
     """Files that are near copies of each other share whole sections."""
     # Another copy could be dropped or trimmed, so a hard constraint is the one to keep.
     first = {d.item.duplicate_key: d for d in decisions[::-1] if d.selected and d.item.undroppable}
+    loaded = {
+        part.duplicate_key: part
+        for decision in decisions
+        if decision.reason is Reason.LOADED_BY_AGENT
+        for part in decision.item.parts
+        if part.duplicate_key
+    }
     result = []
     for decision in decisions:
         key, dropped = decision.item.duplicate_key, decision.reason is Reason.DROPPED
         kept = decision
+        if (
+            key in loaded
+            and decision.selected
+            and not (decision.pinned or decision.item.undroppable)
+        ):
+            result.append(_duplicate_of(decision, loaded[key], dropped=False))
+            continue
         if key and (decision.selected or (dropped and decision.applies)):
             kept = first.setdefault(key, decision)
         repeated = kept is not decision and decision.selected and not decision.pinned

@@ -8,7 +8,7 @@ from msgspec import Struct
 from recall.model.briefing import Decision, Reason, covering
 from recall.model.item import FileVersion, Item
 from recall.model.kinds import GUIDANCE_PREFIX, Contender
-from recall.model.task import Task
+from recall.model.task import DEFAULT_ALWAYS_ON, Task
 from recall.pipeline.selection.budget import TokenCounter, fit
 from recall.pipeline.selection.conflicts import require_sound
 from recall.pipeline.selection.duplicates import without_duplicate_sections, without_duplicates
@@ -17,6 +17,7 @@ from recall.pipeline.selection.pointers import with_pointers
 from recall.pipeline.selection.precedence import Settlement, by_precedence
 from recall.pipeline.selection.prepared_task import PreparedTask
 from recall.pipeline.selection.scope import match
+from recall.pipeline.selection.trimming import trim
 
 
 class Selection(Struct, frozen=True):
@@ -30,6 +31,7 @@ def select(
     prepared: PreparedTask,
     task_contender: Contender | None,
     counter: TokenCounter,
+    always_on: int = DEFAULT_ALWAYS_ON,
 ) -> Selection:
     """One decision for each item, or for each of its parts. Raises if the task is blocked."""
     overrides = resolve_overrides(prepared.task, items)
@@ -39,6 +41,7 @@ def select(
     decisions = [part for whole in wholes for part in _overridden(whole, overrides)]
     decisions = with_pointers(without_duplicate_sections(decisions))
     decisions, settlements = by_precedence(decisions, task_contender)
+    decisions = trim(decisions, prepared.task, always_on, overrides.enforcers)
     files = _files_given_whole(decisions)
     while True:
         standing = _with_warnings([_exclude_if_already_in_file(d, files) for d in decisions])

@@ -17,9 +17,10 @@ from recall.text import paths
 from recall.text.markdown import code
 from recall.text.phrases import listing, one_line
 
-RULE = Kind("rule", "instruction_file", judged=True)
-MAIN_RULE = replace(RULE, share=0.3)
+RULE = Kind("rule", "instruction_file", judged=True, trimmable=True)
+MAIN_RULE = replace(RULE, share=0.3, for_all_topics=True)
 """A file such as AGENTS.md. A folder of long, narrower rules must not crowd it out altogether."""
+_MAIN_IMPORT = replace(MAIN_RULE, for_all_topics=False)
 SKILL = Kind("skill", "agent_skill", share=0.08, judged=True)
 PROJECT_INSTRUCTION = Authority("project_instruction", 550, "the repository's own instructions")
 _CONSULT = IntendedUse(
@@ -95,9 +96,11 @@ def _rule(routes: _Routes, pulled_in: list[RuleImport], on_touch: set[str]) -> I
     if imports:
         origins.append(f"imported by {listing(list(dict.fromkeys(str(i.place) for i in imports)))}")
     starts = [*own, *(each.rule for each in imports)]
+    is_main = own and all(each.folder == own[0].folder for each in starts)
+    main_kind = MAIN_RULE if is_main else _MAIN_IMPORT
     item = Item(
         id=f"rule:{document.path}",
-        kind=RULE if all(each.convention.suffixes for each in starts) else MAIN_RULE,
+        kind=RULE if all(each.convention.suffixes for each in starts) else main_kind,
         title=document.path,
         source=Location(document.path),
         scope=tuple(dict.fromkeys(scope)),
