@@ -16,7 +16,7 @@ from recall.activity.rules_today import RulesToday, files_in_scope
 from recall.conversations.rule_set_cache import current_rule_set
 from recall.handoff.read import StoredHandoff
 from recall.model.errors import RecallError
-from recall.model.kinds import Section
+from recall.model.kinds import PIECE_MARK, Section
 from recall.model.observed import Delivered
 from recall.project.layout import Project, without_state
 from recall.project.reader import Reader
@@ -153,6 +153,10 @@ def _loaded_text(event: Event) -> str:
     return "" if event.files else "instruction files"
 
 
+def _file_of(item_id: str) -> str:
+    return item_id.partition(":")[2].partition(PIECE_MARK)[0]
+
+
 def _briefed_files(project: Project, account: Account) -> dict[str, None]:
     """The code files that recall showed or pointed to, in the order in which it did."""
     names: list[str] = []
@@ -164,5 +168,5 @@ def _briefed_files(project: Project, account: Account) -> dict[str, None]:
         leads = (
             (e.id for e in stored.page.entries if e.section is Section.LEADS) if stored.page else ()
         )
-        names += (*stored.task_files, *stored.uses, *(lead.partition(":")[2] for lead in leads))
+        names += (*stored.task_files, *stored.uses, *(_file_of(lead) for lead in leads))
     return dict.fromkeys(names)

@@ -1,81 +1,49 @@
 """All that a briefing takes from the code, gathered while the index is open."""
 
-import math
-from collections import Counter
+import sys
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
+from recall.code.found_code import FoundCode, SearchedTask, find_code
 from recall.code.index import CodeIndex, left_out
-from recall.code.outline import CALLABLES, Definition, DefinitionKind, Outline
 from recall.code.parse import parse
-from recall.code.search import Hit, search, tests_of
+from recall.code.search import tests_of
+from recall.code.search.excerpts import Excerpt, whole_excerpt
+from recall.code.search.pieces import SplitFile
 from recall.code.targets import EditContext, edit_context, outline_text
-from recall.code.targets.context import Slice, SourceText
-from recall.code.targets.lines import SourceLines
+from recall.code.targets.context import Slice
 from recall.code.targets.outlines import listed
 from recall.model import artifacts
 from recall.model.errors import InputError
-from recall.model.kinds import FILE_PREFIX
-from recall.model.task import LineRange, Task, distinct
-from recall.project import git
+from recall.model.kinds import FILE_PREFIX, LEAD_PREFIX, PIECE_MARK
+from recall.model.task import Task, distinct
 from recall.project.ignore_files import IgnoreFiles
 from recall.project.mentioned_files import task_mentions
 from recall.project.reader import Reader
-from recall.text import paths, words
+from recall.text import paths
 from recall.text.secrets import mask
 from recall.text.tokens import estimate_tokens
 
 MAX_FILES = 24
 """How many of a task's files have their code shown."""
 WHOLE_FILE_TOKENS = 700
-MAX_EXCERPTS = 3
-MAX_EXCERPT_LINES = 120
-"""A longer definition is left to the outline."""
-MAX_PLACES = 5
-"""How many of the places that a task points at are shown of one file."""
-_LINES_AROUND = 12
 MAX_TESTS = 2
-MAX_LEADS = 6
-_MIN_LEAD_SHARE = 0.4
-_MIN_EXCERPT_SHARE = 0.5
-"""The least score that is shown, as a share of the best."""
 TOO_MANY = f"only the first {MAX_FILES} task files are shown"
 _UNLISTED = "git ignores it"
-_last_search: dict[object, list[Hit]] = {}
-
-
-class CodeExcerpt(Struct, frozen=True):
-    """A definition that has the task's words, or lines that the task points at."""
-
-    symbol: str
-    line_start: int
-    line_end: int
-    text: str
-    words: tuple[str, ...] = ()
-    pointed_at: LineRange | None = None
 
 
 class FileView(Struct, frozen=True):
-    """What a briefing can show of one file: its text, its outline, or excerpts."""
+    """What a briefing can show of one file: its text or its outline."""
 
     path: str
     text: str = ""
     """Masked. Empty if the file may not be shown."""
     outline: str = ""
-    excerpts: tuple[CodeExcerpt, ...] = ()
     left_out: str = ""
     """Why it is not shown."""
     comes_whole: bool = False
-
-
-class Lead(Struct, frozen=True):
-    """A file that the task does not name, but that search suggests."""
-
-    hit: Hit
-    symbols: tuple[str, ...]
-    """The definitions that its best lines are in."""
 
 
 class Gathered(Struct, frozen=True):
@@ -84,7 +52,9 @@ class Gathered(Struct, frozen=True):
     """Task files and pinned files."""
     tests: tuple[tuple[FileView, str], ...] = ()
     """Each with the task file that it is named after."""
-    leads: tuple[Lead, ...] = ()
+    found: FoundCode = FoundCode()
+    named_excerpts: tuple[Excerpt, ...] = ()
+    """The pieces that the task pins or drops, each whole. They hold when its words change."""
 
 
 def gather(
@@ -98,24 +68,51 @@ def gather(
     sentence = "\n".join([task.description, *task.acceptance_criteria, *task.targets]).strip()
     pinned = [name.removeprefix(FILE_PREFIX) for name in task.pins]
     wanted = distinct([*own[:MAX_FILES], *pinned])
-    mentions = task_mentions(reader, task) if own else []
-    places = [*task.line_ranges, *(LineRange(m.path, *m.lines) for m in mentions if m.lines)]
-    views = (_view(index, reader, path, sentence, slices, places) for path in wanted)
-    files = [view for view in views if view]
+    files = [view for path in wanted if (view := _view(index, reader, path, slices))]
+    whole = {*pinned, *(view.path for view in files if view.comes_whole)}
+    pins = list(_named_excerpts(index, task.pins))
+    dropped = (name.removeprefix(LEAD_PREFIX) for name in task.drops)
+    asked = SearchedTask(
+        sentence,
+        tuple(task_mentions(reader, task)),
+        tuple(path for path in own[:MAX_FILES] if path in index),
+        distinct([*own, *(context.target.region.path for context in contexts)]),
+        task.line_ranges,
+        _shown_lines(whole, [*slices, *pins]),
+        frozenset({*pinned, *(piece.path for piece in slices)}),
+        frozenset(not_leads),
+        frozenset(path for path in dropped if path in index),
+        frozenset(task.not_files),
+    )
+    found = find_code(index, asked)
     shown = {*own, *wanted, *(piece.path for piece in slices)}
+    shown.update([found.test.excerpt.path] if found.test else [])
     tests = []
     for path in (view.path for view in files if view.path in own):
         for test in islice(_tests(index, path), MAX_TESTS):
-            if test not in shown and (view := _view(index, reader, test, "", (), ())):
+            if test not in shown and (view := _view(index, reader, test, ())):
                 shown.add(test)
                 tests.append((view, path))
     files += (FileView(p, left_out=TOO_MANY) for p in own if p not in wanted and p in index)
-    seeds = (*own, *(context.target.region.path for context in contexts))
-    skipped = {*shown, *not_leads} - set(seeds)
-    hits = _search(index, sentence, seeds, MAX_LEADS + sum(path in index for path in skipped))
-    best = [hit for hit in hits if hit.path not in skipped and hit.signals][:MAX_LEADS]
-    leads = (_lead(index, hit) for hit in best if hit.score >= _MIN_LEAD_SHARE * best[0].score)
-    return Gathered(contexts, tuple(files), tuple(tests), tuple(leads))
+    named = (*pins, *_named_excerpts(index, task.drops))
+    return Gathered(contexts, tuple(files), tuple(tests), found, named)
+
+
+def _named_excerpts(index: CodeIndex, names: Sequence[str]) -> Iterator[Excerpt]:
+    for name in distinct(name.removeprefix(FILE_PREFIX) for name in names):
+        path, _, piece = name.partition(PIECE_MARK)
+        text = index.text(path) if piece else None
+        if text and (found := whole_excerpt(SplitFile(path, text, index.outline(path)), piece)):
+            yield found
+
+
+def _shown_lines(
+    whole: Collection[str], parts: Sequence[Slice | Excerpt]
+) -> tuple[tuple[str, int, int], ...]:
+    return (
+        *((path, 1, sys.maxsize) for path in sorted(whole)),
+        *((part.path, part.line_start, part.line_end) for part in parts),
+    )
 
 
 def _tests(index: CodeIndex, path: str) -> Iterator[str]:
@@ -128,34 +125,7 @@ def _tests(index: CodeIndex, path: str) -> Iterator[str]:
             yield test
 
 
-def _lead(index: CodeIndex, hit: Hit) -> Lead:
-    outline = index.outline(hit.path)
-    inner_first = [found for _, found in reversed(listed(outline))] if outline else []
-    holders = (
-        next((d.qualified for d in inner_first if d.line <= line.number <= d.end_line), "")
-        for line in hit.lines
-    )
-    return Lead(hit, distinct(mask(name) for name in holders if len(name) < 60))
-
-
-def _search(index: CodeIndex, sentence: str, seeds: tuple[str, ...], limit: int) -> list[Hit]:
-    """The last search is remembered: most recompiles follow a change to a rule, tag or pin."""
-    key = (index.project.root, index.fingerprint, git.commit(index.project), sentence, seeds, limit)
-    if (hits := _last_search.get(key)) is None:
-        hits = search(index, sentence, seeds, limit)
-        _last_search.clear()
-        _last_search[key] = hits
-    return hits
-
-
-def _view(
-    index: CodeIndex,
-    reader: Reader,
-    path: str,
-    sentence: str,
-    slices: Sequence[Slice],
-    places: Sequence[LineRange],
-) -> FileView | None:
+def _view(index: CodeIndex, reader: Reader, path: str, slices: Sequence[Slice]) -> FileView | None:
     """None for what is no file of code: a folder, a file yet to be made, a rule, our output."""
     reason = index.left_out(path) or left_out.by_path(path)
     is_path = path == paths.normal(path) and not paths.holds("..", path)
@@ -171,58 +141,10 @@ def _view(
             return None
         text, reason = _unindexed(reader, path, reason)
         outline = parse(path, text) if text else None
-    view = FileView(
-        path, mask(text), outline_text(outline) if outline else "", (), str(reason or "")
-    )
-    sliced = [piece for piece in slices if piece.path == path]
+    is_sliced = outline is not None and any(piece.path == path for piece in slices)
     is_small = len(text) < 10 * WHOLE_FILE_TOKENS and estimate_tokens(text) <= WHOLE_FILE_TOKENS
-    if is_small and (outline is None or not sliced):
-        return structs.replace(view, comes_whole=True)
-    shown: list[CodeExcerpt] = []
-    for excerpt in _pointed_at(text, outline, [each for each in places if each.path == path]):
-        if not _is_within(excerpt, [*sliced, *shown]):
-            shown.append(excerpt)
-    del shown[MAX_PLACES:]
-    for excerpt in _excerpts(text, outline, sentence) if outline else ():
-        if not _overlaps(excerpt, [*sliced, *shown]):
-            shown.append(excerpt)
-    return structs.replace(view, excerpts=tuple(sorted(shown, key=lambda each: each.line_start)))
-
-
-def _is_within(new: CodeExcerpt, shown: Sequence[Slice | CodeExcerpt]) -> bool:
-    return any(s.line_start <= new.line_start and new.line_end <= s.line_end for s in shown)
-
-
-def _overlaps(new: CodeExcerpt, shown: Sequence[Slice | CodeExcerpt]) -> bool:
-    return any(s.line_start <= new.line_end and new.line_start <= s.line_end for s in shown)
-
-
-def _pointed_at(
-    text: str, outline: Outline | None, places: Sequence[LineRange]
-) -> Iterator[CodeExcerpt]:
-    """Each place with the function that holds it, or else with the lines around it."""
-    if not places:
-        return
-    lines, last_line = SourceLines(SourceText(text, "")), text.rstrip("\n").count("\n") + 1
-    inner_first = _short_functions(outline)[::-1] if outline else []
-    # A report may be about another version of the file, which was longer.
-    for place in (each for each in places if each.start <= last_line):
-        holders = (d for d in inner_first if d.line <= place.start and place.end <= d.end_line)
-        if holder := next(holders, None):
-            name, (start, end) = holder.qualified, lines.grown(holder.line, holder.end_line)
-        else:
-            name, start = f"line-{place.start}", max(place.start - _LINES_AROUND, 1)
-            end = min(place.end + _LINES_AROUND, last_line)
-        yield CodeExcerpt(name, start, end, lines.text(start, end), pointed_at=place)
-
-
-def _short_functions(outline: Outline) -> list[Definition]:
-    return [
-        found
-        for _, found in listed(outline)
-        if found.kind in (*CALLABLES, DefinitionKind.TEST)
-        and found.end_line - found.line < MAX_EXCERPT_LINES
-    ]
+    definitions = outline_text(outline) if outline else ""
+    return FileView(path, mask(text), definitions, str(reason or ""), is_small and not is_sliced)
 
 
 def _is_our_output(reader: Reader, path: str) -> bool:
@@ -245,52 +167,3 @@ def _unindexed(reader: Reader, path: str, reason: str | None) -> tuple[str, str]
     except InputError as error:
         return "", f"it {error.problem}"
     return text, found or reason or _UNLISTED
-
-
-def _excerpts(text: str, outline: Outline, sentence: str) -> Iterator[CodeExcerpt]:
-    """The definitions that hold most of the task's rarer words, above all in their names."""
-    typed = {
-        part: token.lower()
-        for token in words.TOKEN.findall(sentence)
-        for part in words.parts(token)
-    }
-    source = text.split("\n")
-    candidates = _short_functions(outline)
-    matched = [
-        typed.keys() & words.words("\n".join(source[d.line - 1 : d.end_line])) for d in candidates
-    ]
-    frequency = Counter(term for terms in matched for term in terms)
-
-    def score(found: Definition, terms: Collection[str]) -> float:
-        named = words.words(found.name)
-        worth = (
-            math.log(1 + len(candidates) / frequency[t]) * (3 if t in named else 1) for t in terms
-        )
-        return math.fsum(worth) if len(terms) > 1 or set(terms) & set(named) else 0
-
-    ranked = sorted(
-        (
-            (score(d, t), -d.line, n)
-            for n, (d, t) in enumerate(zip(candidates, matched, strict=True))
-        ),
-        reverse=True,
-    )
-    chosen = [
-        n
-        for worth, _, n in ranked[:MAX_EXCERPTS]
-        if worth and worth >= _MIN_EXCERPT_SHARE * ranked[0][0]
-    ]
-    lines, reached = SourceLines(SourceText(text, "")), 0
-    for number in sorted(chosen, key=lambda n: candidates[n].line):
-        found = candidates[number]
-        if found.line > reached:
-            start, reached = lines.grown(found.line, found.end_line)
-            shared = _as_typed(matched[number], typed, frequency)
-            yield CodeExcerpt(found.qualified, start, reached, lines.text(start, reached), shared)
-
-
-def _as_typed(
-    terms: Collection[str], typed: dict[str, str], frequency: Counter[str]
-) -> tuple[str, ...]:
-    rarest_first: Sequence[str] = sorted(terms, key=lambda term: (frequency[term], term))
-    return distinct(typed[term] for term in rarest_first)

@@ -4,7 +4,7 @@ With the definitions of its outline, they let any file give just the lines that 
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
 from msgspec import Struct
@@ -28,6 +28,9 @@ class PartKind(StrEnum):
     WINDOW = "window"
 
 
+_MOST_UNCUT = dict.fromkeys(PartKind, MAX_PART_LINES) | {PartKind.WINDOW: 2 * MIN_WINDOW_LINES}
+
+
 class Part(Struct, frozen=True):
     """A run of lines that can be read by itself."""
 
@@ -42,22 +45,13 @@ class Part(Struct, frozen=True):
         return self.name or f"lines {self.line}-{self.end_line}"
 
 
-def parts_of(path: str, text: str, taken: Iterable[tuple[int, int]] = ()) -> list[Part]:
-    """In order, they hold each line that is not blank once.
-
-    `text` is what the index gives for the path. `taken` has the first and last line of each
-    definition that the caller offers itself; the parts leave those lines out.
-    """
+def parts_of(path: str, text: str) -> list[Part]:
+    """In order, they hold each line that is not blank once. `text` is as the index gives it."""
     lines = text.split("\n")
-    is_free = [True] * (len(lines) + 1)
-    for first, last in taken:
-        for number in range(first, min(last, len(lines)) + 1):
-            is_free[number] = False
     return [
         Part(whole.kind, whole.name, *span)
         for whole in _wholes(path, text, lines)
-        for first, last in _free_runs(whole, is_free)
-        for span in _windows(lines, first, last, whole.kind)
+        for span in windows_of(lines, whole.line, whole.end_line, _MOST_UNCUT[whole.kind])
     ]
 
 
@@ -102,22 +96,10 @@ def _is_underlined(lines: Sequence[str], index: int) -> bool:
     return starts_paragraph and has_next and _UNDERLINE.fullmatch(lines[index + 1]) is not None
 
 
-def _free_runs(whole: Part, is_free: Sequence[bool]) -> Iterator[tuple[int, int]]:
-    first = whole.line
-    for number in range(whole.line, whole.end_line + 1):
-        if not is_free[number]:
-            if first < number:
-                yield first, number - 1
-            first = number + 1
-    if first <= whole.end_line:
-        yield first, whole.end_line
-
-
-def _windows(
-    lines: Sequence[str], first: int, last: int, kind: PartKind
+def windows_of(
+    lines: Sequence[str], first: int, last: int, most_uncut: int
 ) -> Iterator[tuple[int, int]]:
     """The lines from `first` to `last`, cut where they are too many, without blank ends."""
-    most_uncut = 2 * MIN_WINDOW_LINES if kind is PartKind.WINDOW else MAX_PART_LINES
     while first <= last:
         if not lines[first - 1].strip():
             first += 1

@@ -96,6 +96,11 @@ class TaskCode(Struct, frozen=True, kw_only=True, dict=True):
         return verification(self.contexts[0], fingerprint)
 
     @property
+    def likely_files(self) -> tuple[str, ...]:
+        """The leads that the change probably touches."""
+        return self.from_index.found.likely_files if self.from_index else ()
+
+    @property
     def derived_files(self) -> tuple[str, ...]:
         """The files that the targets add to those of the task."""
         found = {path for context in self.contexts for path in context.files}

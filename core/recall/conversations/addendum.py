@@ -49,7 +49,7 @@ def addendum(page: Page, cap: int, nearness: Mapping[str, int] | None = None) ->
         if json_size(text) > cap:
             return Addendum("", (), page.entries)
         used = json_size(text)
-        for entry in sorted(page.entries, key=lambda e: (_RANKS[e.section], -near.get(e.id, 0))):
+        for entry in sorted(page.entries, key=lambda e: (_rank(e), -near.get(e.id, 0))):
             if used + len(entry.text) > cap:
                 continue
             longer = text_of({*kept, entry.id})
@@ -61,6 +61,11 @@ def addendum(page: Page, cap: int, nearness: Mapping[str, int] | None = None) ->
         tuple(entry for entry in page.entries if entry.id in kept),
         tuple(entry for entry in page.entries if entry.id not in kept),
     )
+
+
+def _rank(entry: Entry) -> tuple[int, bool]:
+    """A lead's one line gets room before the code that search found."""
+    return _RANKS[entry.section], entry.section is Section.LEADS and bool(entry.language)
 
 
 def files_note(files: list[str], cap: int) -> str:

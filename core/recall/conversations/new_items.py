@@ -31,7 +31,9 @@ def only_new(
     decisions = {decision.item.id: decision for decision in briefing.decisions}
     entries: list[Entry] = []
     for decision in briefing.selected():
-        decision, shown = _short_enough(_readable_in(host, decision), briefing)
+        if not is_readable_in(host, decision):
+            decision = replace(decision, short_form="")
+        decision, shown = _short_enough(decision, briefing)
         why = _why_agent_has(decision, shown, briefing.task, host, conversation)
         if touched and not why and host.agent in decision.item.loaded_on_touch:
             why = f"{host.title} loads it by itself"
@@ -76,10 +78,10 @@ def _lacked_and_trimmed(
     ]
 
 
-def _readable_in(host: Host, decision: Decision) -> Decision:
+def is_readable_in(host: Host, decision: Decision) -> bool:
     """An agent copies from code that it is shown, so it gets none that its host would garble."""
     is_garbled = host.hooks.escapes_brackets and re.search("[<>]", decision.content)
-    return replace(decision, short_form="") if is_garbled and decision.item.language else decision
+    return not (is_garbled and decision.item.language)
 
 
 def _short_enough(decision: Decision, briefing: Briefing) -> tuple[Decision, Entry]:

@@ -85,6 +85,8 @@ class Decision:
     pinned: bool = False
     short_form: str | None = None
     """The shorter form that replaced the content."""
+    if_edited: tuple[str, ...] = ()
+    """For a rule that no task file brings in, the likely files that it covers."""
 
     @property
     def selected(self) -> bool:

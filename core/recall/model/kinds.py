@@ -125,6 +125,8 @@ class Contender(Struct, frozen=True):
 
 
 FILE_PREFIX = "code:"
+PIECE_MARK = "::"
+"""In an id, it stands between a file and the name of a function or another piece of it."""
 LEAD_PREFIX = "lead:"
 MAP_PREFIX = "map-"
 GUIDANCE_PREFIX = "guidance:"
@@ -137,6 +139,8 @@ REJECTION = Kind("rejection", "rejected_proposal", BudgetRule.UNLESS_CAPPED, clo
 RETIRED = Kind("retired", "retired_proposal", closed_as="retired")
 RECIPE = Kind("recipe", "operating_prompt", BudgetRule.MANDATORY)
 LEAD = Kind("lead", "search_candidate", share=0.05, suggests_file=True)
+FOUND_CODE = Kind("code", "search_excerpt", share=0.35)
+"""A function that search ranks, in a file that the task does not name."""
 PRECEDENT = Kind(
     "precedent", "learning_precedent", BudgetRule.UNLESS_CAPPED, yields_to_guidance=True
 )

@@ -102,7 +102,9 @@ def _prepared_task(workspace: Workspace) -> PreparedTask:
             folder = paths.normal(name)
             inside = [path for path in reader.file_list() if paths.holds(folder, path)]
             members[name] = tuple(inside[:MAX_FOLDER_MEMBERS])
-    return PreparedTask(replace(workspace.task, files=workspace.files), members)
+    guesses = workspace.guess_files and not workspace.files
+    likely = workspace.code.likely_files if guesses else ()
+    return PreparedTask(replace(workspace.task, files=workspace.files), members, likely)
 
 
 def _near_files(new_files: Sequence[str], reader: Reader) -> Iterator[Diagnostic]:

@@ -32,6 +32,8 @@ class Workspace:
     """Told of the files done and to do while the code index is built. It may raise, to stop."""
     use_index: bool = True
     """False if the index is not ready, or a hook's prompt is not worth a search."""
+    guess_files: bool = True
+    """False for a hook, which gives a file's rules when the agent opens it."""
     more_sources: tuple[Source, ...] = ()
     """A caller's own sources, read after the built-in ones."""
 

@@ -241,5 +241,5 @@ def test_a_rule_that_was_trimmed_to_a_pointer_was_not_delivered(shop):
         pointed.delivered_note == "recall trimmed it to a pointer, which the agent did not follow"
     )
     session = Session(shop, "two", hooks=True).start().prompt("Cap each refund at its invoice")
-    session.read(".cursorrules").edit("src/a.ts", "a = 2", "a = 3")
+    session.read(".cursorrules").read("src/a.ts").edit("src/a.ts", "a = ", "b = ")
     assert session.rule(".cursorrules#shipping").delivered == "read"

@@ -34,7 +34,7 @@ class CodeIndex:
     """The repository at the moment of opening. Use it from one thread at a time."""
 
     def __init__(self, opening: Opening) -> None:
-        self.project = opening.reader.project
+        self.reader, self.project = opening.reader, opening.reader.project
         self.cache = opening.cache
         self._opening = opening
         self._outlines: dict[str, Outline | None] = {}

@@ -10,10 +10,11 @@ from recall.code.search.passages import MatchedLine
 from recall.code.search.query import Query
 from recall.code.search.ranking import Ranking
 from recall.code.search.weights import FINDING
+from recall.project.mentioned_files import mentions_in
 from recall.text.paths import normal
 from recall.text.secrets import mask
 
-__all__ = ["Hit", "MatchedLine", "Signal", "is_test", "search", "tests_of"]
+__all__ = ["Hit", "MatchedLine", "Signal", "hit_of", "is_test", "search", "tests_of"]
 
 MAX_FILES = 12
 """Of the given files, those whose relations are followed."""
@@ -39,16 +40,17 @@ class Hit:
 
 def search(index: CodeIndex, text: str, files: Sequence[str] = (), limit: int = 10) -> list[Hit]:
     """The best first. `files` are relative to the root, need not exist, and are never hits."""
+    query = Query.of(text, mentions_in(index.reader, text))
     given = sorted(set(filter(None, map(normal, files))))
-    query = Query.of(text)
     if limit < 1 or not (query.terms or query.paths or given):
         return []
     ranking = Ranking(index, query, given[:MAX_FILES], limit + max(0, len(given) - MAX_FILES))
     scores = {path: score for path, score in ranking.scores().items() if path not in given}
-    return [
-        Hit(path, scores[path], _signals(ranking, path), ranking.passages.best_lines(path))
-        for path in best(scores, limit)
-    ]
+    return [hit_of(ranking, path, scores[path]) for path in best(scores, limit)]
+
+
+def hit_of(ranking: Ranking, path: str, score: float) -> Hit:
+    return Hit(path, score, _signals(ranking, path), ranking.passages.best_lines(path))
 
 
 def _signals(ranking: Ranking, path: str) -> tuple[Signal, ...]:

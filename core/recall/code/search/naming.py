@@ -25,6 +25,7 @@ _TEST_FOLDER = re.compile(r"(?i)(?:^|/)(?:tests?|specs?|__tests__|e2e|testdata|[
 _TEST_AFFIX = re.compile(
     r"^tests?[_-]|^Test(?=[A-Z])|[._-](?:tests?|spec|unittest)$|(?<=[a-z\d])(?:Tests?|Spec|IT)$"
 )
+_EXAMPLE_FOLDER = re.compile(r"(?i)(?:^|/)(?:examples?|samples?|demos?|docs?|bench(?:es|marks?)?)/")
 _STANDS_FOR_FOLDER = frozenset({"__init__", "index", "mod", "lib"})
 _LAYOUT_WORDS = frozenset(words.words("src lib main test spec unit java py js ts"))
 
@@ -39,6 +40,12 @@ def is_test(path: str) -> bool:
     stem = stem_of(path)
     named = _TEST_AFFIX.search(stem) or stem in ("conftest", "tests")
     return bool(_TEST_FOLDER.search(path) or (named and family(path)))
+
+
+def is_example(path: str) -> bool:
+    """Whether the path is among examples, documentation or benchmarks, which only use the code."""
+    # In a Java package such as `com/example/` the word means nothing.
+    return _EXAMPLE_FOLDER.search(path.partition("src/")[0]) is not None
 
 
 def subject_of(path: str) -> str:

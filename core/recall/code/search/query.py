@@ -2,16 +2,21 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from recall.code.search.reports import is_report, without_template
+from recall.mentions.mention import FileMention
 from recall.text import words
 
 MAX_CHARACTERS = 8000
+"""Of a report, this many are read once its template is taken out."""
+MAX_REPORT_CHARACTERS = 60_000
 MAX_TERMS = 64
 BODY_WEIGHT = 0.3
 """The first line says what the task is; the rest explains, and wanders."""
-_TASK_WORDS = frozenset(
+TASK_WORDS = frozenset(
     words.words(
         """add allow avoid better bug change chore correct correctly don doesn enable ensure feat
         fix implement improve introduce issue make missing need new perf please prevent properly
@@ -48,10 +53,16 @@ class Query(NamedTuple):
     """The words of a prefix such as `billing:` or `fix(billing):`."""
     about_tests: float
     about_docs: bool
+    text: str
+    """What the terms were taken from."""
+    is_report: bool
+    mentions: tuple[FileMention, ...]
 
     @staticmethod
-    def of(text: str) -> "Query":
-        text = _NOISE.sub(" ", text.strip()[:MAX_CHARACTERS])
+    def of(text: str, mentions: Sequence[FileMention] = ()) -> "Query":
+        text = text.strip()[:MAX_REPORT_CHARACTERS]
+        reports = is_report(text)
+        text = _NOISE.sub(" ", (without_template(text) if reports else text)[:MAX_CHARACTERS])
         subject, _, body = text.partition("\n")
         terms: dict[str, float] = {}
         written: dict[str, str] = {}
@@ -62,7 +73,7 @@ class Query(NamedTuple):
             tokens = words.TOKEN.findall(part)
             counts = Counter(term for token in tokens for term in words.terms(token))
             for term, count in counts.items():
-                share = 0.35 if term in _TASK_WORDS else 1.0
+                share = 0.35 if term in TASK_WORDS else 1.0
                 terms[term] = terms.get(term, 0.0) + weight * share * min(count, 9) ** 0.5
             for token in tokens:
                 for term in words.terms(token):
@@ -93,4 +104,7 @@ class Query(NamedTuple):
             frozenset(words.words(scope[scope.lastindex or 0]) if scope else ()),
             1.0 if _TESTS.search(subject) else BODY_WEIGHT if _TESTS.search(body) else 0.0,
             _DOCS.search(subject) is not None,
+            text,
+            reports,
+            tuple(mentions),
         )

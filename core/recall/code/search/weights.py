@@ -1,4 +1,4 @@
-"""What each signal is worth. `tools/fit_search.py` fits the last two tables on real commits."""
+"""What each signal is worth. `tools/fit_search.py` fits `FROM_TEXT` and `WITH_FILES`."""
 
 FINDING = {
     "text": 2.5,
@@ -9,6 +9,8 @@ FINDING = {
     "symbols": 0.6,
     "defines": 1.0,
     "named": 3.0,
+    "frame": 3.0,
+    "mentioned": 3.0,
     "similar commits": 0.6,
     "commit words": 2.0,
     "test": 2.5,
@@ -84,6 +86,8 @@ FROM_TEXT = {
     "imported by lead": 0.38,
     "beside lead": 0.34,
 }
+FROM_REPORT = FROM_TEXT | {"frame": 0.7, "mentioned": 1.2, "unasked test": -5.0, "example": -3.0}
+"""A report describes a symptom. Tests and examples have its words, and are seldom the cause."""
 WITH_FILES = {
     "text": 0.76,
     "cover": 0.35,
@@ -123,3 +127,22 @@ WITH_FILES = {
     "namesake": 0.61,
     "both tests": -0.61,
 }
+
+FOR_WINDOWS = {
+    "file": 0.77,
+    "given": 2.64,
+    "file size": -0.74,
+    "size": 0.48,
+    "comment": -1.27,
+    "function": 0.34,
+    "imports": 0.96,
+    "words": 1.57,
+    "best in file": 1.5,
+    "name words": 0.91,
+    "class words": 0.86,
+    "identifiers": 1.18,
+    "named": 1.66,
+    "frame": 1.4,
+    "pointed at": 1.53,
+}
+"""Gives each window of lines in the best files its chance. `tools/fit_windows.py` fits it."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from recall.code.targets.context import Region, SourceText
-from recall.text.secrets import MASK, find_secret, mask
+from recall.text.secrets import MASK, find_secret, mask, mask_keeping_lines
 
 MAX_GROWTH = 30
 FOCUS_LINES = 12
@@ -21,17 +21,24 @@ class SourceLines:
     def __init__(self, source: SourceText) -> None:
         self.sha256 = source.sha256
         # A slice could start inside a key, where the mask would not know it for one.
-        self._lines = _LINE.findall(_KEY.sub(_without_key, source.text))
+        self.lines: list[str] = _LINE.findall(_KEY.sub(_without_key, source.text))
 
     def text(self, start: int, end: int) -> str:
-        return mask("".join(self._lines[start - 1 : end]))
+        return mask("".join(self.lines[start - 1 : end]))
+
+    def numbered(self, start: int, end: int) -> str:
+        """The lines, masked, each after its number."""
+        masked = mask_keeping_lines("".join(self.lines[start - 1 : end]))
+        lines = masked.removesuffix("\n").split("\n")
+        width = len(str(end))
+        return "\n".join(f"{n:>{width}} {line}".rstrip() for n, line in enumerate(lines, start))
 
     def grown(self, start: int, end: int) -> tuple[int, int]:
         """Upwards over the blank, comment and attribute lines that belong to a definition."""
-        start = max(1, min(start, len(self._lines)))
-        end, in_comment = max(start, min(end, len(self._lines))), False
+        start = max(1, min(start, len(self.lines)))
+        end, in_comment = max(start, min(end, len(self.lines))), False
         for number in range(start - 1, max(0, start - 1 - MAX_GROWTH), -1):
-            line = self._lines[number - 1].strip()
+            line = self.lines[number - 1].strip()
             closes = line.endswith("*/") and (line.startswith("/*") or "/*" not in line)
             if in_comment or closes:
                 in_comment = not line.startswith("/*")
@@ -43,7 +50,7 @@ class SourceLines:
     def focused(self, region: Region, terms: Sequence[str]) -> Iterator[tuple[str, int, int, int]]:
         """Each match as its term, its line, and the first and last lines to show."""
         first, last = region.line_start, region.line_end
-        text = "".join(self._lines[first - 1 : last])
+        text = "".join(self.lines[first - 1 : last])
         for term in dict.fromkeys(filter(None, terms)):
             matches = re.finditer(re.escape(term), text)
             for _, match in zip(range(FOCUS_MATCHES), matches, strict=False):

@@ -50,6 +50,9 @@ def entry(decision: Decision, tally: Tally | None = None) -> Entry:
         preamble = f"{preamble}\n- Earlier tasks: {tally.summary()}".lstrip()
         if tally.harms:
             preamble += f"; read its entry under {Section.WARNINGS} first"
+    if decision.if_edited:
+        files = listing(list(map(code, decision.if_edited)), last="or")
+        preamble = f"If you edit {files}:\n{preamble}".rstrip()
     if decision.short_form == "":
         preamble = f"{preamble} Left out for length; read it there.".lstrip()
     return Entry(
@@ -121,6 +124,8 @@ def _files_to_name(decisions: Sequence[Decision], cap: int | None) -> int:
         return _MAX_FILES_NAMED
     # The barest briefing has one size whatever the cap, so a block can say which cap would do.
     bare = all(
-        d.pinned or d.item.kind.budget_rule is BudgetRule.MANDATORY for d in decisions if d.selected
+        d.pinned or (d.item.kind.budget_rule is BudgetRule.MANDATORY and not d.if_edited)
+        for d in decisions
+        if d.selected
     )
     return 1 if bare else min(_MAX_FILES_NAMED, max(1, cap // 400))

@@ -112,7 +112,7 @@ def _short_provenance(entries: Iterable[Entry]) -> Iterator[str]:
             names.append(name.removeprefix(file) or name if file == last_file else name)
             last_file = file
         if entry.section is Section.LEADS and len(names) > 1:
-            names = [f"Each file under {Section.LEADS.partition(' (')[0]}"]
+            names = [f"{len(names)} under {Section.LEADS.partition(' (')[0]}"]
         yield f"{', '.join(names)}: {rest}"
 
 

@@ -17,6 +17,8 @@ class PreparedTask:
     task: Task
     members: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For each task file that is a folder, the files in it."""
+    likely_files: tuple[str, ...] = ()
+    """For a task without files, those that search expects it to change."""
 
     @cached_property
     def files(self) -> dict[str, str]:

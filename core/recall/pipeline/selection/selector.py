@@ -13,9 +13,9 @@ from recall.pipeline.selection.budget import TokenCounter, fit
 from recall.pipeline.selection.conflicts import require_sound
 from recall.pipeline.selection.duplicates import without_duplicate_sections, without_duplicates
 from recall.pipeline.selection.overrides import Overrides, resolve_overrides
-from recall.pipeline.selection.pointers import with_pointers
 from recall.pipeline.selection.precedence import Settlement, by_precedence
 from recall.pipeline.selection.prepared_task import PreparedTask
+from recall.pipeline.selection.rules_of_leads import with_pointers, with_rules_of_likely_files
 from recall.pipeline.selection.scope import match
 from recall.pipeline.selection.trimming import trim
 
@@ -36,10 +36,11 @@ def select(
     """One decision for each item, or for each of its parts. Raises if the task is blocked."""
     overrides = resolve_overrides(prepared.task, items)
     wholes = [_exclude_if_inactive(match(item, prepared)) for item in items]
+    wholes = with_rules_of_likely_files(wholes, prepared.likely_files)
     overrides = overrides.with_enforcers(wholes)
     wholes = without_duplicates(wholes, prepared, overrides)
     decisions = [part for whole in wholes for part in _overridden(whole, overrides)]
-    decisions = with_pointers(without_duplicate_sections(decisions))
+    decisions = with_pointers(without_duplicate_sections(decisions), prepared.likely_files)
     decisions, settlements = by_precedence(decisions, task_contender)
     decisions = trim(decisions, prepared.task, always_on, overrides.enforcers)
     files = _files_given_whole(decisions)

@@ -1,33 +1,42 @@
 """Task files, their tests, and the leads that search gives, as items."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 
-from recall.code.gathering import TOO_MANY, CodeExcerpt, FileView, Lead
+from recall.code.found_code import Lead
+from recall.code.gathering import TOO_MANY, FileView
+from recall.code.search.excerpts import Excerpt
 from recall.model.errors import Location
 from recall.model.item import Inactive, Item, names_item
 from recall.model.kinds import FILE_PREFIX, LEAD, LEAD_PREFIX, Section, State
 from recall.model.scope import Related
-from recall.model.task import Task
+from recall.model.task import Task, distinct
 from recall.sources.code import kinds
 from recall.text import paths
 from recall.text.markdown import code
 from recall.text.phrases import count, listing, one_line
+from recall.text.secrets import mask
 
 _FILE = kinds.code_kind("file", "task_file")
 _OUTLINE = kinds.code_kind("outline", "task_file")
-_EXCERPT = kinds.code_kind("slice", "task_file_slice")
 _TEST = kinds.code_kind("test", "task_file_test")
+_REASON_WIDTH = 60
+_NAMES = 3
+_OUTLINE_BESIDE_EXCERPTS = 30
 _OUTLINE_LINES = {"file": 80, "test": 25}
 
 
-def file_items(view: FileView, task: Task) -> Iterator[Item]:
-    """A small file whole; a larger one as its outline and the definitions nearest the task."""
+def file_item(view: FileView, task: Task, has_excerpts: bool) -> Item:
+    """A small or pinned file whole, and a larger one as its outline."""
     path = view.path
     is_own = path in map(paths.normal, task.files)
     is_pinned = any(names_item(name, FILE_PREFIX + path) for name in task.pins)
     item = _outline(view, _OUTLINE_LINES["file"])
+    if has_excerpts and view.outline.count("\n") not in range(1, _OUTLINE_BESIDE_EXCERPTS + 1):
+        # The start of a long outline says less than the functions that were chosen.
+        size = count(len(view.text.splitlines()), "line")
+        preamble = f"{size}; those that bear most on the task follow."
+        item = replace(item, heading=f"File: {path}", preamble=preamble, content="", shorter=())
     if view.text and (view.comes_whole or is_pinned):
         brief_form = (item.content,) if item.content else ()
         item = replace(
@@ -44,40 +53,10 @@ def file_items(view: FileView, task: Task) -> Iterator[Item]:
         why = f"the code of {path} is left out: {view.left_out}"
         item = replace(item, inactive=Inactive(view.left_out, why, remedy))
     if not is_own:
-        yield replace(item, use=kinds.CONTEXT_ONLY)
-        return
-    yield replace(
+        return replace(item, use=kinds.CONTEXT_ONLY)
+    return replace(
         item, scope=(Related("task file", f"{path} is a task file", "named in the task", 800),)
     )
-    seen = Counter[str]()
-    for excerpt in () if view.left_out or is_pinned else view.excerpts:
-        seen[excerpt.symbol] += 1
-        repeat = f"~{seen[excerpt.symbol]}" if seen[excerpt.symbol] > 1 else ""
-        ref = f"{path}:{excerpt.line_start}-{excerpt.line_end}"
-        yield Item(
-            id=f"{FILE_PREFIX}{path}::{excerpt.symbol}{repeat}",
-            kind=_EXCERPT,
-            title=excerpt.symbol,
-            ref=ref,
-            source=Location(path, excerpt.line_start),
-            scope=(_why_shown(path, excerpt),),
-            authority=kinds.SOURCE,
-            use=kinds.IMPLEMENT,
-            state=State.INFERRED,
-            section=Section.CODE,
-            heading=f"Slice: {ref}",
-            content=excerpt.text.rstrip("\n"),
-            language=kinds.fence_language(path),
-        )
-
-
-def _why_shown(path: str, excerpt: CodeExcerpt) -> Related:
-    if place := excerpt.pointed_at:
-        return Related("pointed at", f"the task points at {place}", "read the task's lines", 750)
-    shared = listing(excerpt.words, 4)
-    why = f"of the definitions in {path}, {excerpt.symbol} has the task's words {shared}"
-    how = "compared the task's words with each definition's name and body"
-    return Related(f"words: {', '.join(excerpt.words[:3])}", why, how, 700)
 
 
 def test_item(view: FileView, tested: str) -> Item:
@@ -96,13 +75,17 @@ def test_item(view: FileView, tested: str) -> Item:
     )
 
 
-def lead_item(lead: Lead, rank: int) -> Item:
-    """A search hit as one line. It shows no code, since the agent can open the file."""
+def lead_item(lead: Lead, rank: int, shown: Sequence[Excerpt]) -> Item:
+    """A search hit as one line. It names the best of its `shown` excerpts, or else a reason."""
     hit, reasons = lead.hit, [signal.reason for signal in lead.hit.signals]
-    numbers = ", ".join(str(line.number) for line in hit.lines)
-    inside = f", in {listing(list(map(code, lead.symbols)))}" if lead.symbols else ""
-    noun = "lines" if len(hit.lines) > 1 else "line"
-    lines = f" ({noun} {numbers}{inside})" if numbers else ""
+    best_first = sorted(shown, key=lambda excerpt: -excerpt.chance)
+    names = distinct(mask(each.definition.qualified) for each in best_first if each.definition)
+    if names:
+        summary = f": start with {', '.join(map(code, names[:_NAMES]))}, below"
+    else:
+        lines = ", ".join(str(line.number) for line in hit.lines)
+        place = ", ".join(map(code, lead.symbols[:2])) or (lines and f"at {lines}")
+        summary = f"{f' ({place})' if place else ''}: {one_line(reasons[0], _REASON_WIDTH)}"
     why = f"search ranks it {rank + 1} of the files that are not shown: {'; '.join(reasons[:4])}"
     how = f"ranked search, on {listing([signal.name for signal in hit.signals], 4)}"
     return Item(
@@ -115,7 +98,7 @@ def lead_item(lead: Lead, rank: int) -> Item:
         use=kinds.VERIFY_FIRST,
         state=State.INFERRED,
         section=Section.LEADS,
-        content=one_line(f"- {code(hit.path)}{lines}: {'; '.join(reasons[:2])}"),
+        content=one_line(f"- {code(hit.path)}{summary}"),
     )
 
 

@@ -38,14 +38,24 @@ def _idle_flags(workspace: Workspace) -> Iterator[Diagnostic]:
         yield Diagnostic("idle_flag", "--map-search-limit has no effect without --map-search-index")
 
 
-def _from_our_index(workspace: Workspace, found: "Gathered") -> SourceResult:
-    from recall.sources.code.files import file_items, lead_item, test_item
+def _from_our_index(workspace: Workspace, gathered: "Gathered") -> SourceResult:
+    from recall.sources.code.excerpts import covering_test_item, excerpt_items
+    from recall.sources.code.files import file_item, lead_item, test_item
 
     of_targets, facts = _of_targets(workspace.code, None)
     items = [item for item, _ in of_targets]
-    items += (item for view in found.files for item in file_items(view, workspace.task))
-    items += (test_item(view, tested) for view, tested in found.tests)
-    items += (lead_item(lead, rank) for rank, lead in enumerate(found.leads))
+    found, excerpts = gathered.found, excerpt_items(gathered, workspace.task)
+    for view in gathered.files:
+        own = excerpts.pop(view.path, ())
+        items += (file_item(view, workspace.task, has_excerpts=bool(own)), *own)
+    items += (test_item(view, tested) for view, tested in gathered.tests)
+    for rank, lead in enumerate(found.leads):
+        shown = [excerpt for excerpt in found.excerpts if excerpt.path == lead.hit.path]
+        items.append(lead_item(lead, rank, shown))
+    items += (item for of_file in excerpts.values() for item in of_file)
+    if found.test:
+        is_shown = any(v.comes_whole and v.path == found.test.test.path for v in gathered.files)
+        items.append(covering_test_item(found.test, workspace.reader, is_shown))
     item_facts = {item.id: fact for item, fact in of_targets if fact}
     return SourceResult("code", tuple(items), item_facts=item_facts, facts=facts)
 

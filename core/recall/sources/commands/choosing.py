@@ -12,6 +12,7 @@ from recall.sources.commands.manifest import CommandOrigin, Ecosystem, Manifest,
 from recall.sources.commands.project_files import folder_of, upward
 from recall.sources.commands.roles import CheckRole
 from recall.text import paths
+from recall.text.shell import Step
 
 _SUFFIXES = {
     Ecosystem.PYTHON: "py pyi pyx",
@@ -47,6 +48,7 @@ class _Option(NamedTuple):
     checks: frozenset[CheckEffect]
     """Those that reach the target."""
     rank: tuple[int, ...]
+    test_steps: dict[Step, Script]
 
 
 class CommandChooser:
@@ -77,6 +79,12 @@ class CommandChooser:
                 if script not in choice[role]:
                     choice[role].append(script)
         return choice
+
+    def test_steps(self, path: str) -> Iterator[tuple[Script, Script, Step]]:
+        """The file's test script, with each script that it reaches and its step that runs tests."""
+        if best := self._best(self._target(path), CheckRole.TEST, with_ci=True):
+            for step, script in best.test_steps.items():
+                yield best.script, script, step
 
     def _languages(self, folder: str) -> list[Ecosystem]:
         return list(dict.fromkeys(m.language for m in self._catalogue.at(folder) if m.language))
@@ -155,7 +163,7 @@ class CommandChooser:
                     if script.origin < CommandOrigin.BUILT_IN
                     else 0,
                 )
-                yield _Option(script, near, rank)
+                yield _Option(script, near, rank, effects.test_steps)
 
 
 def _language(path: str) -> Ecosystem:

@@ -30,12 +30,15 @@ class Effects:
     checks: set[CheckEffect] = field(default_factory=set)
     unknown: set[str] = field(default_factory=set)
     """The folders in which it runs a program that we do not know."""
+    test_steps: dict[Step, Script] = field(default_factory=dict)
+    """The steps that run a test runner, each with the script that holds it."""
     hazard: bool = False
     """It rewrites files, never ends or ships something, so it must not be suggested."""
 
     def add(self, other: "Effects") -> None:
         self.checks |= other.checks
         self.unknown |= other.unknown
+        self.test_steps |= other.test_steps
         self.hazard |= other.hazard
 
 
@@ -84,6 +87,8 @@ class EffectTracer:
         if roles.is_housekeeping(command):
             return found
         checks = roles.checks_in(command)
+        if any(role is CheckRole.TEST for role, _ in checks):
+            found.test_steps[step] = script
         if not checks:
             found.unknown.add(step.folder)
         elif script.origin is not CommandOrigin.CI or not roles.is_partial(command):

@@ -32,9 +32,14 @@ _LOCKS = {
 _RUNS_OTHERS = re.compile(r"\b(?:npm-run-all2?|run-[sp]|concurrently)\b")
 
 
+def package_manager(tree: ProjectFiles, folder: str) -> str:
+    """npm, pnpm, yarn or bun, as the folder or the nearest one above it says."""
+    return next(filter(None, (_manager(tree, each) for each in upward(folder))), "npm")
+
+
 def _read(file: TextFile, tree: ProjectFiles) -> Iterator[Manifest]:
     folder = folder_of(file.name)
-    manager = next(filter(None, (_manager(tree, each) for each in upward(folder))), "npm")
+    manager = package_manager(tree, folder)
     patterns = _workspace(tree, folder)
     nested = map(folder_of, tree.named(_FILE)) if patterns else ()
     yield Manifest(

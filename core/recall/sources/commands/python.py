@@ -25,6 +25,12 @@ _Table = tuple[str, str, tuple[str, ...]]
 """The runner, what is typed before a task's name, and the keys that lead to the tasks."""
 
 
+def environment_prefix(tree: ProjectFiles, folder: str) -> str:
+    """What runs a program in the folder's environment, such as `uv run `, by the nearest lock."""
+    locks = (v for up in upward(folder) for lock, v in _ENVIRONMENTS.items() if tree.has(up, lock))
+    return next(locks, "")
+
+
 def _read_pyproject(file: TextFile, tree: ProjectFiles) -> Iterator[Manifest]:
     data, folder = toml(file), folder_of(file.name)
     ruff = table(data, "tool", "ruff")
@@ -35,8 +41,7 @@ def _read_pyproject(file: TextFile, tree: ProjectFiles) -> Iterator[Manifest]:
         standalone=any(tree.has(folder, lock) for lock in _ENVIRONMENTS),
         fixers=("ruff",) if ruff.get("fix") is True or ruff.get("fix-only") is True else (),
     )
-    locks = (v for up in upward(folder) for lock, v in _ENVIRONMENTS.items() if tree.has(up, lock))
-    inside = next(locks, "")
+    inside = environment_prefix(tree, folder)
     tables: list[_Table] = [
         ("poe", f"{inside}poe ", ("tool", "poe", "tasks")),
         ("task", f"{inside}task ", ("tool", "taskipy", "tasks")),
