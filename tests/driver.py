@@ -52,6 +52,12 @@ class Driver:
         self.burst(*text, *keys)
         await self.settle()
 
+    async def paste(self, text):
+        from textual import events
+
+        self.app.post_message(events.Paste(text))
+        await self.settle()
+
     def burst(self, *keys):
         """All at once, as over a slow link."""
         from textual import events

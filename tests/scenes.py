@@ -4,11 +4,15 @@ import json
 import os
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from unittest.mock import patch
 
 from recall.api.rules import RuleDraft, propose_rule
 from recall.model.task import Request
 from support import STORY_END
+
+REPORT = Path(__file__).with_name("pasted_report.txt").read_text("utf-8")
+"""A made-up issue report of 60 lines about the shop sample."""
 
 
 async def brief(me):
@@ -50,6 +54,12 @@ async def difference(me):
     await me.hand_off()
     await me.type("forders/checkout", "enter", "escape", "d")
     await me.see("The preview differs")
+
+
+async def pasted_report(me):
+    await me.press("ctrl+n")
+    await me.paste(REPORT)
+    await me.press(*["pageup"] * 5)
 
 
 async def recipes(me):
@@ -124,6 +134,7 @@ SCENES = {
         target,
         track_record,
         difference,
+        pasted_report,
         recipes,
         memory,
         decisions,

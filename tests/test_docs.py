@@ -4,7 +4,7 @@ import runpy
 import pytest
 
 from recall_workbench.tui.app import Workbench, page_class
-from recall_workbench.tui.base_app import PAGES
+from recall_workbench.tui.base_app import ALL_PAGES
 from recall_workbench.tui.keys import actions_of
 from support import CHECKOUT
 
@@ -40,7 +40,7 @@ def test_the_workbench_guide_names_every_action():
     guide = (CHECKOUT / "docs/workbench.md").read_text("utf-8")
     ids = [
         a.id
-        for owner in (Workbench, *map(page_class, PAGES))
+        for owner in (Workbench, *map(page_class, ALL_PAGES))
         for a in actions_of(None, owner.BINDINGS)
     ]
     assert [name for name in ids if f"`{name}`" not in guide] == []

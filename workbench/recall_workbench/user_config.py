@@ -16,7 +16,7 @@ __all__ = [
     "config_path",
     "read_config",
     "read_toml",
-    "remember_theme",
+    "remember",
 ]
 
 
@@ -35,8 +35,8 @@ def read_config() -> UserConfig:
     return check_user_config(*read_toml(config_path()))
 
 
-def remember_theme(name: str) -> None:
-    """Change that one line, and keep the user's comments and order."""
+def remember(key: str, value: str | None) -> None:
+    """Change or remove that one line, and keep the user's comments and order."""
     import tomlkit
 
     path = config_path().resolve()
@@ -47,6 +47,9 @@ def remember_theme(name: str) -> None:
             raise file.encoding_error()
         text = file.text
     document = tomlkit.parse(text)
-    document["theme"] = name
+    if value is None:
+        document.pop(key, None)
+    else:
+        document[key] = value
     with atomic.writing(path):
         atomic.replace_users_file(path, tomlkit.dumps(document).encode())

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import Annotated, Any
 
 from recall.model.errors import InputError, Location
+from recall.model.task import AGENTS
 from recall.project.decoding import TextFile, line_of
 from recall.project.shapes import Name, Version, near_misses, one_of, validate, whole_number
 
@@ -16,6 +17,8 @@ class UserConfig:
     theme: Name = DEFAULT_THEME
     keys: dict[str, Name] = field(default_factory=dict)
     """By binding id."""
+    agent: Annotated[str | None, one_of(AGENTS)] = None
+    """The agent that the workbench's new tasks are for."""
     model_command: Name | None = None
     model_timeout: Annotated[int, whole_number(1)] | None = None
     """In seconds."""

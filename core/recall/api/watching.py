@@ -16,6 +16,7 @@ from recall.model.item import Item
 from recall.model.task import Request, Task
 from recall.pipeline.changes import Movement, SelectionChange, changes
 from recall.pipeline.watcher import Watcher
+from recall.project.file_list import Listing
 from recall.project.layout import Project
 from recall.project.reader import Reader
 
@@ -46,7 +47,7 @@ class Preview(Struct, frozen=True):
     error: RecallError | None
     inputs: tuple[Input, ...]
     """Known after a failure too, so that mending the file can clear it."""
-    files: tuple[str, ...]
+    files: Listing
     """The repository's file list."""
     seconds: float
     began_ns: int

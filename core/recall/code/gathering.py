@@ -6,12 +6,12 @@ from itertools import islice
 
 from msgspec import Struct
 
-from recall.code.found_code import FoundCode, SearchedTask, find_code
+from recall.code.excerpts.choosing import Excerpt, whole_excerpt
+from recall.code.excerpts.found_code import FoundCode, SearchedTask, find_code
+from recall.code.excerpts.pieces import SplitFile
 from recall.code.index import CodeIndex, left_out
 from recall.code.parse import parse
 from recall.code.search import tests_of
-from recall.code.search.excerpts import Excerpt, whole_excerpt
-from recall.code.search.pieces import SplitFile
 from recall.code.targets import EditContext, edit_context, outline_text
 from recall.code.targets.context import Slice
 from recall.code.targets.outlines import listed

@@ -96,6 +96,11 @@ class TaskCode(Struct, frozen=True, kw_only=True, dict=True):
         return verification(self.contexts[0], fingerprint)
 
     @property
+    def is_for_harness(self) -> bool:
+        """Whether agent-loop, which puts the probes and runs the gates, is likely to be there."""
+        return self.request.map_index is not None or self.task.governed_run is not None
+
+    @property
     def likely_files(self) -> tuple[str, ...]:
         """The leads that the change probably touches."""
         return self.from_index.found.likely_files if self.from_index else ()

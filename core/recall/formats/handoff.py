@@ -54,6 +54,9 @@ class BundledTask:
     behavior_anchors: Texts
     targets: Texts
     operating_prompts: tuple[RecipeChoice, ...] = ()
+    carry_out: bool = False
+    lines: Texts = ()
+    not_files: Texts = ()
     pins: Texts = ()
     drops: Texts = ()
     edit_focus: Texts = ()

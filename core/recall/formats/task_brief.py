@@ -12,6 +12,7 @@ from recall.project.reader import Reader
 from recall.project.shapes import (
     OBJECT,
     Check,
+    Flag,
     Name,
     Version,
     one_of,
@@ -66,6 +67,7 @@ class BriefFile:
     targets: tuple[Name, ...] = ()
     edit_focus: tuple[Name, ...] = ()
     operating_prompts: tuple[_RecipeEntry, ...] = ()
+    carry_out: Flag = False
     status: str | None = None
     revision: Annotated[int | None, whole_number(1)] = None
     pins: tuple[Name, ...] = ()
@@ -90,6 +92,7 @@ class BriefFile:
             behavior_anchors=distinct(self.behavior_anchors),
             validation=distinct(self.validation),
             recipes=tuple(entry.choice() for entry in self.operating_prompts),
+            carry_out=self.carry_out,
             pins=distinct(self.pins),
             drops=distinct(self.drops),
             budget=self.budget,
@@ -121,6 +124,9 @@ def extend(base: Task, more: Task) -> Task:
             problem = "is an approved Contract, so no flag may add a file or a tag to it"
             hint = "Omit --file, --tag and --changed, or have a new revision approved."
             raise InputError(problem, Location(base.source_path), hint)
+        if more.carry_out and not base.carry_out:
+            problem = "is an approved Contract, so --carry-out may not change what its recipes ask"
+            raise InputError(problem, Location(base.source_path), "Have a new revision approved.")
         more = replace(more, description="")
 
     def is_kept(path: str) -> bool:
@@ -136,6 +142,7 @@ def extend(base: Task, more: Task) -> Task:
         targets=distinct(base.targets + more.targets),
         edit_focus=distinct(base.edit_focus + more.edit_focus),
         recipes=base.recipes + more.recipes,
+        carry_out=base.carry_out or more.carry_out,
         pins=distinct([*(pin for pin in base.pins if pin not in more.drops), *more.pins]),
         drops=distinct([*(drop for drop in base.drops if drop not in more.pins), *more.drops]),
         budget=more.budget or base.budget,

@@ -97,7 +97,7 @@ def record_json(request: Request, task_fields: JsonObject) -> JsonObject:
 def _brief_json(task_fields: JsonObject) -> JsonObject:
     others = ("source_path", "governed_run", "recipes")
     # Unless these are used, the record is as the first release wrote it.
-    unused = [name for name in ("lines", "not_files") if task_fields[name] == ()]
+    unused = [name for name in ("lines", "not_files", "carry_out") if not task_fields[name]]
     brief = {name: value for name, value in task_fields.items() if name not in (*others, *unused)}
     return brief | {"operating_prompts": task_fields["recipes"]}
 

@@ -145,6 +145,8 @@ class Briefing:
     """The files that the targets add to the scope."""
     verification: "Verification | None" = None
     """For a task with exactly one target."""
+    is_for_harness: bool = False
+    """Whether the agent is told of the verification, which otherwise only its JSON files hold."""
     item_facts: Mapping[str, Fact] = field(default_factory=dict)
     """By item id, whether or not the item is selected."""
 

@@ -67,6 +67,8 @@ class Item:
     title: str
     ref: str = ""
     """`path:start-end`, for a piece of code."""
+    spans: tuple[tuple[int, int], ...] = ()
+    """For an excerpt, which may have gaps, the first and last line of each run that it shows."""
     source: Location
     scope: tuple[Trigger, ...]
     """The item applies if any trigger holds; the first that does explains it."""

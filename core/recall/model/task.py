@@ -75,6 +75,8 @@ class Task:
     behavior_anchors: tuple[str, ...] = ()
     validation: tuple[str, ...] = ()
     recipes: tuple[RecipeChoice, ...] = ()
+    carry_out: bool = False
+    """Whether the agent is to carry out an L2 recipe, and not write a prompt from it."""
     pins: tuple[str, ...] = ()
     drops: tuple[str, ...] = ()
     budget: int | None = None

@@ -79,6 +79,7 @@ def decide(workspace: Workspace, results: tuple[SourceResult, ...]) -> Briefing:
         inputs=reader.inputs,
         derived_files=derived,
         verification=workspace.code.verification,
+        is_for_harness=workspace.code.is_for_harness,
     )
     return php_shapes.with_facts(briefing, selection.settlements)
 

@@ -2,7 +2,7 @@ from textwrap import dedent
 
 import pytest
 
-from recall.code.covering_tests import covering_test
+from recall.code.excerpts.covering_tests import covering_test
 from recall.code.index import open_index
 from recall.project.reader import Reader
 

@@ -82,18 +82,19 @@ def test_a_small_task_file_comes_whole_with_the_outline_of_its_test(shop):
     assert "4-5 def test_it()" in briefing
 
 
-def test_a_large_task_file_comes_as_its_outline_and_the_nearest_definitions(repo):
+def test_a_large_task_file_comes_as_its_nearest_definitions_or_else_its_outline(repo):
     filler = "".join(f"def step_{n}(value):\n    return value + {n}\n\n\n" for n in range(120))
     repo.write("big.py", filler + "def round_refund(amount):\n    return 'wanted body'\n")
     rendering = repo.compile("big.py", description="Refunds are rounded twice")
     assert by_title(rendering)["round_refund"].item.state is State.INFERRED
     assert "'wanted body'" in rendering.system_md
-    assert "def step_7(value)" in rendering.system_md
+    assert "step_7" not in rendering.system_md
+    assert "def step_7(value)" in repo.compile("big.py", description="Tidy up").system_md
     assert "value + 7" not in rendering.system_md
     assert "value + 7" in repo.compile("big.py", pins=("code:big.py",)).system_md
 
 
-def test_a_lead_has_no_content_widens_nothing_and_points_at_its_rules(shop):
+def test_a_weak_lead_has_no_content_widens_nothing_and_points_at_its_rules(shop):
     rendering = shop.compile(description="Make pay retry")
     lead = by_title(rendering)["api/pay.py"]
     assert lead.item.id == "lead:api/pay.py"
@@ -211,7 +212,7 @@ def test_task_files_that_are_not_shown_are_named_with_the_reason(repo):
     briefing = repo.compile("packed.py", *names).system_md
     assert "`packed.py` (binary)" in briefing
     assert "`C#/f24.py` (only the first 24" in briefing
-    assert "- C#/f01.py: file" in briefing
+    assert " C#/f01.py, " in briefing
 
 
 def test_a_pinned_path_is_read_from_the_working_directory(shop):

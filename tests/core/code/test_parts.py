@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from recall.code.parts import MAX_PART_CHARACTERS, MAX_PART_LINES, parts_of
 
 
-def spans(path, text, taken=()):
-    return [(part.name, part.line, part.end_line) for part in parts_of(path, text, taken)]
+def spans(path, text):
+    return [(part.name, part.line, part.end_line) for part in parts_of(path, text)]
 
 
 def test_markdown_goes_by_sections():
@@ -39,24 +39,17 @@ def test_windows_keep_blocks_whole():
     assert parts[0].title == "lines 1-14"
 
 
-def test_lines_that_definitions_have_taken_are_left_out():
-    text = "set -e\n\nrun() {\n  make\n}\n\nrun\n"
-    assert spans("build.sh", text, [(3, 5)]) == [("", 1, 1), ("", 7, 7)]
-
-
 @given(
     st.sampled_from(["a.md", "a.yaml"]),
     st.lists(st.sampled_from(["", " ", "# a", "b", "  c", "}", "```", "---", "x" * 1500])),
     st.integers(1, 9),
-    st.lists(st.tuples(st.integers(1, 99), st.integers(1, 99)), max_size=2),
 )
-def test_each_line_is_in_one_part_of_bounded_size(path, lines, repeats, taken):
+def test_each_line_is_in_one_part_of_bounded_size(path, lines, repeats):
     lines *= repeats
-    parts = parts_of(path, "\n".join(lines), taken)
+    parts = parts_of(path, "\n".join(lines))
     held = [n for part in parts for n in range(part.line, part.end_line + 1)]
-    free = [n for n in range(1, len(lines) + 1) if not any(a <= n <= b for a, b in taken)]
-    assert held == sorted(set(held) & set(free))
-    assert {n for n in free if lines[n - 1].strip()} <= set(held)
+    assert held == sorted(set(held))
+    assert {n for n, line in enumerate(lines, 1) if line.strip()} <= set(held)
     for part in parts:
         shown = lines[part.line - 1 : part.end_line]
         assert shown[0].strip() and shown[-1].strip()

@@ -34,16 +34,16 @@ def brief(repo, *arguments, **options):
 def test_a_line_brings_its_function_and_the_rules_of_its_file(repo, arguments):
     text = brief(repo, *arguments)
     assert "Keep cents." in text
-    assert text.count("def step_50(amount):\n    return amount + 1050") == 1
+    assert text.count("151 def step_50(amount):\n152     return amount + 1050") == 1
 
 
 def test_a_file_without_functions_gives_the_lines_around(repo):
     text = brief(repo, "Mend it", "seed.sql:200", cwd="db")
-    assert "values (188)" in text and "values (212)" in text and "values (213)" not in text
+    assert "values (195)" in text and "values (205)" in text and "values (230)" not in text
 
 
 def test_a_line_past_the_end_shows_no_slice(repo):
-    assert "Slice:" not in brief(repo, "Mend it", f"{FEES}:9000")
+    assert "amount + 1199" not in brief(repo, "Mend it", f"{FEES}:9000")
 
 
 def test_a_mentioned_file_is_kept_out_also_when_the_task_is_repeated(repo):

@@ -46,5 +46,5 @@ def test_a_theme_is_not_saved_over_bytes_that_would_be_lost():
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(b"# caf\xe9\n")
     with pytest.raises(InputError, match=r"config\.toml:1: holds bytes that are not UTF-8"):
-        user_config.remember_theme("nord")
+        user_config.remember("theme", "nord")
     assert path.read_bytes() == b"# caf\xe9\n"

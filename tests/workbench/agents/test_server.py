@@ -24,7 +24,7 @@ MEMORY = {
 }
 PROMISED = {
     "brief": (
-        "description files targets tags recipes task_id budget not_files",
+        "description files targets tags recipes task_id budget not_files carry_out",
         "task_id briefing next_offset tokens artifacts to_judge notes",
     ),
     "explain": ("path", "path applies excluded notes"),

@@ -44,6 +44,7 @@ def define_selection(parser: Parser) -> None:
     parser.switch("--no-code", "leave out the code of task files, their tests and search leads")
     parser.values("--tag", "TAG", "a tag that selects guidance")
     parser.values("--operating-prompt", "JSON", 'a recipe: its id, or {"id": …, "arguments": {…}}')
+    parser.switch("--carry-out", "have the agent do what a recipe says, not write a prompt from it")
     parser.values("--pin", "ID", "bring an item or a file in whole, whatever its scope")
     parser.values("--drop", "ID", "leave an item out")
     parser.value("--budget", "N", "a hard cap on the tokens of system.md", type=budget)
@@ -112,6 +113,7 @@ def request_of(project: Project, args: Namespace) -> Request:
         recipes=tuple(
             recipe_choice(project, text, "--operating-prompt") for text in args.operating_prompt
         ),
+        carry_out=args.carry_out,
         pins=distinct(_item_name(project, name) for name in args.pin),
         drops=distinct(args.drop),
         budget=args.budget,

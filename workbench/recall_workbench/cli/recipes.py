@@ -33,6 +33,9 @@ def run(args: Namespace) -> None:
     else:
         ordered = sorted(recipes.values(), key=lambda recipe: (recipe.bundled, recipe.purpose))
         show_table([(r.id, f"L{r.level}", r.purpose, r.title or r.source.file) for r in ordered])
+        show(
+            "\nThe agent follows L1. From L2 it writes a prompt, or with --carry-out does the work."
+        )
 
 
 def _json(recipe: Recipe) -> JsonObject:
@@ -49,3 +52,5 @@ def _show(recipe: Recipe) -> None:
     values = example_choice(recipe).arguments
     choice = json.dumps({"id": recipe.id, "arguments": values}, ensure_ascii=False)
     show(f"\nUse it with:  --operating-prompt {shlex.quote(choice) if values else recipe.id}")
+    if recipe.level == 2:
+        show("The agent then writes a prompt. To have it do the work itself, add --carry-out.")

@@ -18,7 +18,7 @@ from recall.model.task import AGENTS, Request
 from recall.project.layout import Project
 from recall.text.phrases import did_you_mean
 from recall_workbench import user_config
-from recall_workbench.tui.base_app import PAGES, BaseApp
+from recall_workbench.tui.base_app import ALL_PAGES, PAGES, BaseApp
 from recall_workbench.tui.keys import KeyAction, actions_of, checked_keymap
 from recall_workbench.tui.page import PageScreen
 from recall_workbench.tui.themes import load_themes
@@ -38,7 +38,7 @@ def _new_page(name: str) -> PageScreen:
 class Workbench(BaseApp):
     TITLE = "recall"
     CSS_PATH = "app.tcss"
-    MODES = {name: partial(_new_page, name) for name in PAGES}
+    MODES = {name: partial(_new_page, name) for name in ALL_PAGES}
     DEFAULT_MODE = "brief"
     # fmt: off
     BINDINGS = [
@@ -66,12 +66,13 @@ class Workbench(BaseApp):
         super().__init__(project, request)
         self._config_errors: list[RecallError] = []
         self._config = self._read_config()
+        self.session.usual_agent = self._config.agent
         self.scroll_sensitivity_y = 1.0
 
     @property
     def actions(self) -> Iterator[KeyAction]:
         yield from actions_of(None, self.BINDINGS)
-        for name in PAGES:
+        for name in ALL_PAGES:
             yield from actions_of(name, page_class(name).BINDINGS)
 
     def on_load(self) -> None:
@@ -108,7 +109,7 @@ class Workbench(BaseApp):
                 about = (
                     f"Leave out what {agent} reads by itself." if agent else "Repeat every rule."
                 )
-                choose = partial(self.session.edit, agent=agent)
+                choose = partial(self.choose_agent, agent)
                 yield SystemCommand(f"Agent: {agent or 'any'}", about, choose, discover=False)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
@@ -171,6 +172,6 @@ class Workbench(BaseApp):
         if theme.name != self._remembered_theme:
             self._remembered_theme = theme.name
             try:
-                user_config.remember_theme(theme.name)
+                user_config.remember("theme", theme.name)
             except RecallError as error:
                 self.report(error, "The theme is not remembered")

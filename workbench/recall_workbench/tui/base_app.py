@@ -34,6 +34,8 @@ PAGES = {
     "activity": "Follow what agents were given, and what they did.",
 }
 """The main screens, in the order of their keys. Page NAME is `NamePage` in NAME/screen.py."""
+ALL_PAGES = (*PAGES, "files")
+"""The file browser has no tab: it opens from Brief."""
 
 _BRIEFING_CHANGED = (
     "The briefing has changed since it was handed off, and that hand-off is not logged yet.\n\n"
@@ -93,6 +95,18 @@ class BaseApp(TypeAheadApp):
     async def action_open(self, page: str) -> None:
         self.clear_notifications()
         await self.switch_mode(page)
+
+    def choose_agent(self, agent: str | None) -> None:
+        """The agent that gets this task's briefing, and those of the person's next tasks."""
+        session = self.session
+        if agent == session.task.agent or session.refuses_edits():
+            return
+        session.edit(agent=agent)
+        session.usual_agent = agent
+        try:
+            user_config.remember("agent", agent)
+        except RecallError as error:
+            self.report(error, "The agent is not remembered")
 
     def action_pick_task(self) -> None:
         from recall_workbench.tui.dialogs.picker import TaskPicker

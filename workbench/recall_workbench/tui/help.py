@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from recall_workbench.tui.base_app import PAGES, BaseApp
+from recall_workbench.tui.base_app import ALL_PAGES, BaseApp
 from recall_workbench.tui.dialogs.dialog import Dialog
 from recall_workbench.tui.widgets.text_view import TextView, ViewLine, say
 from recall_workbench.tui.widgets.tones import Tone, styled
@@ -34,7 +34,7 @@ def _lines(app: BaseApp) -> Iterator[ViewLine]:
     pane = getattr(app.screen, "focused_pane", None)
     if pane and pane.HELP:
         yield from say(f"{pane.HELP}\n")
-    for page in (current, None, *(page for page in PAGES if page != current)):
+    for page in (current, None, *(page for page in ALL_PAGES if page != current)):
         yield from say(page.capitalize() if page else "Everywhere", Tone.HEADING)
         for action in (action for action in app.actions if action.page == page):
             yield _key(app.key_for(action.id), action.binding.tooltip, action.id)

@@ -50,9 +50,13 @@ class PageScreen(Screen[None]):
     def panes(self) -> ComposeResult:
         raise NotImplementedError
 
+    def top_bar_page(self) -> str:
+        """The tab that is marked while this screen is shown."""
+        return self.NAME
+
     def compose(self) -> ComposeResult:
         keys = {page: self.workbench.key_for(f"app.{page}") for page in PAGES}
-        yield TopBar(self.session, self.NAME, keys)
+        yield TopBar(self.session, self.top_bar_page(), keys)
         yield from self.panes()
         yield Footer(compact=self.app.size.width < 120, show_command_palette=False)
 

@@ -60,6 +60,8 @@ class Session:
         """Why work could not be kept, to be told once the screen is gone."""
         self.field_problem = ""
         """A field holds something that could not be put in the task."""
+        self.usual_agent: str | None = None
+        """The person's choice, for a new task that names none."""
         self.busy = ""
         self.polling = False
         self.handoff = HandoffState(app, project)
@@ -94,6 +96,11 @@ class Session:
     def named_files(self) -> tuple[str, ...]:
         """The files that the description mentions and that are not task files already."""
         return with_named_files(self.project, self.task, self._listed).files[len(self.task.files) :]
+
+    @property
+    def mentioned_files(self) -> tuple[str, ...]:
+        """The files that the description mentions, whether or not they are task files too."""
+        return with_named_files(self.project, replace(self.task, files=()), self._listed).files
 
     @property
     def _listed(self) -> tuple[str, ...] | None:
@@ -201,6 +208,8 @@ class Session:
         made_up = not request.task.id and request.task_brief is None
         if made_up:
             request = replace(request, task=replace(request.task, id=new_task_id(self.project)))
+        if folder is None and request.task_brief is None and request.task.agent is None:
+            request = replace(request, task=replace(request.task, agent=self.usual_agent))
         self._request, self.task, self.rendering = request, request.task, None
         self._default_id = request.task.id if made_up else None
         self.field_problem = ""

@@ -103,7 +103,7 @@ def read(reader: Reader, name: str) -> bytes | LeftOutReason:
                 return too_large(name)
             return file.read(status.st_size)
     except OSError:
-        return LeftOutReason.UNREADABLE
+        return LeftOutReason.LINK if os.path.islink(path) else LeftOutReason.UNREADABLE
 
 
 def digest_of(name: str, data: bytes) -> bytes:

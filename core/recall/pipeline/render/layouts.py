@@ -84,7 +84,13 @@ _SECOND = structs.replace(
     no_guidance="None.",
     max_files_named=24,
     short_explain_plan=True,
-    introductions=_INTRODUCTIONS | {},
+    introductions=_INTRODUCTIONS
+    | {
+        Section.LEADS: (
+            "Found by search, so it may be wrong, and it is not in scope. Code comes in part, "
+            "after its line numbers."
+        )
+    },
 )
 
 LAYOUTS = {1: _FIRST, 2: _SECOND}

@@ -37,6 +37,7 @@ def task_json(task: Task) -> JsonObject:
         "edit_focus": task.edit_focus,
         "lines": task.lines,
         "not_files": task.not_files,
+        "carry_out": task.carry_out,
     }
     return {
         "id": task.id,

@@ -22,7 +22,7 @@ def validation_plan(briefing: Briefing) -> str:
             blocks += [f"## Guidance: {one_line(item.name)}", command_list(item.commands)]
     if constraints:
         blocks += ["## Provenance", _codes(item.made_from for item, _ in constraints)]
-    if briefing.verification:
+    if briefing.verification and briefing.is_for_harness:
         from recall.pipeline.render.verification import contract_blocks
 
         blocks += contract_blocks(briefing, briefing.verification)

@@ -10,6 +10,7 @@ from recall.model.item import Item
 from recall.model.task import Task
 from recall.pipeline.selection.prepared_task import PreparedTask
 from recall.pipeline.selection.scope import files_matched, match
+from recall.text import paths
 from recall.text.markdown import code
 from recall.text.phrases import listing, one_line
 
@@ -34,7 +35,7 @@ def with_rules_of_likely_files(
         return replace(
             found,
             reason=Reason.RELATED,
-            brief=f"if you edit {listing(found.files, last='or')}",
+            brief=f"if you edit {listing(list(map(paths.base, found.files)), last='or')}",
             why=f"search expects the task to change {listing(found.files)}, and {found.why}",
             how=f"ranked search; then {found.how}",
             files=(),
@@ -50,16 +51,19 @@ def with_pointers(decisions: list[Decision], likely_files: tuple[str, ...]) -> l
     if not leads:
         return decisions
     prepared = PreparedTask(Task(files=leads))
-    covering: dict[str, list[Item]] = {}
+    given = {d.item.duplicate_key for d in decisions if d.applies and d.item.duplicate_key}
+    covering: dict[str, dict[str, Item]] = {}
     for item in (decision.item for decision in decisions if _is_unselected_rule(decision)):
-        for name in files_matched(item, prepared):
-            covering.setdefault(name, []).append(item)
+        for name in files_matched(item, prepared) if item.duplicate_key not in given else ():
+            # A link or a copy is not named beside the file that it repeats.
+            covering.setdefault(name, {}).setdefault(item.duplicate_key or item.id, item)
     # A rule is quoted once, with the best lead that it covers.
     told: set[str] = set()
 
     def pointed(decision: Decision) -> Decision:
         item, path = decision.item, decision.item.source.file
-        rules = covering.get(path, []) if item.kind.suggests_file and decision.selected else []
+        is_lead = item.kind.suggests_file and decision.selected
+        rules = list(covering.get(path, {}).values()) if is_lead else []
         if not rules:
             return decision
         short = [r for r in rules if r.tokens <= _MAX_QUOTED and not (r.mutes or r.error)]

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from recall.code.found_code import FoundTest
+from recall.code.excerpts.choosing import Excerpt
+from recall.code.excerpts.found_code import FoundTest
 from recall.code.gathering import Gathered
 from recall.code.outline import DefinitionKind
-from recall.code.search.excerpts import Excerpt
 from recall.code.targets.outlines import span
 from recall.model.errors import Location
 from recall.model.item import Item
@@ -69,6 +69,7 @@ def _item(excerpt: Excerpt, of_task_file: bool) -> Item:
         kind=FOUND_CODE,
         title=excerpt.name,
         ref=f"{path}:{span(excerpt.line_start, excerpt.line_end)}",
+        spans=excerpt.spans,
         source=Location(path, excerpt.line_start),
         scope=(_trigger(excerpt, of_task_file),) if excerpt.reasons else (),
         authority=kinds.NAVIGATION,

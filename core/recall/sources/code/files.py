@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from recall.code.found_code import Lead
+from recall.code.excerpts.choosing import Excerpt
+from recall.code.excerpts.found_code import Lead
 from recall.code.gathering import TOO_MANY, FileView
-from recall.code.search.excerpts import Excerpt
 from recall.model.errors import Location
 from recall.model.item import Inactive, Item, names_item
 from recall.model.kinds import FILE_PREFIX, LEAD, LEAD_PREFIX, Section, State

@@ -41,6 +41,10 @@ _ROLES = {
 _BLIND_SPOT = kinds.code_kind("blind spot", "map_blind_spot")
 _OMISSION = kinds.code_kind("omitted", "map_omission")
 _OMISSIONS = kinds.code_kind("omitted", "map_omission_summary")
+_BY_NAME_ALONE = ("multiple_call_targets", "ambiguous_caller")
+_ONLY_A_NAME = Inactive(
+    "only a name matches", "only a method's name ties it to the target", "Pin it."
+)
 _PROBES = Kind("probes", "knowledge_probes", share=0.05)
 _ANSWER = IntendedUse(
     "answer_from_repository_evidence", "answer", "Answer each from the code, before editing"
@@ -48,7 +52,7 @@ _ANSWER = IntendedUse(
 
 
 def target_items(
-    contexts: Sequence[EditContext], facts: Sequence[Fact]
+    contexts: Sequence[EditContext], facts: Sequence[Fact], by_agent_map: bool
 ) -> list[tuple[Item, Fact | None]]:
     """The items of the contexts, and for each slice the fact of its context.
 
@@ -57,7 +61,7 @@ def target_items(
     found: dict[str, tuple[Item, Fact | None]] = {}
     for context, fact in zip(contexts, facts, strict=True):
         slices = [(item, fact) for item in _slices(context)]
-        gaps = [(item, None) for item in _gaps(context)]
+        gaps = [(item, None) for item in _gaps(context, by_agent_map)]
         for item, item_fact in (*slices, *gaps):
             if item.id not in found or _weight(item) > _weight(found[item.id][0]):
                 found[item.id] = item, item_fact
@@ -96,13 +100,15 @@ def _slices(context: EditContext) -> Iterator[Item]:
         yield _slice(piece, f"{MAP_PREFIX}slice:{sha256(f'{name}#{seen[name]}')[:12]}", context)
 
 
-def _gaps(context: EditContext) -> Iterator[Item]:
+def _gaps(context: EditContext, by_agent_map: bool) -> Iterator[Item]:
     """What the map does not know about the target, and what is related but not shown."""
     seen = Counter[str]()
     for spot in context.blind_spots:
         name = f"{spot.path}:{spot.kind}:{spot.message}"
         seen[name] += 1
-        yield _blind_spot(spot, name if seen[name] == 1 else f"{name}#{seen[name]}", context)
+        item = _blind_spot(spot, name if seen[name] == 1 else f"{name}#{seen[name]}", context)
+        is_noise = spot.kind in _BY_NAME_ALONE and not by_agent_map
+        yield replace(item, scope=(), inactive=_ONLY_A_NAME) if is_noise else item
     yield from (_omission(omission, context) for omission in context.omitted[:_MAX_OMISSIONS])
     if context.omitted:
         yield _omissions(context)

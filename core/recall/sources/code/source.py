@@ -102,7 +102,7 @@ def _of_targets(
     from recall.sources.code.slices import context_fact, probes_item, target_items
 
     facts = tuple(context_fact(context, index) for context in contexts)
-    items = target_items(contexts, facts)
-    if task_code.verification:
+    items = target_items(contexts, facts, by_agent_map=index is not None)
+    if task_code.verification and task_code.is_for_harness:
         items.append((probes_item(task_code.verification, contexts[0]), facts[0]))
     return items, facts

@@ -2,13 +2,19 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from recall.formats.recipe_manifest import ArgumentType
 from recall.model.errors import Location
 from recall.model.task import ArgumentValue
 from recall.text.phrases import did_you_mean
 from recall.text.templates import fill
+
+_FOR_A_PROMPT = "Write a prompt that"
+_DO_IT = "Do this work yourself, now, and write no prompt for it. Look up its context first."
+_IN_PLACE_OF_A_PROMPT = "Where the text asks for a prompt, do what that prompt would ask."
+_GIVE_A_PROMPT = ("execution-dispatch", "production-ready-handoff", "refine-l1-contract")
+"""To carry out one of these bundled recipes is to write a prompt."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,16 @@ class Recipe:
             elif not argument.accepts(values[argument.name]):
                 found[argument.name] = f"must be {argument.expected}"
         return found
+
+    def carried_out(self) -> "Recipe":
+        """The recipe as an instruction to do the work, where it asked for a prompt about it."""
+        if self.level == 1:
+            return self
+        if self.bundled and self.id in _GIVE_A_PROMPT:
+            return replace(self, level=1)
+        text = re.sub(rf"^{_FOR_A_PROMPT}", "Work in a way that", self.template)
+        opening = _DO_IT if text != self.template else f"{_DO_IT} {_IN_PLACE_OF_A_PROMPT}"
+        return replace(self, level=1, template=f"{opening}\n\n{text}")
 
     def render(self, values: Mapping[str, ArgumentValue]) -> str:
         return fill(self.template, {name: show(value) for name, value in values.items()})

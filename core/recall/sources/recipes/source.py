@@ -60,8 +60,9 @@ def _item(workspace: Workspace, recipe: Recipe, choice: RecipeChoice) -> tuple[I
         raise InputError(f"in the recipe '{recipe.id}', '{name}' {problem}", hint=hint)
     task, item_id = workspace.task, RECIPE_PREFIX + recipe.id
     authority = APPROVED_BRIEF if task.approved else TASK_INPUT
-    section, use = _LEVELS[recipe.level]
-    content = recipe.render(choice.arguments)
+    worded = recipe.carried_out() if task.carry_out else recipe
+    section, use = _LEVELS[worded.level]
+    content = worded.render(choice.arguments)
     tally = workspace.tallies.get(item_id) or Tally()
     counts = {"selected": tally.selected, "applied": tally.applied}
     counts |= {outcome.value: tally.of(outcome) for outcome in Outcome}
@@ -76,7 +77,7 @@ def _item(workspace: Workspace, recipe: Recipe, choice: RecipeChoice) -> tuple[I
         use=use,
         provenance="a bundled recipe" if recipe.bundled else "a recipe of the project",
         section=section,
-        heading=f"{recipe.id} (L{recipe.level})",
+        heading=f"{recipe.id} (L{worded.level})",
         content=content,
         undroppable="the task asks for it; remove it from the task's recipes instead",
     )
@@ -88,7 +89,7 @@ def _item(workspace: Workspace, recipe: Recipe, choice: RecipeChoice) -> tuple[I
         task.scopes or task.files,
         {
             "prompt_id": recipe.id,
-            "level": recipe.level,
+            "level": worded.level,
             "arguments": choice.arguments,
             "content": content,
             "template_sha256": sha256(recipe.template),

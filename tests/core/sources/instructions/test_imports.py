@@ -113,4 +113,5 @@ def test_an_agent_follows_a_symlink_but_not_a_path_in_a_file(repo):
 
 def test_a_file_that_codex_would_cut_short_is_given(repo):
     repo.write("AGENTS.md", "Something. " * 3100)
+    repo.write(".agent-loop/recall.toml", "always_on = 10000\n")
     assert given(repo, agent="codex") == ["AGENTS.md"]

@@ -129,7 +129,7 @@ def test_a_long_root_file_crowds_out_neither_a_nearer_rule_nor_a_skill_nor_a_dec
     repo.write(".agents/skills/totals/SKILL.md", rule("name: totals\ndescription: Add up totals"))
     repo.write("adr/001-a.md", "# Totals\n\n## Decision\n\nRound once.")
     text = brief(repo, "--file", "pay/a.py")
-    for expected in ("Use cents.", "Add up totals", "Round once.", "Left out for length"):
+    for expected in ("Use cents.", "Add up totals", "Round once.", "still in force"):
         assert expected in text
     assert text.count("größe 日本") % 200 == 0
 

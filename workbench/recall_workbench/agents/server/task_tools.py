@@ -61,6 +61,9 @@ class TaskTools:
             tuple[str, ...],
             Field(description="Files that the description mentions but the task is not about"),
         ] = (),
+        carry_out: Annotated[
+            bool, Field(description="Do what the recipes say, in place of writing a prompt")
+        ] = False,
     ) -> results.BriefResult:
         """Get this repository's rules, decisions, commands and relevant code for a coding task.
 
@@ -80,6 +83,7 @@ class TaskTools:
             tags=tags,
             targets=targets,
             recipes=recipe_choices(project, recipes),
+            carry_out=carry_out,
             budget=budget,
             agent=client_agent(context),
         )

@@ -53,7 +53,7 @@ def _near_miss(decision: Decision) -> bool:
     """Decisions on other topics are inactive too, but there are many and none is news."""
     if decision.reason is Reason.INACTIVE:
         return decision.item.kind.label != "decision"
-    return decision.reason in (Reason.DROPPED, Reason.OVER_BUDGET)
+    return decision.reason in (Reason.DROPPED, Reason.OVER_BUDGET, Reason.TRIMMED)
 
 
 def in_order(decisions: Sequence[Decision]) -> list[Decision]:

@@ -7,6 +7,7 @@ from enum import StrEnum
 from textual import events, work
 from textual.binding import Binding
 from textual.content import Content
+from textual.message import Message
 
 from recall.api.explaining import explain_decision
 from recall.api.handoffs import Comparison, compare_with_handoff
@@ -21,7 +22,12 @@ from recall_workbench.tui.brief.handed_off import (
 from recall_workbench.tui.brief.track_record import is_muted, record_lines
 from recall_workbench.tui.session import Session
 from recall_workbench.tui.widgets.choices import choice, chosen
-from recall_workbench.tui.widgets.highlight import MAX_CHARACTERS, code_lines, markdown_lines
+from recall_workbench.tui.widgets.highlight import (
+    MAX_CHARACTERS,
+    code_lines,
+    excerpt_lines,
+    markdown_lines,
+)
 from recall_workbench.tui.widgets.text_view import TextView, ViewLine, labelled, say
 from recall_workbench.tui.widgets.tones import STYLES, Tone, content, styled
 
@@ -51,6 +57,9 @@ class Detail(TextView):
         Binding("left", "screen.turn(-1)", "Previous tab", show=False),
         Binding("right", "screen.turn(1)", "Next tab", show=False),
     ]
+
+    class Turned(Message):
+        """Another tab is shown."""
 
     def __init__(self, session: Session, key_for: Callable[[str], str]) -> None:
         super().__init__(id="detail", classes="pane")
@@ -82,6 +91,7 @@ class Detail(TextView):
         if self.tab in (Tab.BRIEFING, Tab.VALIDATION):
             self._places[self.tab] = self.scroll_y
         self.tab = tab
+        self.post_message(self.Turned())
         if tab is Tab.HAND_OFF:
             self._comparison, self._why_no_comparison = None, "Reading the hand-off …"
             self._shows_difference = True
@@ -224,4 +234,6 @@ def _content(decision: Decision, most: int) -> list[ViewLine]:
     if item.language in ("", "text"):
         return markdown_lines("\n\n".join(filter(None, (item.preamble, text))), most)
     preamble = [*markdown_lines(item.preamble), ViewLine()] if item.preamble else []
+    if item.spans:
+        return [*preamble, *excerpt_lines(text[:most], item.language)]
     return [*preamble, *code_lines(text[:most], item.language, item.source.line or 1)]

@@ -7,9 +7,9 @@ from dataclasses import replace
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Container, Horizontal, Vertical
+from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
-from textual.widgets import Input
+from textual.widgets import Input, TextArea
 
 from recall.api.tasks import changed_files, override_of, with_item_chosen
 from recall.model.briefing import Decision
@@ -19,6 +19,7 @@ from recall.model.task import distinct
 from recall.text.phrases import count
 from recall_workbench.tui.brief.decisions import DecisionList, in_order, searchable
 from recall_workbench.tui.brief.detail import Detail, Tab
+from recall_workbench.tui.brief.panes import ReviewPanes
 from recall_workbench.tui.brief.task_line import TaskLine
 from recall_workbench.tui.brief.task_pane import TaskPane
 from recall_workbench.tui.brief.track_record import reason_to_mute
@@ -73,6 +74,10 @@ class BriefPage(PageScreen):
                 tooltip="Go to the task's description."),
         Binding("f", "add_file", "Add a file", id="brief.add_file", show=False,
                 tooltip="Go to the field that adds a task file."),
+        Binding("ctrl+t", "browse", "Browse files", id="brief.browse", show=False,
+                tooltip="Choose files, functions or lines from a tree, with their tokens."),
+        Binding("A", "choose_agent", "Choose the agent", id="brief.agent", show=False,
+                tooltip="Say which agent gets the briefing, so that what it loads stays out."),
         Binding("b", "set_budget", "Set the budget", id="brief.budget", show=False,
                 tooltip="Go to the field for the token budget."),
         Binding("escape", "review", "Review", id="brief.review",
@@ -87,10 +92,11 @@ class BriefPage(PageScreen):
         request = self.session.request
         has_task = request.task_brief or request.task.description or request.task.files
         super().__init__("-reviewing" if has_task else "-writing")
-        self.task_pane = TaskPane(self.session)
+        self.task_pane = TaskPane(self.workbench)
         self.selected = DecisionList("selected", "pane")
         self.excluded = DecisionList("excluded", "pane -folded")
         self.detail = Detail(self.session, self.workbench.key_for)
+        self._review_panes = ReviewPanes(self.selected, self.excluded, self.detail)
         self.banner = Banner()
         self._filter = Filter()
         self._active = self.selected
@@ -103,9 +109,7 @@ class BriefPage(PageScreen):
             with Vertical(id="review"):
                 yield TaskLine(self.session, self.workbench.key_for("brief.task"))
                 yield from (self.banner, self._filter)
-                with Container(id="panes"):
-                    yield Vertical(self.selected, self.excluded, id="lists")
-                    yield self.detail
+                yield self._review_panes
 
     def on_mount(self) -> None:
         self.session.compiled.subscribe(self, lambda _: self._show_preview())
@@ -121,6 +125,22 @@ class BriefPage(PageScreen):
 
     def _lay_out(self, writing: bool) -> None:
         self.update_classes({"-writing": writing, "-reviewing": not writing})
+        self._make_room_for_description()
+
+    @on(TextArea.Changed, "#description")
+    def _make_room_for_description(self) -> None:
+        """The room stays while the focus is in the task, so no field moves under the mouse."""
+        pane = self.task_pane
+        is_wanted = self.focused is pane.description or self.has_class("-long-description")
+        has_room = is_wanted and self.has_class("-writing") and pane.has_long_description
+        self.set_class(has_room, "-long-description")
+        if self.has_class("-reviewing"):
+            # A report is known by its first lines.
+            self.call_after_refresh(pane.description.scroll_home, animate=False)
+
+    @on(Detail.Turned)
+    def _make_room_for_detail(self) -> None:
+        self.set_class(self.detail.tab is not Tab.EXPLAIN, "-reading")
 
     def action_leave(self) -> None:
         self.set_focus(self._active)
@@ -150,8 +170,12 @@ class BriefPage(PageScreen):
             self.banner.show_notice(f"{position}{diagnostics[0]}")
         else:
             self.banner.clear()
-        self.query_one("#panes").styles.opacity = 0.6 if error else 1
+        self._review_panes.styles.opacity = 0.6 if error else 1
         self._decisions = in_order(briefing.decisions) if briefing else ()
+        if briefing:
+            # By all rows, so that typing in the filter moves no pane.
+            selected = sum(decision.selected for decision in self._decisions)
+            self._review_panes.fit(selected, len(self._decisions) - selected)
         latest = session.recompiles[0].changes if session.recompiles else ()
         for rows in (self.selected, self.excluded):
             rows.overrides = session.task
@@ -298,6 +322,14 @@ class BriefPage(PageScreen):
 
     def action_add_file(self) -> None:
         self._write_in(self.task_pane.files.input)
+
+    async def action_browse(self) -> None:
+        await self.workbench.action_open("files")
+
+    def action_choose_agent(self) -> None:
+        self._write_in(self.task_pane.agent)
+        if self.task_pane.agent.focusable:
+            self.call_after_refresh(self.task_pane.agent.action_show_overlay)
 
     def action_set_budget(self) -> None:
         self._write_in(self.task_pane.budget)

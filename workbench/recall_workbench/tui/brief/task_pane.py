@@ -2,18 +2,19 @@
 
 from functools import partial
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.timer import Timer
-from textual.widgets import Input, Label, TextArea
+from textual.widgets import Input, Label, Select, TextArea
 
 from recall.api.recipes import show
 from recall.api.tasks import new_task_id, with_typed_files, without_file
 from recall.model.errors import InputError
 from recall.model.kinds import LEAD
 from recall.model.task import (
+    AGENTS,
     DEFAULT_BUDGET,
     INLINE,
     GovernedRun,
@@ -22,8 +23,9 @@ from recall.model.task import (
     parse_budget,
 )
 from recall.text.phrases import printable
+from recall_workbench.tui.base_app import BaseApp
 from recall_workbench.tui.brief.completion import complete_file, complete_tag, complete_target
-from recall_workbench.tui.session import Session
+from recall_workbench.tui.widgets.choices import choice, chosen
 from recall_workbench.tui.widgets.entries import (
     EntryField,
     EntryList,
@@ -38,6 +40,8 @@ _UNSAFE = "An id takes letters, digits, . _ and - only."
 _NO_NUMBER = "Give the budget as a number, such as 8000 or 8k."
 _NOT_A_FILE = "removed"
 _BUDGET_PAUSE = 0.7
+_SHORT_DESCRIPTION_ROWS, _ROW_LENGTH = 8, 32
+"""What the description shows of itself while the pane has its usual width."""
 _LISTS = ("acceptance_criteria", "non_goals")
 
 
@@ -61,9 +65,12 @@ class TaskPane(VerticalScroll, can_focus=False):
         "file. The preview follows as you type, and the task is saved by itself."
     )
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, workbench: BaseApp) -> None:
         super().__init__(classes="pane")
-        self._session, self._unsafe_id = session, False
+        session = workbench.session
+        self._workbench, self._session, self._unsafe_id = workbench, session, False
+        agents = [(f"For {name}", name) for name in AGENTS]
+        self.agent = Select(agents, prompt="For any agent", compact=True, id="agent")
         self._bad_budget = False
         self._budget_timer: Timer | None = None
         self.budget = Input(id="budget", placeholder=f"{DEFAULT_BUDGET:,} by default", compact=True)
@@ -80,7 +87,12 @@ class TaskPane(VerticalScroll, can_focus=False):
         yield Label(id="task-id-problem", classes="problem")
         yield Label(id="contract")
         yield self.description
-        yield from (_caption("Files", "files-caption"), self.files)
+        key = (self._workbench.key_for("brief.browse"), Tone.HEADING)
+        browse = choice(content(key, " browse"), "browse")
+        yield from (
+            Label(content("Files  ") + browse, classes="caption", id="files-caption"),
+            self.files,
+        )
         yield from (_caption("Suggested", "suggested-caption"), self.suggested)
         yield from (_caption("Targets", "targets-caption"), self.targets)
         yield from (_caption("Tags", "tags-caption"), self.tags)
@@ -89,6 +101,7 @@ class TaskPane(VerticalScroll, can_focus=False):
         yield from (_caption("Non-goals", "non_goals-caption"), _area("non_goals", " One a line"))
         yield from (_caption("Recipes", "recipes-caption"), EntryList(id="recipes"))
         yield from (_caption("Overrides", "overrides-caption"), EntryList(id="overrides"))
+        yield from (_caption("Leave out what the agent loads"), self.agent)
         yield _caption("Token budget")
         yield self.budget
         yield Label(id="budget-problem", classes="problem")
@@ -97,6 +110,12 @@ class TaskPane(VerticalScroll, can_focus=False):
         self._session.task_changed.subscribe(self, self._follow)
         self._session.compiled.subscribe(self, lambda _: self._follow(replaced=False))
         self._follow(replaced=True)
+
+    @property
+    def has_long_description(self) -> bool:
+        """Not by the rows that it wraps to now, since a wider pane would make it short again."""
+        rows = (len(line) // _ROW_LENGTH + 1 for line in self.description.document.lines)
+        return sum(rows) > _SHORT_DESCRIPTION_ROWS
 
     def _follow(self, replaced: bool) -> None:
         """Typed text is only ever replaced when another task is opened."""
@@ -119,7 +138,11 @@ class TaskPane(VerticalScroll, can_focus=False):
                 id_field.value = printable(task.id)
         self._check_id()
         new = session.briefing.new_files if session.briefing else ()
-        files = [Suggestion(name, "new" if name in new else "") for name in task.files]
+        in_part = {lines.path for lines in task.line_ranges}
+        files = [
+            Suggestion(name, "new" if name in new else "lines" if name in in_part else "")
+            for name in task.files
+        ]
         self.files.entries.show(
             [*files, *(Suggestion(name, "in text") for name in session.named_files)]
         )
@@ -137,8 +160,8 @@ class TaskPane(VerticalScroll, can_focus=False):
         overrides = [Suggestion(name, "pinned") for name in task.pins]
         overrides += (Suggestion(name, "dropped") for name in task.drops)
         overrides += (Suggestion(name, _NOT_A_FILE) for name in task.not_files)
-        if task.agent:
-            overrides.append(Suggestion(task.agent, "agent"))
+        with self.prevent(Select.Changed):
+            self.agent.value = task.agent or Select.NULL
         self._show_if_any("overrides", overrides)
         origin = "" if task.source_path == INLINE else f"from {task.source_path.rpartition('/')[2]}"
         self.border_subtitle = content(origin)
@@ -153,7 +176,7 @@ class TaskPane(VerticalScroll, can_focus=False):
             self.set_class(bool(run), "-governed")
             for area in self.query(TextArea):
                 area.read_only = bool(run)
-            for field in self.query(Input):
+            for field in (*self.query(Input), self.agent):
                 field.disabled = bool(run)
             for entries in self.query(ShortList):
                 entries.read_only = bool(run)
@@ -211,6 +234,14 @@ class TaskPane(VerticalScroll, can_focus=False):
     def on_descendant_blur(self) -> None:
         self.take_budget()
 
+    @on(Select.Changed)
+    def _agent_chosen(self) -> None:
+        self._workbench.choose_agent(self.agent.selection)
+
+    async def on_click(self, event: events.Click) -> None:
+        if action := chosen(event):
+            await self.screen.run_action(action)
+
     @on(Input.Submitted)
     def _next_field(self) -> None:
         self.screen.focus_next()
@@ -264,7 +295,5 @@ class TaskPane(VerticalScroll, can_focus=False):
             session.edit(not_files=tuple(name for name in task.not_files if name != value))
         elif event.entries.id == "recipes":
             session.edit(recipes=tuple(recipe for recipe in task.recipes if recipe.id != value))
-        elif event.entry.note == "agent":
-            session.edit(agent=None)
         else:
             session.override(value, None)

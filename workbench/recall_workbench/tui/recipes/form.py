@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from textual import on
+from textual import events, on
 from textual.containers import Horizontal, VerticalScroll
 from textual.message import Message
 from textual.widget import Widget
@@ -11,6 +11,7 @@ from textual.widgets import Button, Input, Label
 
 from recall.api.recipes import Argument, Recipe, show
 from recall.text.phrases import printable
+from recall_workbench.tui.widgets.choices import choice, chosen
 from recall_workbench.tui.widgets.tones import Tone, content, rewrite
 
 
@@ -35,6 +36,8 @@ class RecipeForm(VerticalScroll, can_focus=False):
         widgets: list[Widget] = [Label(content(about), id="about")]
         for argument in recipe.arguments:
             widgets += _field(argument, typed.get(argument.name, ""))
+        if recipe.level == 2:
+            widgets.append(Label(id="use", classes="argument"))
         widgets.append(
             Horizontal(Label(id="status"), Button(id="apply", compact=True), id="actions")
         )
@@ -57,6 +60,22 @@ class RecipeForm(VerticalScroll, can_focus=False):
         button.label, button.variant = (
             ("Remove", "default") if applied else ("Add to task", "primary")
         )
+
+    def show_use(self, carry_out: bool) -> None:
+        """For an L2 recipe, what the agent does with it."""
+        for label in self.query("#use").results(Label):
+            options = (
+                choice(
+                    content(f"● {words}" if use is carry_out else (f"○ {words}", Tone.MUTED)),
+                    f"use({use})",
+                )
+                for use, words in ((True, "does the work"), (False, "writes a prompt"))
+            )
+            rewrite(label, content(("The agent ", Tone.STRONG)) + content(" ").join(options))
+
+    async def on_click(self, event: events.Click) -> None:
+        if action := chosen(event):
+            await self.screen.run_action(action)
 
     def focus_argument(self, name: str) -> None:
         self.screen.set_focus(next(field for field in self.query(Input) if field.name == name))

@@ -25,11 +25,10 @@ from recall_workbench.tui.widgets.filter import Filter
 from recall_workbench.tui.widgets.highlight import markdown_lines
 from recall_workbench.tui.widgets.rows import Column, RowList
 from recall_workbench.tui.widgets.text_view import TextView, ViewLine, say
-from recall_workbench.tui.widgets.tones import Tone, content, styled
+from recall_workbench.tui.widgets.tones import Tone, styled
 
 _PURPOSES = ("start", "plan", "execute", "simplify", "review", "recover", "report", "handoff")
 _HARMS_SHOWN = 3
-_LEVELS = {1: "L1: the agent follows it", 2: "L2: the agent writes a prompt from it"}
 
 
 class RecipeList(RowList[Recipe]):
@@ -44,7 +43,7 @@ class RecipeList(RowList[Recipe]):
     )
     HELP = (
         "A recipe adds a way of working to the briefing. The agent follows an L1 recipe as it "
-        "stands; from an L2 recipe it first writes a prompt for this project. ✓ is in the task, "
+        "stands. With an L2 recipe it does the work, or only writes a prompt. ✓ is in the task, "
         "and 1▼ counts the earlier tasks that it harmed."
     )
 
@@ -82,6 +81,8 @@ class RecipesPage(PageScreen):
                 tooltip="Write the artifacts and copy the briefing for the agent."),
         Binding("space", "flip", "Add/remove", id="recipes.toggle",
                 tooltip="Add the recipe to the task, or remove it."),
+        Binding("w", "switch_use", "Work/prompt", id="recipes.carry_out",
+                tooltip="Have the agent do the work of L2 recipes, or only write a prompt."),
         Binding("e", "edit", "Edit", id="recipes.edit", show=False,
                 tooltip="Open the manifest of a project's recipe in $EDITOR."),
         Binding("slash", "filter", "Filter", id="recipes.filter",
@@ -100,6 +101,8 @@ class RecipesPage(PageScreen):
         self._recipes: list[Recipe] = []
         self._typed: dict[str, dict[str, str]] = {}
         self._incomplete = self.session.incomplete_recipes
+        self._usually_carries_out = True
+        """For a task that has no recipe yet."""
 
     def panes(self) -> ComposeResult:
         yield from (self.banner, self._filter)
@@ -171,16 +174,31 @@ class RecipesPage(PageScreen):
         values = self._values(recipe)
         problems = recipe.problems(values)
         self.form.show_state(problems, recipe.id in self._incomplete, recipe.id in applied)
+        self.form.show_use(self._carries_out)
+        worded = recipe.carried_out() if self._carries_out else recipe
         lines = markdown_lines(
-            recipe.render({n: v for n, v in values.items() if n not in problems})
+            worded.render({n: v for n, v in values.items() if n not in problems})
         )
         for line in lines:
             for gap in PLACEHOLDER.finditer(line.body.plain):
                 line.body.stylize(Tone.WARN.value, *gap.span())
         self.rendered.show([*_harm_lines(self._harms(recipe)), *lines], 0 if changed else None)
-        self.rendered.border_subtitle = content(_LEVELS[recipe.level])
         self.catalogue.applied = applied.keys()
         self.catalogue.refresh()
+
+    @property
+    def _carries_out(self) -> bool:
+        task = self.session.task
+        return task.carry_out if task.recipes else self._usually_carries_out
+
+    async def action_switch_use(self) -> None:
+        await self.action_use(not self._carries_out)
+
+    async def action_use(self, carry_out: bool) -> None:
+        self._usually_carries_out = carry_out
+        if self.session.task.recipes:
+            self.session.edit(carry_out=carry_out)
+        await self._present()
 
     def _harms(self, recipe: Recipe) -> list[Harm]:
         briefing = self.session.briefing
@@ -206,7 +224,8 @@ class RecipesPage(PageScreen):
         else:
             choices.pop(recipe.id, None)
         (self._incomplete.add if problem else self._incomplete.discard)(recipe.id)
-        self.session.edit(typed=True, recipes=tuple(choices.values()))
+        carry_out = bool(choices) and self._carries_out
+        self.session.edit(typed=True, recipes=tuple(choices.values()), carry_out=carry_out)
         await self._present()
         return problem
 

@@ -23,6 +23,20 @@ def best_matches(typed: str, names: Iterable[str], limit: int) -> list[str]:
     return [name for *_, name in heapq.nsmallest(limit, ranked)]
 
 
+def matched_letters(typed: str, name: str) -> list[int]:
+    """The places in a name that match: each word whole if it can be, and as late as it can be."""
+    lower, places = name.lower(), list[int]()
+    for word in typed.lower().replace("\\", "/").split() if len(lower) == len(name) else ():
+        if (start := lower.rfind(word)) >= 0:
+            places += range(start, start + len(word))
+            continue
+        end = len(lower)
+        for letter in reversed(word):
+            end = max(lower.rfind(letter, 0, end), 0)
+            places.append(end)
+    return places
+
+
 def _distance(word: str, scattered: Callable[[str], object], name: str, base: str) -> int:
     tests = (
         name.rstrip("/") == word.rstrip("/"),

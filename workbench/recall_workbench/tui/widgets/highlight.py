@@ -1,9 +1,12 @@
 """Markdown and code, coloured but otherwise exactly as the agent reads it."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby, islice
 from operator import itemgetter
+
+from rich.text import Text
 
 from recall.text.markdown import fenced_lines, heading
 from recall_workbench.tui.widgets.text_view import ViewLine, say
@@ -41,23 +44,40 @@ def language_of(path: str) -> str:
     return lexer.aliases[0] if lexer and lexer.aliases else ""
 
 
-def code_lines(text: str, language: str, first_line: int) -> list[ViewLine]:
+def highlighted_lines(text: str, language: str) -> Iterator[Text]:
+    """Each is coloured only when it is asked for, so the start of a long file comes at once."""
     from pygments.lexers import TextLexer, get_lexer_by_name
 
     lexer = TextLexer(stripnl=False)
-    if len(text) <= _MAX_HIGHLIGHTED_LENGTH:
-        with suppress(ValueError):
-            lexer = get_lexer_by_name(language, stripnl=False, startinline=True)
-    rows: list[list[tuple[str, Tone]]] = [[]]
+    with suppress(ValueError):
+        lexer = get_lexer_by_name(language, stripnl=False, startinline=True)
+    row: list[tuple[str, Tone]] = []
     for kind, words in lexer.get_tokens(text):
         tone = next((_TOKENS[name] for name in kind if name in _TOKENS), Tone.PLAIN)
-        first, *rest = words.split("\n")
-        rows[-1].append((first, tone))
-        rows += ([(piece, tone)] for piece in rest)
-    width = len(str(first_line + len(rows)))
+        *ended, rest = words.split("\n")
+        for piece in ended:
+            yield styled(*row, (piece, tone))
+            row = []
+        row.append((rest, tone))
+
+
+def code_lines(text: str, language: str, first_line: int) -> list[ViewLine]:
+    rows = list(highlighted_lines(text, language if len(text) <= _MAX_HIGHLIGHTED_LENGTH else ""))
+    width = len(str(first_line + len(rows) + 1))
     return [
-        ViewLine(styled(*row), styled((f"{number:>{width}}  ", Tone.MUTED)))
-        for number, row in enumerate(rows[:-1], first_line)
+        ViewLine(row, styled((f"{number:>{width}}  ", Tone.MUTED)))
+        for number, row in enumerate(rows, first_line)
+    ]
+
+
+def excerpt_lines(text: str, language: str) -> list[ViewLine]:
+    """Code that has its own line numbers, and a mark where lines are left out."""
+    lines = [line.lstrip().partition(" ") for line in text.split("\n")]
+    width = max(len(number) for number, _, _ in lines)
+    rows = code_lines("".join(f"{code}\n" for _, _, code in lines), language, 1)
+    return [
+        ViewLine(row.body, styled((f"{number:>{width}}  ", Tone.MUTED)))
+        for (number, _, _), row in zip(lines, rows, strict=False)
     ]
 
 

@@ -54,7 +54,9 @@ def clean(text: str) -> str:
 
 
 def short_number(number: int) -> str:
-    """`950`, `1.2k` or `120k`."""
+    """`950`, `1.2k`, `120k` or `1.2M`."""
+    if number >= 999_500:
+        return short_number(max(number // 1000, 1000)).replace("k", "M")
     if number < 1000:
         return str(number)
     decimals = 1 if number < 100_000 else 0

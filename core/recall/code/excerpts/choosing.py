@@ -1,4 +1,4 @@
-"""The code that a briefing shows for a task: the likeliest functions of the best files."""
+"""Choosing the windows that fit, and setting them as excerpts with line numbers."""
 
 import math
 import re
@@ -8,12 +8,12 @@ from itertools import groupby
 
 from msgspec import Struct
 
+from recall.code.excerpts.pieces import Piece, SplitFile
+from recall.code.excerpts.windows import Window, file_chances
 from recall.code.outline import Definition
 from recall.code.search import weights
-from recall.code.search.pieces import Piece, SplitFile
 from recall.code.search.query import TASK_WORDS
 from recall.code.search.ranking import Ranking
-from recall.code.search.windows import Window, file_chances
 from recall.model.task import LineRange
 from recall.text import words
 from recall.text.secrets import mask
@@ -33,6 +33,7 @@ _LEAST_OF_ALL = 0.22
 """Some window must have this part of the title's words, or that of all, or nothing is shown."""
 _LEAST_NAMED = 0.75
 """A function's name is evidence only in the first line, and if no other function has it."""
+_LINES_AROUND = 5
 _MAX_CONTEXT_WIDTH = 160
 _PATH = re.compile(r"(?<!\S)\S*?(?:/|\.[a-z]{1,4}\b(?!\())\S*")
 _POINTED_AT = "lines"
@@ -110,13 +111,19 @@ def _is_within(window: Window, shown: Spans) -> bool:
 
 
 def _at(place: LineRange, of_file: Sequence[Window], shown: Spans) -> list[Window]:
-    """The windows that have the lines or, for a blank line or a lone bracket, the one before."""
+    """The windows that have the lines, or nearly do within the same piece.
+
+    For a blank line or a lone bracket, it is the window before.
+    """
     if any(a <= place.start and place.end <= b for a, b in shown.get(place.path, ())):
         return []
     holding = [w for w in of_file if w.start <= place.end and place.start <= w.end]
     # A report may be about another version of the file, which was longer.
     before = [w for w in of_file if w.end < place.start <= len(w.file.source.lines)]
-    return holding or before[-1:]
+    pieces = {window.piece for window in holding}
+    first, last = place.start - _LINES_AROUND, place.end + _LINES_AROUND
+    near = [w for w in of_file if w.piece in pieces and w.start <= last and first <= w.end]
+    return near or before[-1:]
 
 
 def has_evidence(windows: Sequence[Window], ranking: Ranking, own: Collection[str]) -> bool:

@@ -4,12 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from recall.code.covering_tests import CoveringTest, Function, covering_test
-from recall.code.index import CodeIndex
-from recall.code.outline import CALLABLES
-from recall.code.search import MAX_FILES, Hit, hit_of
-from recall.code.search.evidence import best
-from recall.code.search.excerpts import (
+from recall.code.excerpts.choosing import (
     CHARACTERS,
     LIKELY,
     Excerpt,
@@ -18,10 +13,15 @@ from recall.code.search.excerpts import (
     has_evidence,
     whole_excerpt,
 )
-from recall.code.search.pieces import SplitFile
+from recall.code.excerpts.covering_tests import CoveringTest, Function, covering_test
+from recall.code.excerpts.pieces import SplitFile
+from recall.code.excerpts.windows import Window, file_chances, ranked_windows
+from recall.code.index import CodeIndex
+from recall.code.outline import CALLABLES
+from recall.code.search import MAX_FILES, Hit, hit_of
+from recall.code.search.evidence import best
 from recall.code.search.query import Query
 from recall.code.search.ranking import Ranking
-from recall.code.search.windows import Window, file_chances, ranked_windows
 from recall.code.targets.outlines import listed
 from recall.mentions.mention import FileMention, MentionKind
 from recall.model.task import LineRange, distinct

@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from recall.code.excerpts.pieces import FUNCTIONS, Piece, SplitFile
 from recall.code.index import CodeIndex
 from recall.code.index.entry import word_mark
 from recall.code.search import weights
 from recall.code.search.evidence import best, rarity
 from recall.code.search.naming import family, is_test
-from recall.code.search.pieces import FUNCTIONS, Piece, SplitFile
 from recall.code.search.ranking import Ranking
 from recall.mentions.mention import FileMention, MentionKind
 from recall.text import words

@@ -1,0 +1,1 @@
+"""The repository as a person browses it. Nothing here needs the index."""

@@ -1,0 +1,1 @@
+"""The code that a briefing shows for a task: the likeliest functions, and their test."""

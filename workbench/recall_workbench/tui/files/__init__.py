@@ -1,0 +1,1 @@
+"""The file browser: choosing the files, functions and lines of a task."""
