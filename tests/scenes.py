@@ -62,6 +62,24 @@ async def pasted_report(me):
     await me.press(*["pageup"] * 5)
 
 
+async def files(me):
+    await me.press("ctrl+t")
+    await me.until(lambda: me.page.rows.values)
+    await me.go_to(me.page.rows, ("src/shop/billing/ledger.py", None))
+    await me.press("right")
+    await me.see("append")
+    append = next(row for row in me.page.rows.values if row.named and row.named.name == "append")
+    await me.go_to(me.page.rows, me.page.rows.key(append))
+    await me.press("space")
+    await me.until(lambda: me.page.preview.current == append.named.lines.start)
+    await me.until(lambda: not any(worker.node is me.page.rows for worker in me.app.workers))
+
+
+async def agent(me):
+    await me.press("A")
+    await me.see("gemini")
+
+
 async def recipes(me):
     await me.press("2")
     await me.until(lambda: me.page.catalogue.values)
@@ -135,6 +153,8 @@ SCENES = {
         track_record,
         difference,
         pasted_report,
+        files,
+        agent,
         recipes,
         memory,
         decisions,

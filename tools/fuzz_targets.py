@@ -5,6 +5,9 @@ import json
 from types import SimpleNamespace
 
 from recall.checks.allow import is_allowed
+from recall.code.excerpts.pieces import SplitFile
+from recall.code.parse import parse
+from recall.code.search.query import Query
 from recall.mentions.finding import find_mentions
 from recall.mentions.positions import split_position
 from recall.mentions.repository import Repository
@@ -141,6 +144,15 @@ MENTIONS = [
     "diff --git a/src/a.py b/src/a.py\n--- a/src/a.py\n@@ -1,2 +1 @@\n-a\n```\n",
     "https://example.com/o/r/blob/main/src/a.py#L1 #0 0x1 in f h.c:1 at N.f() in i.cs:line 1",
 ]
+REPORT = """It fails
+<!-- a --> ![b](c) <details>
+### Versions
+- [x] d: 1.2
+**Steps**
+<script>e()</script> {{ e() }} I saw?
+  File "/usr/lib/python3/f.py", line 1
+    at g (node_modules/h.js:1:2)
+"""
 MENTIONED = ["src/a.py", "B C/d e.js", "p/E.java", "g.go", "h.c", "i.cs", "go.mod"]
 
 
@@ -344,7 +356,16 @@ def read_mentions(text):
         assert mention.lines is None or 0 < mention.lines[0] <= mention.lines[1]
 
 
+def read_report(text):
+    Query.of(text)
+    for path in ("a.md", "a.py", "a.vue"):
+        pieces = SplitFile(path, text, parse(path, text) if path != "a.py" else None).pieces
+        lines = [line for piece in pieces for window in piece.windows for line in window]
+        assert lines == sorted(lines)
+
+
 TARGETS = {
+    "reports": (read_report, [REPORT]),
     "mentions": (read_mentions, MENTIONS),
     "front-matter": (read_front_matter, [FRONT_MATTER]),
     "rule-file": (read_rule_file, [RULE_FILE]),

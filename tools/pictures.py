@@ -17,6 +17,7 @@ from support import Repo  # noqa: E402
 
 PICTURES = {"brief": (132, 38)} | dict.fromkeys(("recipes", "memory"), (120, 28))
 PICTURES["health"] = PICTURES["activity"] = PICTURES["outcome"] = (132, 38)
+PICTURES["files"] = (132, 32)
 PICTURES["never_again"] = (112, 32)
 
 

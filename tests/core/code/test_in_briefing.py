@@ -227,3 +227,22 @@ def test_our_own_output_and_history_are_never_code(shop):
             "selected"
         ]
         assert [name for name in selected if "learn/" in name or "out/" in name] == []
+
+
+def test_probes_and_gates_are_only_for_a_harness(shop):
+    plain = shop.compile(targets=("total",))
+    assert "Knowledge Verification" not in plain.system_md
+    assert "agent-loop verify" not in plain.validation_plan
+    assert "verification-plan.json" in plain.hashed_files
+    envelope = shop.governed(goal="Round", scope=["shop/cart.py"], targets=["total"])
+    assert shop.run("compile", "--task-brief", envelope, "--output-dir", "out").status == 0
+    assert "Knowledge Verification" in shop.read("out/system.md")
+    assert "agent-loop verify" in shop.read("out/validation-plan.md")
+
+
+def test_a_call_that_matches_by_name_alone_is_in_the_report_only(shop):
+    for name in ("Box", "Bag"):
+        shop.write(f"shop/{name.lower()}.py", f"class {name}:\n    def weigh(self): ...\n")
+    rendering = shop.compile(targets=("Box.weigh",))
+    assert "may be" not in rendering.system_md.replace("may be wrong", "")
+    assert "only a name matches" in [d.brief for d in rendering.briefing.excluded()]

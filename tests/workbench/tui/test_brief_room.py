@@ -49,7 +49,7 @@ async def test_a_pasted_report_has_room_while_it_is_edited_and_gives_it_back(sho
         await me.paste(REPORT)
         await me.until(lambda: description.size.width > 72)
         assert description.size.height > size[1] * 0.6
-        await me.see("+ add a file")
+        await me.see("handlers.py in text")
         await me.type("And thanks again", "escape")
         assert me.session.task.description == REPORT + "And thanks again"
         await me.see("Explain")

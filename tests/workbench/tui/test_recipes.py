@@ -20,10 +20,21 @@ async def test_a_recipe_joins_the_task_only_with_valid_arguments(shop):
         await me.see("In the task")
         assert "{{" not in me.page.rendered.text
         await me.hand_off()
-    assert "### adversarial-review (L2)" in shop.read(".agent-loop/recall/SHOP-142/system.md")
+    assert "### adversarial-review (L1)\n\nDo this work" in shop.read(
+        ".agent-loop/recall/SHOP-142/system.md"
+    )
     assert shop.json(".agent-loop/recall/SHOP-142/task.json")["task"]["operating_prompts"] == [
         {"id": "adversarial-review", "arguments": {"minimum_failure_modes": 7}}
     ]
+
+
+async def test_the_agent_does_the_work_or_writes_a_prompt(shop):
+    async with workbench(shop, DEMO) as me:
+        await open_recipe(me, "deletion-first")
+        await me.press("w", "space")
+        assert "Write a prompt that" in me.session.rendering.system_md
+        await me.click("does the work")
+        assert "Write a prompt" not in me.session.rendering.system_md + me.page.rendered.text
 
 
 async def test_a_hand_off_says_which_recipe_it_lacks(shop):

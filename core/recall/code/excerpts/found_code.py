@@ -30,6 +30,8 @@ from recall.text import paths
 from recall.text.secrets import mask
 
 MAX_LEADS = 6
+_LEADS_BESIDE_CODE = 2
+"""How many files are named without any of their code, where other code is shown."""
 MAX_LIKELY = 3
 MAX_PLACES = 8
 """How many of the places that a description points at are shown in any case."""
@@ -50,16 +52,16 @@ class SearchedTask(Struct, frozen=True):
     """The task files whose code may be shown."""
     seeds: tuple[str, ...]
     """All task files, and those of the targets."""
-    lines: tuple[LineRange, ...]
-    shown: tuple[tuple[str, int, int], ...]
+    lines: tuple[LineRange, ...] = ()
+    shown: tuple[tuple[str, int, int], ...] = ()
     """The runs of lines that the briefing has anyway, each as a path, a first and a last line."""
-    no_leads: frozenset[str]
+    no_leads: frozenset[str] = frozenset()
     """Files that the briefing has anyway, at least in part."""
-    inputs: frozenset[str]
+    inputs: frozenset[str] = frozenset()
     """The files that state the task, which would be the best hits for its own words."""
-    dropped: frozenset[str]
+    dropped: frozenset[str] = frozenset()
     """The leads that the task drops. Their code goes with them."""
-    removed: frozenset[str]
+    removed: frozenset[str] = frozenset()
     """The files, folders and globs that the task is not about."""
 
 
@@ -130,11 +132,13 @@ def _searched(index: CodeIndex, asked: SearchedTask) -> FoundCode:
     likely = tuple(path for path in _likely_files(windows) if is_evident and path in others)
     ranked = best(others, MAX_LEADS)
     good = [path for path in ranked if others[path] >= _MIN_LEAD_SHARE * others[ranked[0]]]
-    names = [*likely, *(path for path in good if path not in likely)][:MAX_LEADS]
+    test = _test(index, windows, asked) if is_evident else None
+    with_code = distinct([*likely, *(each.path for each in excerpts if each.path in others)])
+    rest = [path for path in good if path not in (*with_code, test and test.excerpt.path)]
+    names = [*with_code, *rest[: _LEADS_BESIDE_CODE if excerpts else MAX_LEADS]][:MAX_LEADS]
     names += sorted(asked.dropped.intersection(others).difference(names))
     hits = (hit_of(ranking, path, others[path]) for path in names)
     leads = tuple(_lead(index, hit) for hit in hits if hit.signals)
-    test = _test(index, windows, asked) if is_evident else None
     return FoundCode(leads, excerpts, likely, test)
 
 

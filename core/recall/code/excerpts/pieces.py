@@ -129,12 +129,17 @@ class _Cutter:
             yield Piece(name, windows, around)
 
     def _around_long_docstring(self, head: int, end: int) -> list[int]:
-        """Its first line and the line after it. Examples in it repeat a report's words."""
+        """Its first line and the line after it. Examples in it repeat a report's words.
+
+        A short signature stays with it, as that says too little to be shown alone.
+        """
         quotes = (n for n in range(head + 1, end + 1) if '"""' in self._lines[n - 1])
         first, last = next(quotes, 0), next(quotes, 0)
         opens = first and _DOCSTRING.match(self._lines[first - 1])
         is_long = opens and last - first > _MAX_COMMENT_LINES
-        return [first, last + 1] if is_long and self._lines[first - 2].rstrip()[-1:] == ":" else []
+        if not is_long or not self._lines[first - 2].rstrip().endswith(":"):
+            return []
+        return [first, last + 1] if first - head >= _LEAST_LINES else [last + 1]
 
     def _trimmed(self, start: int, end: int) -> tuple[int, int]:
         """Without the blank lines at either end."""

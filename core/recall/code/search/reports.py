@@ -12,7 +12,9 @@ _OF_REPORT = re.compile(
     r"|\bI(?:'m|'d|'ve)? [a-z]|\?(?:\s|$)|^.{200}"
 )
 """Code, a trace, a template's words, the first person, a question, or a paragraph from a form."""
-_MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|!\[[^\]\n]*\]|</?(?:details|summary|img|br)\b[^>]*>", re.S)
+_MARKUP = re.compile(
+    r"<!--.*?(?:-->|\Z)|!\[[^][\n]*+\]|</?(?:details|summary|img|br)\b[^<>]*+>", re.DOTALL
+)
 _HEADING = re.compile(r"#{1,6} +(.*)|\*\*([^*]{1,100})\*\*:?|__([^_]{1,100})__:?")
 _ABOUT_THE_MACHINE = re.compile(
     r"(?i)versions?\b|environment|\bsystem\b|\bOS\b|platform|\binstall"

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from recall.model.briefing import Decision, Reason
 from recall.model.item import Item
-from recall.model.task import Task
+from recall.model.task import Task, distinct
 from recall.pipeline.selection.prepared_task import PreparedTask
 from recall.pipeline.selection.scope import files_matched, match
 from recall.text import paths
@@ -35,7 +35,7 @@ def with_rules_of_likely_files(
         return replace(
             found,
             reason=Reason.RELATED,
-            brief=f"if you edit {listing(list(map(paths.base, found.files)), last='or')}",
+            brief=f"if you edit {listing(distinct(map(paths.base, found.files)), last='or')}",
             why=f"search expects the task to change {listing(found.files)}, and {found.why}",
             how=f"ranked search; then {found.how}",
             files=(),

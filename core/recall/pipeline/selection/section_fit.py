@@ -78,7 +78,7 @@ class SectionFit(Struct, frozen=True):
     """Whether its file is named after another topic, as the files in a folder of rules may be."""
 
 
-def section_fits(sections: Sequence[Item], task: Task) -> list[SectionFit]:
+def section_fits(sections: Sequence[Item], task: Task, are_guessed: bool) -> list[SectionFit]:
     """A word counts by how few of the sections have it, so the project's own name says little."""
     spellings, trust = _task_terms(task)
     counts = [_term_counts(section.content) for section in sections]
@@ -91,7 +91,7 @@ def section_fits(sections: Sequence[Item], task: Task) -> list[SectionFit]:
     for section in sections:
         files.setdefault(section.whole_id, []).append(section)
     english = {name: is_english("\n".join(s.content for s in files[name])) for name in files}
-    topical = {name for name in files if _is_on_other_topic(files[name], trust)}
+    topical = {name for name in files if _is_on_other_topic(files[name], trust, are_guessed)}
     if topical == files.keys():
         topical = set()
     fits = []
@@ -145,9 +145,9 @@ def _file_name(section: Item) -> str:
     return paths.base(section.source.file).partition(".")[0]
 
 
-def _is_on_other_topic(file: list[Item], task_terms: Container[str]) -> bool:
+def _is_on_other_topic(file: list[Item], task_terms: Container[str], is_guessed: bool) -> bool:
     is_global = any(isinstance(each, Always) and not each.folder for each in file[0].scope)
-    short = _SHORT_FILE if is_global else _SHORT_SCOPED_FILE
+    short = _SHORT_FILE if is_global or is_guessed else _SHORT_SCOPED_FILE
     if file[0].kind.for_all_topics or sum(section.tokens for section in file) <= short:
         return False
     topic = set(stems(_file_name(file[0]))) - _NO_TOPIC

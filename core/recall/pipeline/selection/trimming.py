@@ -20,6 +20,8 @@ from recall.text.vocabulary import stems
 
 _SHORT_FILE = 1000
 """Tokens, up to which a file that is for the task's own paths or topic is never trimmed."""
+_GUESSES_IN_ALWAYS_ON = 3
+"""Rules that are only guessed to apply get a third as much room as always-on text."""
 _FOR_TOPIC_FIRST = 0.4
 """The part of the room that sections on the topic get before the directives have had theirs."""
 _BEFORE_FIRM_LINES = 0.75
@@ -49,13 +51,18 @@ def trim(
         if _may_trim(d) and kept_whole.isdisjoint((d.item.id, d.item.whole_id))
     }
     everywhere = {i: d for i, d in open_to_trimming.items() if d.reason is Reason.GLOBAL}
-    scoped = {i: d for i, d in open_to_trimming.items() if i not in everywhere}
+    guessed = {i: d for i, d in open_to_trimming.items() if _is_guessed(d)}
+    scoped = {i: d for i, d in open_to_trimming.items() if not (i in everywhere or i in guessed)}
     long_scoped = _of_long_files(scoped)
     loaded = [d.item.content for d in decisions if d.reason is Reason.LOADED_BY_AGENT]
 
     room = _room(max(always_on, DEFAULT_ALWAYS_ON), _tokens(everywhere.values()))
     if _tokens(long_scoped.values()) > room:
         scoped |= _Trimmer(long_scoped, task, room, loaded).result()
+    room = max(always_on, DEFAULT_ALWAYS_ON) // _GUESSES_IN_ALWAYS_ON
+    if _tokens(guessed.values()) > room:
+        guessed = _Trimmer(guessed, task, room, loaded, are_guessed=True).result()
+    scoped |= guessed
     # What is pinned counts too, or a pin would bring in sections that have nothing to do with it.
     all_global = (d for d in decisions if d.reason is Reason.GLOBAL and d.item.kind.trimmable)
     if everywhere and _tokens(all_global) > always_on:
@@ -76,6 +83,12 @@ def _may_trim(decision: Decision) -> bool:
     return kind.trimmable and is_optional and decision.selected and decision.reason not in _CHOSEN
 
 
+def _is_guessed(decision: Decision) -> bool:
+    """Whether it is there for a file that search expects to change, or for a few shared words."""
+    by_few_words = decision.reason is Reason.TOPIC_OVERLAP and decision.nearness < 0
+    return bool(decision.if_edited) or by_few_words
+
+
 def _tokens(decisions: Iterable[Decision]) -> int:
     return sum(
         d.item.tokens if d.short_form is None else estimate_tokens(d.content) for d in decisions
@@ -93,11 +106,16 @@ class _Trimmer:
     """Shares some room out among sections. Each is known by its index among all decisions."""
 
     def __init__(
-        self, decisions: dict[int, Decision], task: Task, room: int, given: Sequence[str]
+        self,
+        decisions: dict[int, Decision],
+        task: Task,
+        room: int,
+        given: Sequence[str],
+        are_guessed: bool = False,
     ) -> None:
         self._decisions, self._room = decisions, room
         self._items = {index: decision.item for index, decision in decisions.items()}
-        fits = section_fits(list(self._items.values()), task)
+        fits = section_fits(list(self._items.values()), task, are_guessed)
         self._fits = dict(zip(decisions, fits, strict=True))
         self._kept: dict[int, str] = {}
         self._spent: dict[int, int] = {}

@@ -6,6 +6,7 @@ from dataclasses import replace
 from recall.code.excerpts.choosing import Excerpt
 from recall.code.excerpts.found_code import Lead
 from recall.code.gathering import TOO_MANY, FileView
+from recall.code.outline import TYPES
 from recall.model.errors import Location
 from recall.model.item import Inactive, Item, names_item
 from recall.model.kinds import FILE_PREFIX, LEAD, LEAD_PREFIX, Section, State
@@ -21,7 +22,7 @@ _FILE = kinds.code_kind("file", "task_file")
 _OUTLINE = kinds.code_kind("outline", "task_file")
 _TEST = kinds.code_kind("test", "task_file_test")
 _REASON_WIDTH = 60
-_NAMES = 3
+_NAMES = 2
 _OUTLINE_BESIDE_EXCERPTS = 30
 _OUTLINE_LINES = {"file": 80, "test": 25}
 
@@ -79,13 +80,15 @@ def lead_item(lead: Lead, rank: int, shown: Sequence[Excerpt]) -> Item:
     """A search hit as one line. It names the best of its `shown` excerpts, or else a reason."""
     hit, reasons = lead.hit, [signal.reason for signal in lead.hit.signals]
     best_first = sorted(shown, key=lambda excerpt: -excerpt.chance)
-    names = distinct(mask(each.definition.qualified) for each in best_first if each.definition)
+    functions = (each.definition for each in best_first if each.definition)
+    names = distinct(mask(each.qualified) for each in functions if each.kind not in TYPES)
     if names:
         summary = f": start with {', '.join(map(code, names[:_NAMES]))}, below"
     else:
         lines = ", ".join(str(line.number) for line in hit.lines)
-        place = ", ".join(map(code, lead.symbols[:2])) or (lines and f"at {lines}")
-        summary = f"{f' ({place})' if place else ''}: {one_line(reasons[0], _REASON_WIDTH)}"
+        place = ", ".join(map(code, lead.symbols[:1])) or (lines and f"at {lines}")
+        reason = next((each for each in reasons if len(each) <= _REASON_WIDTH), reasons[0])
+        summary = f"{f' ({place})' if place else ''}: {one_line(reason, _REASON_WIDTH)}"
     why = f"search ranks it {rank + 1} of the files that are not shown: {'; '.join(reasons[:4])}"
     how = f"ranked search, on {listing([signal.name for signal in hit.signals], 4)}"
     return Item(

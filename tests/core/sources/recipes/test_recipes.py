@@ -1,5 +1,6 @@
 import pytest
 
+from recall.api.recipes import bundled_only, example_choice
 from recall.model.errors import InputError
 from recall.model.task import RecipeChoice
 from recall.sources.recipes.catalogue import catalogue
@@ -132,3 +133,20 @@ def test_metadata_beside_a_manifest_is_enforced(repo, tmp_path, folder):
         place.write("own.metadata.json", {"schema_version": "1.0", "recipes": [entry]})
         with pytest.raises(InputError, match=message):
             choose(repo, "own", request, n=6)
+
+
+@pytest.mark.parametrize("recipe", bundled_only().values(), ids=lambda recipe: recipe.id)
+def test_a_recipe_that_is_carried_out_asks_for_no_prompt_unless_that_is_its_work(repo, recipe):
+    text = repo.compile(recipes=(example_choice(recipe),), carry_out=True).system_md
+    assert "Do not carry out" not in text and f"### {recipe.id} (L1)" in text
+    gives_a_prompt = ("execution-dispatch", "production-ready-handoff", "refine-l1-contract")
+    assert ("Write a prompt" in text) == (recipe.id in gives_a_prompt)
+
+
+def test_carrying_out_is_asked_for_and_is_repeated(repo):
+    flags = ("--task", "T", "--operating-prompt", "deletion-first")
+    assert "Do not carry out" in repo.run("brief", "Do it", *flags).out
+    text = repo.run("brief", "Do it", *flags, "--carry-out").out
+    assert "Work in a way that reaches" in text
+    repo.run("compile", "--from", ".agent-loop/recall/T/task.json")
+    assert repo.read(".agent-loop/recall/T/system.md") == text

@@ -5,7 +5,7 @@ from functools import partial
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import VerticalScroll
+from textual.containers import Horizontal, VerticalScroll
 from textual.timer import Timer
 from textual.widgets import Input, Label, Select, TextArea
 
@@ -69,8 +69,9 @@ class TaskPane(VerticalScroll, can_focus=False):
         super().__init__(classes="pane")
         session = workbench.session
         self._workbench, self._session, self._unsafe_id = workbench, session, False
-        agents = [(f"For {name}", name) for name in AGENTS]
-        self.agent = Select(agents, prompt="For any agent", compact=True, id="agent")
+        agents = [(name, name) for name in AGENTS]
+        self.agent = Select(agents, prompt="any agent", compact=True, id="agent")
+        self.agent.tooltip = "The agent that gets the briefing. What it loads by itself stays out."
         self._bad_budget = False
         self._budget_timer: Timer | None = None
         self.budget = Input(id="budget", placeholder=f"{DEFAULT_BUDGET:,} by default", compact=True)
@@ -83,7 +84,8 @@ class TaskPane(VerticalScroll, can_focus=False):
         self.tags = EntryField("tags", "+ add a tag", partial(complete_tag, session))
 
     def compose(self) -> ComposeResult:
-        yield Input(id="task-id", placeholder="id", compact=True, select_on_focus=False)
+        task_id = Input(id="task-id", placeholder="id", compact=True, select_on_focus=False)
+        yield Horizontal(task_id, self.agent, id="heading")
         yield Label(id="task-id-problem", classes="problem")
         yield Label(id="contract")
         yield self.description
@@ -101,7 +103,6 @@ class TaskPane(VerticalScroll, can_focus=False):
         yield from (_caption("Non-goals", "non_goals-caption"), _area("non_goals", " One a line"))
         yield from (_caption("Recipes", "recipes-caption"), EntryList(id="recipes"))
         yield from (_caption("Overrides", "overrides-caption"), EntryList(id="overrides"))
-        yield from (_caption("Leave out what the agent loads"), self.agent)
         yield _caption("Token budget")
         yield self.budget
         yield Label(id="budget-problem", classes="problem")
@@ -243,8 +244,11 @@ class TaskPane(VerticalScroll, can_focus=False):
             await self.screen.run_action(action)
 
     @on(Input.Submitted)
-    def _next_field(self) -> None:
-        self.screen.focus_next()
+    def _next_field(self, event: Input.Submitted) -> None:
+        if event.input.id == "task-id":
+            self.description.focus()
+        else:
+            self.screen.focus_next()
 
     @on(TextArea.Changed)
     def _text_typed(self, event: TextArea.Changed) -> None:

@@ -50,7 +50,7 @@ class FilesPage(PageScreen):
                 tooltip="Add the folder, file, function or lines to the task, or take them out."),
         Binding("slash", "filter", "Filter", id="files.filter",
                 tooltip="Find paths by a few of their letters."),
-        Binding("v", "select", "Select lines", id="files.select",
+        Binding("v", "select", "Lines", id="files.select",
                 tooltip="Start a range of lines in the preview, or give it up."),
         Binding("p", "pin", "Whole", id="files.pin",
                 tooltip="Pin the file, so that the briefing has all of it; or take that back."),

@@ -71,7 +71,7 @@ class RecipeForm(VerticalScroll, can_focus=False):
                 )
                 for use, words in ((True, "does the work"), (False, "writes a prompt"))
             )
-            rewrite(label, content(("The agent ", Tone.STRONG)) + content(" ").join(options))
+            rewrite(label, content(("Agent ", Tone.STRONG)) + content(" ").join(options))
 
     async def on_click(self, event: events.Click) -> None:
         if action := chosen(event):
