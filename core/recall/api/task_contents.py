@@ -8,7 +8,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from recall.api.explaining import tokens_of
-from recall.api.tasks import overridden, override_of, with_lines
+from recall.api.tasks import overridden, override_of, with_lines, without_files
 from recall.model.briefing import Briefing, Decision
 from recall.model.kinds import FILE_PREFIX, PIECE_MARK
 from recall.model.task import LineRange, Task, distinct
@@ -110,17 +110,7 @@ class TaskContents:
         return replace(task, files=distinct([*task.files, *files]), not_files=not_files)
 
     def without_files(self, files: Iterable[str]) -> Task:
-        """Their ranges and pins go too, and a mention in the description no longer counts."""
-        task, removed = self._task, {path.rstrip("/") for path in files}
-        for path in removed.intersection(self._pinned):
-            task = overridden(task, FILE_PREFIX + path, None)
-        mentioned = (path for path in self._mentioned if path.rstrip("/") in removed)
-        return replace(
-            task,
-            files=tuple(path for path in task.files if path.rstrip("/") not in removed),
-            lines=tuple(str(lines) for lines in task.line_ranges if lines.path not in removed),
-            not_files=distinct([*task.not_files, *mentioned]),
-        )
+        return without_files(self._task, files, self._mentioned)
 
     def with_file_flipped(self, path: str) -> Task:
         """A file or folder added, or removed if the task holds it."""

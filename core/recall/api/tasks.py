@@ -40,8 +40,7 @@ __all__ = [
     "with_lines",
     "with_named_files",
     "with_typed_files",
-    "without_file",
-    "without_lines",
+    "without_files",
     "without_typed_files",
 ]
 
@@ -116,21 +115,19 @@ def with_lines(task: Task, lines: LineRange) -> Task:
     return replace(task, files=files, lines=ranges)
 
 
-def without_lines(task: Task, lines: LineRange) -> Task:
-    """The task without one of its ranges. The file stays a task file."""
-    return replace(task, lines=tuple(str(each) for each in task.line_ranges if each != lines))
+def without_files(task: Task, files: Iterable[str], mentioned: Iterable[str]) -> Task:
+    """The task without these very files, their lines and their pins.
 
-
-def without_file(project: Project, task: Task, path: str) -> Task:
-    """The task without a file and its lines, even if the description mentions the file."""
-    task = replace(
+    Of those that its description has `mentioned`, the mention no longer counts.
+    """
+    removed = {path.rstrip("/") for path in files}
+    return replace(
         task,
-        files=tuple(name for name in task.files if name != path),
-        lines=tuple(str(each) for each in task.line_ranges if each.path != path),
+        files=tuple(path for path in task.files if path.rstrip("/") not in removed),
+        lines=tuple(str(lines) for lines in task.line_ranges if lines.path not in removed),
+        pins=tuple(pin for pin in task.pins if pin.removeprefix(FILE_PREFIX) not in removed),
+        not_files=distinct([*task.not_files, *(p for p in mentioned if p.rstrip("/") in removed)]),
     )
-    if path in with_named_files(project, task).files:
-        return replace(task, not_files=(*task.not_files, path))
-    return task
 
 
 def override_of(task: Task, item_id: str) -> bool | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from recall.model.errors import InputError, Location
-from recall.project import git, git_diff, git_log
+from recall.project import git, git_diff, git_log, submodules
 from recall.project.git_diff import SUBMODULE, RawChange
 from recall.project.git_log import TreeEntry, blob_id, is_blob
 from recall.project.layout import Project
@@ -78,7 +78,21 @@ def diff_since(project: Project, start: str | None) -> list[FileDiff]:
         diffs[name] = on_disk(name, old) if exists else FileDiff(name, old, None)
     same = _unchanged(project, [(diff, diff.old) for diff in diffs.values()])
     changed = [diff for diff in diffs.values() if diff.path not in same]
-    return with_renames(with_filters(project, _without_merged(project, changed)), disk)
+    own = with_renames(with_filters(project, _without_merged(project, changed)), disk)
+    return _with_submodules(project, start, own)
+
+
+def _with_submodules(project: Project, start: str | None, diffs: list[FileDiff]) -> list[FileDiff]:
+    """A submodule's own changes take its place, if it has the commit that `start` records."""
+    for folder, inner in submodules.checked_out(project).items():
+        recorded = submodules.recorded_commit(project, folder, start) if start else None
+        if recorded and git.commit_named(inner, recorded):
+            diffs = [diff for diff in diffs if diff.path != folder]
+            for diff in diff_since(inner, recorded):
+                renamed_to = diff.renamed_to and f"{folder}/{diff.renamed_to}"
+                path = f"{folder}/{diff.path}"
+                diffs.append(structs.replace(diff, path=path, renamed_to=renamed_to))
+    return sorted(diffs, key=lambda diff: diff.path)
 
 
 def staged_diff(project: Project) -> list[FileDiff]:

@@ -8,6 +8,7 @@ from recall.project.decoding import decode_text, first_bad_line
 from recall.project.git_diff import SUBMODULE, BlobReader, BlobTooLarge
 from recall.project.git_log import TreeEntry
 from recall.project.layout import MIB, Project
+from recall.project.submodules import with_all_submodules
 from recall.project.working_tree import WorkingTree
 
 _TOO_LARGE = "it is larger than 1 MiB"
@@ -24,13 +25,15 @@ class TextReader:
     """Reads the versions of changed files, from git and from the working tree."""
 
     def __init__(self, project: Project) -> None:
-        self._blobs, self._disk = BlobReader(project, MIB), WorkingTree(project)
+        self._blobs = [BlobReader(each, MIB) for each in with_all_submodules(project)]
+        self._disk = WorkingTree(project)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._blobs.__exit__()
+        for blobs in self._blobs:
+            blobs.__exit__()
 
     def versions(self, diff: FileDiff) -> tuple[str, str, str]:
         """The old version, the new one, and the second old one. Raises NoText."""
@@ -58,7 +61,8 @@ class TextReader:
         if entry.mode == SUBMODULE:
             raise NoText(_SUBMODULE)
         try:
-            data = self._blobs.read(entry.id)
+            found = (blobs.read(entry.id) for blobs in self._blobs)
+            data = next((each for each in found if each is not None), None)
         except BlobTooLarge:
             raise NoText(_TOO_LARGE) from None
         if data is None:

@@ -20,7 +20,7 @@ from recall.model.errors import InputError
 from recall.model.kinds import FILE_PREFIX, LEAD_PREFIX, PIECE_MARK
 from recall.model.task import Task, distinct
 from recall.project.ignore_files import IgnoreFiles
-from recall.project.mentioned_files import task_mentions
+from recall.project.mentioned_files import package_name, task_mentions
 from recall.project.reader import Reader
 from recall.text import paths
 from recall.text.secrets import mask
@@ -71,7 +71,9 @@ def gather(
     files = [view for path in wanted if (view := _view(index, reader, path, slices))]
     whole = {*pinned, *(view.path for view in files if view.comes_whole)}
     pins = list(_named_excerpts(index, task.pins))
-    dropped = (name.removeprefix(LEAD_PREFIX) for name in task.drops)
+    dropped = (name.removeprefix(LEAD_PREFIX).removeprefix(FILE_PREFIX) for name in task.drops)
+    leads = [name for name in task.pins if name.startswith(LEAD_PREFIX)]
+    leads += (name for name in task.drops if name not in own)
     asked = SearchedTask(
         sentence,
         tuple(task_mentions(reader, task)),
@@ -83,6 +85,8 @@ def gather(
         frozenset(not_leads),
         frozenset(path for path in dropped if path in index),
         frozenset(task.not_files),
+        frozenset(path for name in leads if (path := name.removeprefix(LEAD_PREFIX)) in index),
+        package_name(reader, sentence),
     )
     found = find_code(index, asked)
     shown = {*own, *wanted, *(piece.path for piece in slices)}
@@ -155,7 +159,7 @@ def _is_our_output(reader: Reader, path: str) -> bool:
 
 def _unindexed(reader: Reader, path: str, reason: str | None) -> tuple[str, str]:
     """A person may still pin an ignored or vendored file; never a key."""
-    if IgnoreFiles(reader).hiding(path):
+    if IgnoreFiles(reader).hiding_at_any_name(path):
         return "", left_out.LeftOutReason.HIDDEN
     pinnable = (None, left_out.LeftOutReason.VENDORED, left_out.LeftOutReason.GENERATED)
     place = reader.project.root / path

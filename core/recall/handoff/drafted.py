@@ -61,7 +61,7 @@ class Autosave:
             # The id may be only half typed.
             folder = self._folder or self._project.outputs / new_task_id(self._project)
         try:
-            blank = replace(request.task, id="") == Task()
+            blank = replace(request.task, id="", agent=None) == Task()
             if not blank:
                 keep_drafted(self._project, folder, request)
                 self._own.add(folder)

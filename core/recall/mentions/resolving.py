@@ -105,14 +105,10 @@ def _linked(written: WrittenPath, repository: Repository) -> Resolved | None:
     path = inside if inside in repository or "/" not in below_branch else below_branch
     if path not in repository:
         return None
-    is_ours = (
-        paths.base(repository.package_name("")).lower() == (link["name"] or link["raw"]).lower()
-    )
-    if (
-        _is_common(path)
-        and paths.depth(path) < 3
-        and not (is_ours or path in repository.task_files)
-    ):
+    package = repository.package_name("").lower()
+    is_ours = (link["name"] or link["raw"]).lower() in package.split("/")
+    could_be_anyones = (_is_common(path) and paths.depth(path) < 3) or (package and "/" not in path)
+    if could_be_anyones and not (is_ours or path in repository.task_files):
         return None
     return Resolved(path)
 

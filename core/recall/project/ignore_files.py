@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from recall.model.errors import Diagnostic, InputError, Location
 from recall.project.decoding import TextFile
@@ -28,10 +29,17 @@ class IgnoreFiles:
         # A person's own file is often one that git ignores.
         at_root = [name for name in NAMES if os.path.exists(root / name)]
         names = sorted({*at_root, *(name for name in listed if paths.base(name) in NAMES)})
+        self._reader = reader
         self._matchers = {name: _matcher(_patterns(reader, name)) for name in names}
 
     def __bool__(self) -> bool:
         return bool(self._matchers)
+
+    def hiding_at_any_name(self, path: str) -> str | None:
+        """As `hiding`, for a path that may lead through a link."""
+        project = self._reader.project
+        real = self._reader.real(project.root / path)
+        return self.hiding(path) or (self.hiding(project.name(Path(real))) if real else None)
 
     def hiding(self, path: str) -> str | None:
         """The first ignore file that keeps the path from agents."""

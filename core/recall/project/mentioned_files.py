@@ -37,6 +37,13 @@ def task_mentions(reader: Reader, task: Task) -> list[FileMention]:
     return [mention for mention in mentions if mention.path not in removed]
 
 
+def package_name(reader: Reader, text: str) -> str:
+    """The name in the root's manifest, which is read only if the text may have paths."""
+    if "/" not in text and "\\" not in text:
+        return ""
+    return _repository(reader, reader.project, reader.file_list()).package_name("")
+
+
 def files_named_in(
     reader: Reader, text: str, listed: Sequence[str] | None = None
 ) -> tuple[str, ...]:

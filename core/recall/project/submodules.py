@@ -42,13 +42,19 @@ def whole_tree(project: Project, commit: str) -> dict[str, TreeEntry] | None:
     return tree
 
 
+def recorded_commit(project: Project, folder: str, commit: str) -> str | None:
+    """The submodule's commit, as a commit of the repository around it records it."""
+    return (
+        git.ask(project, "rev-parse", "-q", "--verify", f"{commit}:{folder}") or ""
+    ).strip() or None
+
+
 def moved_files(project: Project, folder: str, inner: Project) -> list[str] | None:
     """The files in which a submodule's HEAD differs from the commit that is recorded for it.
 
     None if it lacks that commit.
     """
-    recorded = (git.ask(project, "rev-parse", "-q", "--verify", f"HEAD:{folder}") or "").strip()
-    head = git.commit(inner)
+    recorded, head = recorded_commit(project, folder, "HEAD"), git.commit(inner)
     if head == recorded:
         return []
     then = whole_tree(inner, recorded) if recorded else None

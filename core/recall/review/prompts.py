@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from recall.code.index.left_out import LeftOutReason
 from recall.formats.review_report import ReviewFinding, ReviewReport
 from recall.model import artifacts
 from recall.model.errors import InputError
 from recall.model.kinds import Section
+from recall.project.ignore_files import IgnoreFiles
 from recall.project.reader import Reader
 from recall.review import prompt_texts
 from recall.review.diff import diff_blocks
@@ -108,6 +110,7 @@ def _task_files(records: TaskRecords) -> Iterator[str]:
     names = [n for n in sorted(records.stored.task_files) if reader.is_file(project.path(n))]
     if names:
         yield "## Task files as they are now"
+    ignore_files = IgnoreFiles(reader)
     for name in names[:MAX_QUOTED_FILES]:
         path = project.path(name)
         try:
@@ -117,6 +120,8 @@ def _task_files(records: TaskRecords) -> Iterator[str]:
             text, why_not_shown = "", f"it {error.problem}"
         else:
             text, why_not_shown = shown_text(project.name(Path(reader.real(path) or path)), start)
+        if ignore_files.hiding_at_any_name(name):
+            why_not_shown = LeftOutReason.HIDDEN
         if why_not_shown:
             yield from (f"### {code(name)}", f"Not shown: {why_not_shown}.")
         else:

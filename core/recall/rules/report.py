@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from recall.checks.checker import Checker
 from recall.checks.diff import FileDiff
@@ -13,7 +13,9 @@ from recall.model.errors import Diagnostic
 from recall.model.item import Item
 from recall.model.observed import CheckResult
 from recall.model.scope import covered_files
+from recall.project.ignore_files import IgnoreFiles
 from recall.project.layout import without_state
+from recall.project.reader import Reader
 from recall.rules.rule_changes import RuleChange, rule_changes
 from recall.sources.rules.book import RuleBook
 from recall.text.canonical import JsonObject
@@ -121,7 +123,8 @@ def check_diff(
     with TextReader(book.workspace.project) as texts:
         results = Checker(book.checked, texts).run(diffs, set(names), progress)
         changes = tuple(rule_changes(book, diffs, texts))
-    violations = tuple(map(violation_of, results.violations))
+    reader = book.workspace.reader
+    violations = _violations(reader, results.violations)
     not_checked = [
         NotChecked(rule.id, file, mask(reason))
         for (rule, file), reason in results.not_checked.items()
@@ -130,12 +133,25 @@ def check_diff(
         failed=bool(book.blocking) or any(each.level is Level.ERROR for each in violations),
         files=tuple(names),
         violations=violations,
-        allowed=tuple(map(violation_of, results.allowed)),
+        allowed=_violations(reader, results.allowed),
         rules=tuple(_rule_results(book, without_state(names), results)),
         not_checked=tuple(dict.fromkeys(not_checked)),
         rule_changes=changes,
         diagnostics=tuple(book.diagnostics),
         blocking=tuple(book.blocking),
+    )
+
+
+def _violations(reader: Reader, hits: Sequence[Hit]) -> tuple[Violation, ...]:
+    """Agents read these, so none quotes a file that is kept from them."""
+    if not hits:
+        return ()
+    hiding = IgnoreFiles(reader).hiding
+    return tuple(
+        replace(each, text=f"[not shown: {name} lists the file]", span=(0, 0))
+        if each.text and (name := hiding(each.file))
+        else each
+        for each in map(violation_of, hits)
     )
 
 

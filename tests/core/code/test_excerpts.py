@@ -163,3 +163,49 @@ def test_each_line_with_a_word_is_in_exactly_one_window(lines, repeats):
     assert held == sorted(set(held))
     assert {n for n, line in enumerate(lines, 1) if re.search(r"\w", line)} <= set(held)
     assert len({piece.name for piece in pieces}) == len(pieces)
+
+
+@pytest.mark.parametrize("other", ["", "## Other\n\nSomething else.\n\n"])
+def test_a_guessed_copy_does_not_displace_a_rule_for_every_task(repo, other):
+    rule = "## Cards\n\n" + "Never log a card number. " * 10
+    repo.write(".claude/rules/a.md", f"---\npaths: src/billing/**\n---\n{rule}\n")
+    repo.write(".cursor/rules/z.mdc", f"---\nalwaysApply: true\n---\n{other}{rule}\n")
+    selected = repo.compile(description=TASK).briefing.selected()
+    (given,) = (decision for decision in selected if "card number" in decision.content)
+    assert given.item.source.file == ".cursor/rules/z.mdc"
+
+
+def test_ids_that_an_earlier_briefing_listed_can_still_be_pinned_and_dropped(repo):
+    assert (
+        "parcels.py"
+        in repo.compile(description=TASK, pins=("lead:src/shipping/parcels.py",)).system_md
+    )
+    text = repo.compile(FEES, description=TASK, drops=("code:tests/test_fees.py",)).system_md
+    assert "test_late_fee" not in text
+    text = repo.compile(targets=("late_fee",), pins=("map-probes:knowledge",)).system_md
+    assert "Knowledge Verification" in text
+
+
+def test_a_lead_names_no_dropped_function(repo):
+    text = repo.compile(description=TASK, drops=(f"code:{FEES}::late_fee",)).system_md
+    assert "start with" not in text
+
+
+def test_a_line_past_the_end_is_told(repo):
+    assert "that file ends at line 482" in repo.run("brief", "Mend", f"{FEES}:900").err
+
+
+@pytest.mark.parametrize(
+    ("body", "is_kept"),
+    [
+        ("## Install hook garbles output\nwidget", True),
+        ("## Steps to reproduce on version 2\nwidget", True),
+        ("## Python version\nwidget", False),
+        ("## Environment\nOnly when the widget is left on over night", True),
+        ("  at widget (/app/node_modules/shop/lib/a.js:1:2)", True),
+        ("  at widget (C:\\app\\node_modules\\other\\lib\\a.js:1:2)", False),
+    ],
+)
+def test_what_a_report_says_itself_is_kept(body, is_kept):
+    query = Query.of(f"It fails\nWhy is that?\n{body}", package="shop")
+    assert ("widget" in query.terms) == is_kept

@@ -78,3 +78,19 @@ def test_a_review_prompt_does_not_quote_it(repo):
     (prompt,) = repo.root.glob(".agent-loop/**/*.code.prompt.md")
     assert "LOYALTY_TIER = 2" in prompt.read_text()
     assert "Example" not in prompt.read_text()
+
+
+def test_no_link_import_task_file_or_violation_gets_it_out(repo):
+    repo.write(".cursorignore", "exports/\n")
+    repo.write("AGENTS.md", "See @exports/members.csv\n")
+    repo.rule("names", forbid="Example", level="error")
+    (repo.root / "link").symlink_to("exports")
+    repo.commit()
+    flags = ("--pin", "code:link/members.csv", "--task", "T")
+    result = repo.run("brief", "Tiers", "exports/members.csv", *flags)
+    assert "Ada" not in result.out and ".cursorignore keeps it from agents" in result.err
+    repo.write("exports/members.csv", f"{PERSON}Grace Example\n")
+    repo.run("review", "code", "T")
+    (prompt,) = repo.root.glob(".agent-loop/**/*.code.prompt.md")
+    for text in (prompt.read_text(), repo.run("check").out):
+        assert "exports/members.csv:2" in text and "Grace" not in text and "Ada" not in text

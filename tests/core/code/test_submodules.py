@@ -71,3 +71,16 @@ def test_a_review_has_the_lines_that_changed_however_far_they_are_committed(repo
 def test_a_repository_that_is_no_submodule_is_not_entered(repo):
     Repo.create(repo.root / "clone").write("solar.py", "def solar_panel(): ...\n")
     assert hits(repo, "solar panel") == []
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_check_enters_a_submodule(repo, is_committed):
+    repo.rule("no-print", forbid="print", level="error")
+    repo.write("meter/units/watts.py", repo.read("meter/units/watts.py") + "print(2)\n")
+    if is_committed:
+        Repo(repo.root / "meter/units").commit()
+    result = repo.run("check", "--json")
+    assert [(v["file"], v["line"]) for v in result.json["violations"]] == [
+        ("meter/units/watts.py", 3)
+    ]
+    assert result.json["not_checked"] == []

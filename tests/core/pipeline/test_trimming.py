@@ -92,6 +92,7 @@ def test_a_file_without_headings_keeps_its_directives(repo):
     text = repo.compile(**TASK).system_md
     assert "- Never log a token.\n[…]" in text
     assert estimate_tokens(text) < 400
+    assert "- More in: " in repo.compile().system_md
 
 
 def test_text_in_another_language_fills_the_share(repo):

@@ -176,6 +176,9 @@ class Session:
             self._undo.append({name: getattr(self.task, name) for name in fields})
         self._change(with_fields(self.task, **fields), typed)
 
+    def take_files_of(self, task: Task) -> None:
+        self.edit(files=task.files, lines=task.lines, not_files=task.not_files, pins=task.pins)
+
     def override(self, item_id: str, include: bool | None) -> None:
         task = overridden(self.task, item_id, include)
         self.edit(pins=task.pins, drops=task.drops)

@@ -1,8 +1,8 @@
 """What search adds to a briefing: the likeliest functions, their test, and files to look at."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from recall.code.excerpts.choosing import (
     CHARACTERS,
@@ -38,6 +38,8 @@ MAX_PLACES = 8
 MAX_TEST_LINES = 40
 _MIN_LEAD_SHARE = 0.4
 """The least score of a lead, as a share of the best."""
+_OF_NAMES = ("name", "folder", "symbols", "defines", "named", "mentioned", "frame", "identifiers")
+"""Where the evidence is weak, a lead needs one of these signals. Shared prose is not enough."""
 _LEAST_TO_TEST = 0.03
 """The chance from which a function's test is looked for."""
 _CHARACTERS_A_LINE = 40
@@ -60,9 +62,12 @@ class SearchedTask(Struct, frozen=True):
     inputs: frozenset[str] = frozenset()
     """The files that state the task, which would be the best hits for its own words."""
     dropped: frozenset[str] = frozenset()
-    """The leads that the task drops. Their code goes with them."""
+    """The files that the task drops, or whose leads it drops. Their code goes with them."""
     removed: frozenset[str] = frozenset()
     """The files, folders and globs that the task is not about."""
+    named_leads: frozenset[str] = frozenset()
+    """Those that the task pins or drops. They are listed however they rank."""
+    package: str = ""
 
 
 class Lead(Struct, frozen=True):
@@ -102,7 +107,7 @@ def find_code(index: CodeIndex, asked: SearchedTask) -> FoundCode:
 
 def ranking_for(index: CodeIndex, asked: SearchedTask) -> Ranking:
     """A file that a report mentions is one more sign, and one that a person chose is a fact."""
-    query = Query.of(asked.sentence, asked.mentions)
+    query = Query.of(asked.sentence, asked.mentions, asked.package)
     is_chosen = not {mention.path for mention in asked.mentions}.issuperset(asked.seeds)
     given = sorted(asked.seeds)[:MAX_FILES] if is_chosen or not query.is_report else []
     most = MAX_LEADS + min(len(asked.seeds) + len(asked.no_leads), 50)
@@ -129,17 +134,26 @@ def _searched(index: CodeIndex, asked: SearchedTask) -> FoundCode:
     excerpts = tuple(excerpts_of(chosen, ranking))
 
     others = {p: s for p, s in scores.items() if p not in asked.seeds and p not in asked.no_leads}
-    likely = tuple(path for path in _likely_files(windows) if is_evident and path in others)
-    ranked = best(others, MAX_LEADS)
-    good = [path for path in ranked if others[path] >= _MIN_LEAD_SHARE * others[ranked[0]]]
-    test = _test(index, windows, asked) if is_evident else None
-    with_code = distinct([*likely, *(each.path for each in excerpts if each.path in others)])
-    rest = [path for path in good if path not in (*with_code, test and test.excerpt.path)]
-    names = [*with_code, *rest[: _LEADS_BESIDE_CODE if excerpts else MAX_LEADS]][:MAX_LEADS]
-    names += sorted(asked.dropped.intersection(others).difference(names))
-    hits = (hit_of(ranking, path, others[path]) for path in names)
-    leads = tuple(_lead(index, hit) for hit in hits if hit.signals)
-    return FoundCode(leads, excerpts, likely, test)
+    found = FoundCode(excerpts=excerpts)
+    if is_evident:
+        likely = tuple(path for path in _likely_files(windows) if path in others)
+        found = FoundCode((), excerpts, likely, _test(index, windows, asked))
+    hits = [hit_of(ranking, path, others[path]) for path in _lead_paths(others, found)]
+    if not (is_evident or asked.seeds):
+        hits = [hit for hit in hits if any(each.name in _OF_NAMES for each in hit.signals)]
+    hits = [hit for hit in hits if hit.signals]
+    named = asked.named_leads - {hit.path for hit in hits}
+    hits += (hit_of(ranking, path, others.get(path, 0.0)) for path in sorted(named))
+    return structs.replace(found, leads=tuple(_lead(index, hit) for hit in hits))
+
+
+def _lead_paths(scores: Mapping[str, float], found: FoundCode) -> list[str]:
+    """The files whose code is shown, and then the best of the others."""
+    ranked = best(scores, MAX_LEADS)
+    good = [path for path in ranked if scores[path] >= _MIN_LEAD_SHARE * scores[ranked[0]]]
+    shown = distinct([*found.likely_files, *(e.path for e in found.excerpts if e.path in scores)])
+    rest = [path for path in good if path not in (*shown, found.test and found.test.excerpt.path)]
+    return [*shown, *rest[: _LEADS_BESIDE_CODE if found.excerpts else MAX_LEADS]][:MAX_LEADS]
 
 
 def _room(windows: Sequence[Window], asked: SearchedTask) -> int:

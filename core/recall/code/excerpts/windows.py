@@ -71,6 +71,7 @@ def ranked_windows(
     }
     top = max(offered.values(), default=0.0)
     files = {path: scored.get(path, top) for path in (*best(offered, FILES), *own)}
+    files = {path: score for path, score in files.items() if path not in skipped}
     windows = [w for path in files for w in _windows_of(index, ranking, path)]
     if not windows:
         return []

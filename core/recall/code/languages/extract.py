@@ -173,7 +173,9 @@ class Extractor:
         qualified = ".".join(filter(None, (prefix, holder, name)))
         row, column = last.end_point
         line = first.start_point[0] + 1
-        end_line = max(line, row + 1 if column else row)
+        # A block that is closed by indentation ends in the white space before the next one.
+        ends_in_space = not self._source[last.end_byte - column : last.end_byte].strip()
+        end_line = max(line, row if ends_in_space else row + 1)
         definition = Definition(name, qualified, kind, line, end_line, signature, parent)
         self._definitions.append(partial := PartialDefinition(definition, Binding()))
         return partial

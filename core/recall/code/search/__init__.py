@@ -10,7 +10,7 @@ from recall.code.search.passages import MatchedLine
 from recall.code.search.query import Query
 from recall.code.search.ranking import Ranking
 from recall.code.search.weights import FINDING
-from recall.project.mentioned_files import mentions_in
+from recall.project.mentioned_files import mentions_in, package_name
 from recall.text.paths import normal
 from recall.text.secrets import mask
 
@@ -40,7 +40,7 @@ class Hit:
 
 def search(index: CodeIndex, text: str, files: Sequence[str] = (), limit: int = 10) -> list[Hit]:
     """The best first. `files` are relative to the root, need not exist, and are never hits."""
-    query = Query.of(text, mentions_in(index.reader, text))
+    query = Query.of(text, mentions_in(index.reader, text), package_name(index.reader, text))
     given = sorted(set(filter(None, map(normal, files))))
     if limit < 1 or not (query.terms or query.paths or given):
         return []

@@ -59,10 +59,13 @@ class Query(NamedTuple):
     mentions: tuple[FileMention, ...]
 
     @staticmethod
-    def of(text: str, mentions: Sequence[FileMention] = ()) -> "Query":
+    def of(text: str, mentions: Sequence[FileMention] = (), package: str = "") -> "Query":
+        """`package` is the name under which the repository's code is installed."""
         text = text.strip()[:MAX_REPORT_CHARACTERS]
         reports = is_report(text)
-        text = _NOISE.sub(" ", (without_template(text) if reports else text)[:MAX_CHARACTERS])
+        text = _NOISE.sub(
+            " ", (without_template(text, package) if reports else text)[:MAX_CHARACTERS]
+        )
         subject, _, body = text.partition("\n")
         terms: dict[str, float] = {}
         written: dict[str, str] = {}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from recall.model.briefing import Decision, Reason, Trim
+from recall.model.briefing import IN_PART, Decision, Reason, Trim
 from recall.pipeline.selection.section_fit import section_heading
 from recall.text import paths
 from recall.text.markdown import code
@@ -42,6 +42,9 @@ def trimmed_note(decisions: Sequence[Decision], most: int) -> str:
         else:
             reasons = {section.brief for section in sections}
             groups[next(trim for trim in _LABELS if trim in reasons)][file] = []
+    for decision in decisions:
+        if decision.brief.startswith(IN_PART) and decision.item.source.file not in by_file:
+            groups[_IN_PART][decision.item.source.file] = []
     lines = [
         f"- {label}: {'; '.join(_places(groups[trim], 2 * most))}."
         for trim, label in _LABELS.items()

@@ -25,6 +25,7 @@ def without_duplicates(
             key=lambda i: (
                 not overrides.pin_in(decisions[i].item),
                 agent not in decisions[i].item.loaded_by,
+                bool(decisions[i].if_edited),
                 not decisions[i].item.undroppable,
                 not overrides.is_enforced(decisions[i].item),
                 not decisions[i].item.kind.preferred_copy,
@@ -49,7 +50,9 @@ def without_duplicates(
 def without_duplicate_sections(decisions: list[Decision]) -> list[Decision]:
     """Files that are near copies of each other share whole sections."""
     # Another copy could be dropped or trimmed, so a hard constraint is the one to keep.
-    first = {d.item.duplicate_key: d for d in decisions[::-1] if d.selected and d.item.undroppable}
+    certain = [d for d in decisions[::-1] if d.selected and not d.if_edited]
+    first = {d.item.duplicate_key: d for d in certain if d.item.undroppable}
+    without_condition = {d.item.duplicate_key: d for d in certain}
     loaded = {
         part.duplicate_key: part
         for decision in decisions
@@ -69,7 +72,8 @@ def without_duplicate_sections(decisions: list[Decision]) -> list[Decision]:
             result.append(_duplicate_of(decision, loaded[key], dropped=False))
             continue
         if key and (decision.selected or (dropped and decision.applies)):
-            kept = first.setdefault(key, decision)
+            is_guess = decision.if_edited and key in without_condition
+            kept = first.setdefault(key, without_condition[key] if is_guess else decision)
         repeated = kept is not decision and decision.selected and not decision.pinned
         result.append(
             _duplicate_of(decision, kept.item, not kept.selected) if repeated else decision

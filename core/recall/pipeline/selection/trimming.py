@@ -134,19 +134,29 @@ class _Trimmer:
             i for i in by_size if not (fits[i].in_topical_file or items[i].kind.for_all_topics)
         ]
 
+        # Each step takes what room the steps before it have left.
         for index in on_topic:
             self._keep_whole(index, int(self._room * _FOR_TOPIC_FIRST))
-        for group in (main, others):
-            for index in self._with(Bearing.GENERAL, group):
-                self._keep_whole(index, int(self._room * _BEFORE_FIRM_LINES))
-            for index in group:
-                self._keep_part(index, Force.FIRM, self._room)
-            self._fill(self._with(Bearing.GENERAL, group), self._room)
-            short = [index for index in group if items[index].tokens <= _SHORT_SECTION]
-            self._fill(self._with(Bearing.DIRECTIVES, short), self._room)
+        self._keep_essentials(main)
+        self._keep_essentials(others)
         self._fill([index for index in on_topic if not fits[index].in_topical_file], self._room)
         self._fill(self._with(Bearing.DIRECTIVES, main + others), self._room)
         self._fill(on_topic, self._room)
+        self._keep_directives_on_other_topics(topical)
+        return {index: self._decision(index) for index in self._decisions}
+
+    def _keep_essentials(self, group: list[int]) -> None:
+        """Keep the sections for any change, every firm line, and short lists of directives."""
+        for index in self._with(Bearing.GENERAL, group):
+            self._keep_whole(index, int(self._room * _BEFORE_FIRM_LINES))
+        for index in group:
+            self._keep_part(index, Force.FIRM, self._room)
+        self._fill(self._with(Bearing.GENERAL, group), self._room)
+        short = [index for index in group if self._items[index].tokens <= _SHORT_SECTION]
+        self._fill(self._with(Bearing.DIRECTIVES, short), self._room)
+
+    def _keep_directives_on_other_topics(self, topical: list[int]) -> None:
+        items = self._items
         # Where files on other topics have more directives than fit, any choice among them is
         # arbitrary, so they only get room that would leave the briefing nearly without rules.
         directives = self._with(Bearing.DIRECTIVES, topical)
@@ -155,7 +165,6 @@ class _Trimmer:
         for index in topical:
             self._keep_part(index, Force.FIRM, self._room // 2)
         self._fill(directives, ceiling)
-        return {index: self._decision(index) for index in self._decisions}
 
     def _with(self, bearing: Bearing, indexes: list[int]) -> list[int]:
         return [index for index in indexes if self._fits[index].bearing is bearing]

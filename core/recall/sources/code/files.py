@@ -78,19 +78,22 @@ def test_item(view: FileView, tested: str) -> Item:
 
 def lead_item(lead: Lead, rank: int, shown: Sequence[Excerpt]) -> Item:
     """A search hit as one line. It names the best of its `shown` excerpts, or else a reason."""
-    hit, reasons = lead.hit, [signal.reason for signal in lead.hit.signals]
+    hit, reasons = (
+        lead.hit,
+        [signal.reason for signal in lead.hit.signals] or ["little speaks for it"],
+    )
     best_first = sorted(shown, key=lambda excerpt: -excerpt.chance)
     functions = (each.definition for each in best_first if each.definition)
     names = distinct(mask(each.qualified) for each in functions if each.kind not in TYPES)
     if names:
-        summary = f": start with {', '.join(map(code, names[:_NAMES]))}, below"
+        summary = f": start with {', '.join(map(code, names[:_NAMES]))}"
     else:
         lines = ", ".join(str(line.number) for line in hit.lines)
         place = ", ".join(map(code, lead.symbols[:1])) or (lines and f"at {lines}")
         reason = next((each for each in reasons if len(each) <= _REASON_WIDTH), reasons[0])
         summary = f"{f' ({place})' if place else ''}: {one_line(reason, _REASON_WIDTH)}"
     why = f"search ranks it {rank + 1} of the files that are not shown: {'; '.join(reasons[:4])}"
-    how = f"ranked search, on {listing([signal.name for signal in hit.signals], 4)}"
+    how = f"ranked search, on {listing([signal.name for signal in hit.signals] or ['nothing'], 4)}"
     return Item(
         id=LEAD_PREFIX + hit.path,
         kind=LEAD,

@@ -45,6 +45,7 @@ _BY_NAME_ALONE = ("multiple_call_targets", "ambiguous_caller")
 _ONLY_A_NAME = Inactive(
     "only a name matches", "only a method's name ties it to the target", "Pin it."
 )
+_NO_HARNESS = Inactive("no harness", "no agent-map index or Contract asks for them", "Pin it.")
 _PROBES = Kind("probes", "knowledge_probes", share=0.05)
 _ANSWER = IntendedUse(
     "answer_from_repository_evidence", "answer", "Answer each from the code, before editing"
@@ -68,7 +69,7 @@ def target_items(
     return list(found.values())
 
 
-def probes_item(verification: Verification, context: EditContext) -> Item:
+def probes_item(verification: Verification, context: EditContext, is_asked_for: bool) -> Item:
     """The questions that the agent is to answer about the task's only target."""
     lines = [f"- {probe.id}: {one_line(probe.question)}" for probe in verification.probes]
     preamble = "Write a symbol as the target's id is written, and a place as `path:start-end`."
@@ -81,6 +82,7 @@ def probes_item(verification: Verification, context: EditContext) -> Item:
         scope=_related("the only target", why, context, 840),
         authority=kinds.NAVIGATION,
         use=_ANSWER,
+        inactive=None if is_asked_for else _NO_HARNESS,
         section=Section.PROBES,
         preamble=preamble if lines else "",
         content="\n".join(lines) or "None: the map is not sure enough of this target.",

@@ -11,7 +11,7 @@ from recall.code.task_code import TaskCode
 from recall.model.errors import Diagnostic
 from recall.model.facts import Fact
 from recall.model.item import Item, SourceResult
-from recall.model.kinds import BudgetRule, Section
+from recall.model.kinds import FILE_PREFIX, PIECE_MARK, BudgetRule, Section
 from recall.sources.workspace import Workspace
 from recall.text.markdown import code
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def read(workspace: Workspace) -> Iterator[SourceResult]:
-    workspace.reader.diagnostics += _idle_flags(workspace)
+    workspace.reader.diagnostics += (*_idle_flags(workspace), *_absent_lines(workspace))
     if workspace.code.from_agent_map:
         yield _from_agent_map(workspace, workspace.code.from_agent_map)
     elif workspace.code.from_index:
@@ -38,6 +38,16 @@ def _idle_flags(workspace: Workspace) -> Iterator[Diagnostic]:
         yield Diagnostic("idle_flag", "--map-search-limit has no effect without --map-search-index")
 
 
+def _absent_lines(workspace: Workspace) -> Iterator[Diagnostic]:
+    gathered = workspace.code.from_index if workspace.task.lines else None
+    texts = {view.path: view.text for view in gathered.files} if gathered else {}
+    for lines in workspace.task.line_ranges:
+        length = texts.get(lines.path, "").rstrip("\n").count("\n") + 1
+        if texts.get(lines.path) and lines.start > length:
+            message = f"the task points at {lines}, but that file ends at line {length:,}"
+            yield Diagnostic("absent_lines", message, hint="Check the number.")
+
+
 def _from_our_index(workspace: Workspace, gathered: "Gathered") -> SourceResult:
     from recall.sources.code.excerpts import covering_test_item, excerpt_items
     from recall.sources.code.files import file_item, lead_item, test_item
@@ -49,8 +59,10 @@ def _from_our_index(workspace: Workspace, gathered: "Gathered") -> SourceResult:
         own = excerpts.pop(view.path, ())
         items += (file_item(view, workspace.task, has_excerpts=bool(own)), *own)
     items += (test_item(view, tested) for view, tested in gathered.tests)
+    dropped = {name.removeprefix(FILE_PREFIX) for name in workspace.task.drops}
     for rank, lead in enumerate(found.leads):
-        shown = [excerpt for excerpt in found.excerpts if excerpt.path == lead.hit.path]
+        shown = [each for each in found.excerpts if each.path == lead.hit.path]
+        shown = [each for each in shown if each.path + PIECE_MARK + each.name not in dropped]
         items.append(lead_item(lead, rank, shown))
     items += (item for of_file in excerpts.values() for item in of_file)
     if found.test:
@@ -103,6 +115,7 @@ def _of_targets(
 
     facts = tuple(context_fact(context, index) for context in contexts)
     items = target_items(contexts, facts, by_agent_map=index is not None)
-    if task_code.verification and task_code.is_for_harness:
-        items.append((probes_item(task_code.verification, contexts[0]), facts[0]))
+    if task_code.verification:
+        probes = probes_item(task_code.verification, contexts[0], task_code.is_for_harness)
+        items.append((probes, facts[0]))
     return items, facts

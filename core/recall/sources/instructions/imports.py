@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from recall.model.errors import Diagnostic, Location
 from recall.project import git
+from recall.project.ignore_files import IgnoreFiles
 from recall.project.layout import STATE_FOLDER
 from recall.project.reader import Reader
 from recall.sources.instructions.conventions import MAX_HOPS
@@ -72,6 +73,10 @@ class Importer:
     def _listed(self) -> frozenset[str]:
         return frozenset(self._reader.file_list())
 
+    @cached_property
+    def _ignore_files(self) -> IgnoreFiles:
+        return IgnoreFiles(self._reader)
+
     def _resolve(self, importer: InstructionFile) -> _Links:
         links = _Links()
         found: dict[str, Location] = {}
@@ -92,6 +97,10 @@ class Importer:
             if not shared or (document and not self.would_be_committed(document.real)):
                 message = f"{real} is not imported, because git ignores it"
                 hint = "Track it, if the briefing should have it."
+                diagnostics = [Diagnostic("ignored_import", message, place, hint)]
+            elif document and (name := self._ignore_files.hiding(document.real)):
+                message = f"{real} is not imported, because {name} keeps it from agents"
+                hint = f"Take it out of {name}, if the briefing should have it."
                 diagnostics = [Diagnostic("ignored_import", message, place, hint)]
             elif document:
                 links.documents.append((document, place))

@@ -10,7 +10,7 @@ from textual.timer import Timer
 from textual.widgets import Input, Label, Select, TextArea
 
 from recall.api.recipes import show
-from recall.api.tasks import new_task_id, with_typed_files, without_file
+from recall.api.tasks import new_task_id, with_typed_files, without_files
 from recall.model.errors import InputError
 from recall.model.kinds import LEAD
 from recall.model.task import (
@@ -293,8 +293,8 @@ class TaskPane(VerticalScroll, can_focus=False):
         elif event.entries is self.targets.entries:
             session.edit(targets=tuple(target for target in task.targets if target != value))
         elif event.entries is self.files.entries:
-            task = without_file(session.project, task, value)
-            session.edit(files=task.files, lines=task.lines, not_files=task.not_files)
+            task = without_files(task, [value], session.mentioned_files)
+            session.take_files_of(task)
         elif event.entry.note == _NOT_A_FILE:
             session.edit(not_files=tuple(name for name in task.not_files if name != value))
         elif event.entries.id == "recipes":

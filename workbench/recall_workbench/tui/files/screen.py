@@ -247,9 +247,7 @@ class FilesPage(PageScreen):
 
     def _change(self, task: Task) -> None:
         self._revealed.update(task.files)
-        self.session.edit(
-            files=task.files, lines=task.lines, not_files=task.not_files, pins=task.pins
-        )
+        self.session.take_files_of(task)
         self._follow()  # The next key acts on the task as it now is.
 
     async def action_select(self) -> None:
