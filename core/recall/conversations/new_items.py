@@ -45,7 +45,8 @@ def only_new(
         decisions[shown.id] = decision
     nearness = {each.id: decisions[each.id].nearness for each in entries}
     trimmed = _lacked_and_trimmed(briefing, host, conversation, touched)
-    notes = (mask(trimmed_note([*briefing.selected(), *trimmed], most)) for most in (12, 4, 1))
+    untold = [d for d in briefing.selected() if not conversation.has_pointer(d.item.source.file)]
+    notes = (mask(trimmed_note([*untold, *trimmed], most)) for most in (12, 4, 1))
     pointers = next((note for note in notes if json_size(note) <= _MAX_POINTER_BYTES), "")
     room = _MAX_BODY_BYTES - used - json_size(pointers)
     part = addendum(replace(EMPTY_PAGE, entries=tuple(entries)), room, nearness)
@@ -60,7 +61,8 @@ def only_new(
     body = f"{part.text}\n\n{files_note(rules, _MAX_NOTE_BYTES)}".rstrip() if part.text else ""
     if body and pointers:
         body += f"\n\n{pointers}"
-        conversation.add_pointers(d.item.source.file for d in trimmed)
+        in_part = (d for d in untold if d.brief.startswith(IN_PART))
+        conversation.add_pointers(d.item.source.file for d in (*trimmed, *in_part))
     return replace(briefing, decisions=tuple(decisions.values())), body
 
 

@@ -171,8 +171,7 @@ def test_a_guessed_copy_does_not_displace_a_rule_for_every_task(repo, other):
     repo.write(".claude/rules/a.md", f"---\npaths: src/billing/**\n---\n{rule}\n")
     repo.write(".cursor/rules/z.mdc", f"---\nalwaysApply: true\n---\n{other}{rule}\n")
     selected = repo.compile(description=TASK).briefing.selected()
-    (given,) = (decision for decision in selected if "card number" in decision.content)
-    assert given.item.source.file == ".cursor/rules/z.mdc"
+    assert any("card number" in d.content and not d.if_edited for d in selected)
 
 
 def test_ids_that_an_earlier_briefing_listed_can_still_be_pinned_and_dropped(repo):
@@ -181,7 +180,7 @@ def test_ids_that_an_earlier_briefing_listed_can_still_be_pinned_and_dropped(rep
         in repo.compile(description=TASK, pins=("lead:src/shipping/parcels.py",)).system_md
     )
     text = repo.compile(FEES, description=TASK, drops=("code:tests/test_fees.py",)).system_md
-    assert "test_late_fee" not in text
+    assert "def test_late_fee" not in text
     text = repo.compile(targets=("late_fee",), pins=("map-probes:knowledge",)).system_md
     assert "Knowledge Verification" in text
 

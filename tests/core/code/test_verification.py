@@ -66,7 +66,8 @@ def test_the_probes_of_our_own_map(python):
 
 def test_no_answer_is_in_a_plan_or_among_the_probes(planned):
     probes = planned.read("out/system.md").partition("## Repository-Knowledge Verification")[2]
-    assert all(name in probes for name in answers(planned))
+    is_for_harness = planned.json("out/task.json")["flags"]["map_index"] is not None
+    assert {name in probes for name in answers(planned)} == {is_for_harness}
     for [answer] in answers(planned).values():
         assert json.dumps(answer)[1:-1] not in planned.read(PLAN)
         assert answer not in probes + planned.read("out/validation-plan.md")

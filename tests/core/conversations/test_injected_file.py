@@ -125,11 +125,11 @@ def test_a_later_or_damaged_file_is_not_read(billing, change):
     assert parse_injected(json.dumps(file | change).encode()) is None
 
 
-def test_each_field_of_an_item_is_stored_or_serves_only_to_select():
+def test_each_field_of_an_item_is_stored_or_serves_only_to_select_or_to_preview():
     only_to_select = {
         *("shorter", "parts", "inactive", "error", "undroppable", "duplicate_key", "loaded_by"),
         *("contender", "rules_on", "text_of", "written_into", "mutes", "enforces"),
         "loaded_on_touch",
     }
     stored = set(injected.Item.__struct_fields__) - {"file", "line"} | {"source"}
-    assert {field.name for field in fields(Item)} == stored | only_to_select
+    assert {field.name for field in fields(Item)} == stored | only_to_select | {"spans"}

@@ -29,7 +29,7 @@ async def command(me, words):
 
 async def test_a_typed_task_survives_quitting_and_leaves_git_status_alone(repo):
     async with workbench(repo) as me:
-        await me.type("Half a thought", "shift+tab", *"-x", "backspace", "backspace")
+        await me.type("Half a thought", "shift+tab", "shift+tab", *"-x", "backspace", "backspace")
     assert repo.git("status", "--porcelain") == ""
     assert sorted(path.name for path in (repo.root / OUT).iterdir()) == [".gitignore", "main"]
     async with workbench(repo) as me:
@@ -242,7 +242,7 @@ async def test_starting_with_flags_or_a_taken_id_loses_no_other_draft(repo):
     async with workbench(repo) as me:
         await me.type("First draft")
     async with workbench(repo, Request(Task(files=("a.py",)))) as me:
-        await me.type("tSecond draft", "shift+tab", "backspace", "backspace")
+        await me.type("tSecond draft", "shift+tab", "shift+tab", "backspace", "backspace")
         await me.see("Another task has this id")
         await me.type("", "tab", *" goes on")
     drafts = {
@@ -265,7 +265,7 @@ async def test_a_path_in_the_text_is_still_only_that_after_a_restart(repo):
 async def test_typing_the_id_of_an_open_hand_off_asks_before_replacing_it(repo):
     repo.run("compile", "--task", "X", "--description", "Theirs")
     async with workbench(repo) as me:
-        await me.type("Mine", "shift+tab", "end", "ctrl+u", "X", "ctrl+s")
+        await me.type("Mine", "shift+tab", "shift+tab", "end", "ctrl+u", "X", "ctrl+s")
         await me.see("Replace the hand-off?")
     assert "Theirs" in repo.read(f"{OUT}/X/system.md")
 
@@ -289,7 +289,7 @@ async def test_on_a_trunk_the_hand_off_is_named_after_the_task_and_a_blank_one_i
         await me.until(lambda: "Describe the task" in me.notices)
         await me.type("Cap the refunds")
         await me.hand_off()
-        await me.type("", "shift+tab", "end", "x")
+        await me.type("", "shift+tab", "shift+tab", "end", "x")
         await me.see("The hand-off stays under")
     assert [p.parent.name for p in (repo.root / OUT).glob("*/system.md")] == ["cap-refunds"]
     assert not (repo.root / OUT / "main").exists()

@@ -8,7 +8,7 @@ from recall.model.errors import Diagnostic
 from recall.model.task import Request
 from recall.text.canonical import JsonObject
 from recall_workbench.cli import flags
-from recall_workbench.cli.output import show, show_json, show_table, tell_diagnostics
+from recall_workbench.cli.output import show, show_json, show_table, tell, tell_diagnostics
 from recall_workbench.cli.parser import Parser
 
 EXAMPLE = "recall recipes adversarial-review"
@@ -33,9 +33,7 @@ def run(args: Namespace) -> None:
     else:
         ordered = sorted(recipes.values(), key=lambda recipe: (recipe.bundled, recipe.purpose))
         show_table([(r.id, f"L{r.level}", r.purpose, r.title or r.source.file) for r in ordered])
-        show(
-            "\nThe agent follows L1. From L2 it writes a prompt, or with --carry-out does the work."
-        )
+        tell("The agent follows L1. From L2 it writes a prompt, or with --carry-out does the work.")
 
 
 def _json(recipe: Recipe) -> JsonObject:
@@ -53,4 +51,4 @@ def _show(recipe: Recipe) -> None:
     choice = json.dumps({"id": recipe.id, "arguments": values}, ensure_ascii=False)
     show(f"\nUse it with:  --operating-prompt {shlex.quote(choice) if values else recipe.id}")
     if recipe.level == 2:
-        show("The agent then writes a prompt. To have it do the work itself, add --carry-out.")
+        tell("The agent then writes a prompt. To have it do the work itself, add --carry-out.")
