@@ -244,7 +244,7 @@ async def test_starting_with_flags_or_a_taken_id_loses_no_other_draft(repo):
     async with workbench(repo, Request(Task(files=("a.py",)))) as me:
         await me.type("tSecond draft", "shift+tab", "shift+tab", "backspace", "backspace")
         await me.see("Another task has this id")
-        await me.type("", "tab", *" goes on")
+        await me.type("", "tab", "tab", *" goes on")
     drafts = {
         p.parent.name: repo.json(p)["task"] for p in (repo.root / OUT).glob("*/task.draft.json")
     }

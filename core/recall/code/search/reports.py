@@ -13,7 +13,8 @@ _OF_REPORT = re.compile(
 """Code, a trace, or a template's words."""
 _OF_PROSE = re.compile(r"(?m)\bI(?:'m|'d|'ve)? [a-z]|\?(?:\s|$)|^.{200}")
 """The first person, a question, or a paragraph that was typed into a form."""
-_OF_COMMIT = re.compile(r"[a-z][\w/.-]*(?:\([^)]*\))?!?: |.*\(#\d+\)\s*$")
+_SCOPE_OF_COMMIT = re.compile(r"[a-z][\w/.-]*(?:\([^)]*\))?!?: ")
+_OF_MERGED_CHANGE = re.compile(r"\(#\d+\)\s*$")
 _MARKUP = re.compile(
     r"<!--.*?(?:-->|\Z)|!\[[^][\n]*+\]|</?(?:details|summary|img|br)\b[^<>]*+>", re.DOTALL
 )
@@ -36,7 +37,8 @@ _MAX_LINE = 500
 def is_report(text: str) -> bool:
     """Whether the text tells what somebody saw, and not what is to be changed."""
     title, _, body = text.partition("\n")
-    return bool(_OF_REPORT.search(body) or (_OF_PROSE.search(body) and not _OF_COMMIT.match(title)))
+    is_told = _OF_PROSE.search(body) and not _SCOPE_OF_COMMIT.match(title)
+    return bool(_OF_REPORT.search(body) or is_told) and not _OF_MERGED_CHANGE.search(title)
 
 
 def without_template(report: str, package: str) -> str:
