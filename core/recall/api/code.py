@@ -11,10 +11,7 @@ from contextlib import AbstractContextManager, suppress
 
 from msgspec import Struct
 
-from recall.api.task_contents import Holding, TaskContents, TaskEntry
 from recall.code import warm_up
-from recall.code.browsing.file_tree import FileTree, TokenCount
-from recall.code.browsing.opened_file import NamedLines, OpenedFile
 from recall.code.index import CodeIndex, IndexState, Progress, open_index
 from recall.code.outline import Outline
 from recall.code.parse import language_of
@@ -32,19 +29,12 @@ from recall.text.paths import holds, normal
 from recall.text.phrases import did_you_mean
 
 __all__ = [
-    "FileTree",
     "Hit",
-    "Holding",
     "IndexSummary",
     "IndexWarmup",
-    "NamedLines",
-    "OpenedFile",
     "Outline",
     "SearchAnswer",
     "SymbolReport",
-    "TaskContents",
-    "TaskEntry",
-    "TokenCount",
     "build_index",
     "index_summary",
     "listed",

@@ -31,11 +31,13 @@ from recall.project.reader import Reader
 from recall.sources.workspace import Workspace
 from recall.text.canonical import JsonObject
 from recall.text.phrases import did_you_mean
+from recall.text.tokens import estimate_tokens
 
 __all__ = [
     "Comment",
     "Explained",
     "Explanation",
+    "estimate_tokens",
     "explain",
     "explain_decision",
     "explain_path",

@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-from recall.mentions.finding import files_in_scope, find_mentions
 from recall.mentions.mention import FileMention
 from recall.mentions.repository import Repository
 from recall.model.errors import InputError
@@ -19,13 +18,15 @@ from recall.text import paths
 _READ_BYTES = 8192
 """A manifest's name and a source file's package stand near the start."""
 _MAY_MENTION = re.compile(r"[/\\]|\.[A-Za-z{]|file(?![a-z])")
-"""This spares most sentences the listing of the repository's files."""
+"""This spares most sentences the listing of the repository's files, and the import of the finder."""
 
 
 def mentions_in(reader: Reader, text: str, task_files: Collection[str] = ()) -> list[FileMention]:
     """What a text mentions, strongest first. The working directory has no part in it."""
     if not _MAY_MENTION.search(text):
         return []
+    from recall.mentions.finding import find_mentions
+
     at_root = replace(reader.project, cwd=reader.project.root)
     return find_mentions(text, _repository(reader, at_root, reader.file_list(), task_files))
 
@@ -53,6 +54,8 @@ def files_named_in(
     """
     if not _MAY_MENTION.search(text):
         return ()
+    from recall.mentions.finding import files_in_scope, find_mentions
+
     files = reader.file_list() if listed is None else listed
     return tuple(files_in_scope(find_mentions(text, _repository(reader, reader.project, files))))
 

@@ -9,7 +9,7 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import Any
 
-from recall.text.tokens import estimate_tokens
+from recall.api.explaining import estimate_tokens
 from recall_workbench.demo.story import Change, Run, apply_change
 
 _INSTRUCTIONS = "AGENTS.md"

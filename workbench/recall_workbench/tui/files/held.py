@@ -8,7 +8,7 @@ from rich.text import Text
 from textual.binding import Binding
 from textual.message import Message
 
-from recall.api.code import TaskContents, TaskEntry
+from recall.api.browsing import TaskContents, TaskEntry
 from recall.api.compiling import Rendering
 from recall.text.phrases import count
 from recall_workbench.tui.brief.decisions import meter

@@ -1,6 +1,6 @@
 """How the browser's panes say what the task holds, and what it costs."""
 
-from recall.api.code import Holding, TokenCount
+from recall.api.browsing import Holding, TokenCount
 from recall_workbench.tui.widgets.tones import Tone, short_number
 
 MARKS = {

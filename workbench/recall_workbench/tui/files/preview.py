@@ -12,7 +12,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.message import Message
 
-from recall.api.code import FileTree, Holding, OpenedFile, TaskContents
+from recall.api.browsing import FileTree, Holding, OpenedFile, TaskContents
 from recall.model.task import LineRange
 from recall.text.phrases import count, one_line
 from recall_workbench.tui.files.marks import token_figure

@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
-from recall.api.code import FileTree, Holding, TaskContents
+from recall.api.browsing import FileTree, Holding, TaskContents
 from recall.model.errors import Location
 from recall.model.task import LineRange, Task
 from recall.text.phrases import count

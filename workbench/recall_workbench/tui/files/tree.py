@@ -12,7 +12,7 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 
-from recall.api.code import FileTree, Holding, NamedLines, OpenedFile, TaskContents, TokenCount
+from recall.api.browsing import FileTree, Holding, NamedLines, OpenedFile, TaskContents, TokenCount
 from recall_workbench.tui.files.marks import MARKS, PINNED, token_figure
 from recall_workbench.tui.widgets.fuzzy import matched_letters
 from recall_workbench.tui.widgets.rows import Column, CutAtStart, RowList, path_cell

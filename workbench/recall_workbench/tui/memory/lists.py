@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from recall.api.decisions import LoadedRecord
+from recall.api.explaining import estimate_tokens
 from recall.api.rules import ProposedRule
 from recall.sources.memories.model import Memory, MemoryProposal, Note
 from recall.text.phrases import one_line
 from recall.text.secrets import mask
-from recall.text.tokens import estimate_tokens
 from recall_workbench.tui.widgets.rows import Column, RowList, path_cell
 from recall_workbench.tui.widgets.tones import Tone, short_number, styled
 

@@ -17,9 +17,9 @@ from recall.api.decisions import (
     RecalledDecisions,
     search_catalogue,
 )
+from recall.api.explaining import estimate_tokens
 from recall.text.phrases import count, one_line, printable
 from recall.text.secrets import mask
-from recall.text.tokens import estimate_tokens
 from recall_workbench.tui.memory.lists import DecisionRecordList
 from recall_workbench.tui.widgets.choices import SELECTED_STYLE, ChoiceBar, choice, chosen
 from recall_workbench.tui.widgets.tones import Tone, content, short_number

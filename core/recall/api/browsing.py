@@ -1,4 +1,4 @@
-"""Which files and lines a task holds, what its briefing shows of them, and changing that."""
+"""For a file browser: the tree, what a task holds of it, and changing that."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -9,10 +9,22 @@ from msgspec import Struct
 
 from recall.api.explaining import tokens_of
 from recall.api.tasks import overridden, override_of, with_lines, without_files
+from recall.code.browsing.file_tree import FileTree, TokenCount
+from recall.code.browsing.opened_file import NamedLines, OpenedFile
 from recall.model.briefing import Briefing, Decision
 from recall.model.kinds import FILE_PREFIX, PIECE_MARK
 from recall.model.task import LineRange, Task, distinct
 from recall.text import paths
+
+__all__ = [
+    "FileTree",
+    "Holding",
+    "NamedLines",
+    "OpenedFile",
+    "TaskContents",
+    "TaskEntry",
+    "TokenCount",
+]
 
 
 class Holding(StrEnum):
