@@ -18,7 +18,7 @@ from recall.text import paths
 _READ_BYTES = 8192
 """A manifest's name and a source file's package stand near the start."""
 _MAY_MENTION = re.compile(r"[/\\]|\.[A-Za-z{]|file(?![a-z])")
-"""This spares most sentences the listing of the repository's files, and the import of the finder."""
+"""This spares most sentences the listing of the files, and the import of the finder."""
 
 
 def mentions_in(reader: Reader, text: str, task_files: Collection[str] = ()) -> list[FileMention]:
