@@ -184,5 +184,10 @@ async def test_a_secret_and_markup_in_the_change_stay_harmless(work):
         work.write("src/a.py", f'K = """{key}"""\nprint("[bold]\x1b[2J")\n')
         await me.see(r'print("[bold]\x1b[2J")')
         assert "MIIE" not in me.text
-        [marked] = [row for row in me.page.diff.values if row.broken_rule]
-        assert (marked.line.number, marked.line.text[:6]) == (6, "print(")
+
+        def marked():
+            lines = (row.line for row in me.page.diff.values if row.broken_rule)
+            return [(line.number, line.text[:6]) for line in lines]
+
+        # A save between the check and the diff shows in the diff one reading earlier.
+        await me.until(lambda: marked() == [(6, "print(")])

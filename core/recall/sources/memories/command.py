@@ -9,8 +9,8 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -55,11 +55,11 @@ class ModelCommand(Struct, frozen=True):
             )
             stdin.write(utf8(prompt))
             stdin.seek(0)
-            process = self._start(folder, stdin, stdout, stderr)
-            try:
+            with ExitStack() as running:
+                with _signals_deferred():
+                    process = self._start(folder, stdin, stdout, stderr)
+                    running.callback(_kill_group, process)
                 status = self._wait(process, stdout, stderr)
-            finally:
-                _kill_group(process)
             reply, error_output = _text(stdout), _text(stderr)
         if status:
             raise self._failed(status, error_output.strip() or reply.strip())
@@ -177,6 +177,26 @@ def _split(command: str) -> list[str]:
         problem = f"the model command runs without a shell, so {operator} would mean nothing"
         raise InputError(problem, hint="Put the line in a script, and name that.")
     return words
+
+
+@contextmanager
+def _signals_deferred() -> Iterator[None]:
+    """An interrupt in the middle of a start would leave a process that nobody can end."""
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
+    caught: list[int] = []
+    handlers = {
+        number: signal.signal(number, lambda number, _: caught.append(number))
+        for number in numbers
+        if callable(signal.getsignal(number))
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if caught:
+            signal.raise_signal(caught[0])
 
 
 def _kill_group(process: "subprocess.Popen[bytes]") -> None:
