@@ -85,7 +85,7 @@ def diff_since(project: Project, start: str | None) -> list[FileDiff]:
 def _with_submodules(project: Project, start: str | None, diffs: list[FileDiff]) -> list[FileDiff]:
     """A submodule's own changes take its place, if it has the commit that `start` records."""
     for folder, inner in submodules.checked_out(project).items():
-        recorded = submodules.recorded_commit(project, folder, start) if start else None
+        recorded = git.id_in(project, start, folder) if start else None
         if recorded and git.commit_named(inner, recorded):
             diffs = [diff for diff in diffs if diff.path != folder]
             for diff in diff_since(inner, recorded):

@@ -75,18 +75,20 @@ def gather(
     leads = [name for name in task.pins if name.startswith(LEAD_PREFIX)]
     leads += (name for name in task.drops if name not in own)
     asked = SearchedTask(
-        sentence,
-        tuple(task_mentions(reader, task)),
-        tuple(path for path in own[:MAX_FILES] if path in index),
-        distinct([*own, *(context.target.region.path for context in contexts)]),
-        task.line_ranges,
-        _shown_lines(whole, [*slices, *pins]),
-        frozenset({*pinned, *(piece.path for piece in slices)}),
-        frozenset(not_leads),
-        frozenset(path for path in dropped if path in index),
-        frozenset(task.not_files),
-        frozenset(path for name in leads if (path := name.removeprefix(LEAD_PREFIX)) in index),
-        package_name(reader, sentence),
+        sentence=sentence,
+        mentions=tuple(task_mentions(reader, task)),
+        own=tuple(path for path in own[:MAX_FILES] if path in index),
+        seeds=distinct([*own, *(context.target.region.path for context in contexts)]),
+        lines=task.line_ranges,
+        shown=_shown_lines(whole, [*slices, *pins]),
+        no_leads=frozenset({*pinned, *(piece.path for piece in slices)}),
+        inputs=frozenset(not_leads),
+        dropped=frozenset(path for path in dropped if path in index),
+        removed=frozenset(task.not_files),
+        named_leads=frozenset(
+            path for name in leads if (path := name.removeprefix(LEAD_PREFIX)) in index
+        ),
+        package=package_name(reader, sentence),
     )
     found = find_code(index, asked)
     shown = {*own, *wanted, *(piece.path for piece in slices)}

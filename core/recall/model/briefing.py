@@ -9,7 +9,7 @@ from recall.model.errors import Diagnostic
 from recall.model.evidence import Tally
 from recall.model.facts import Fact, FactDecision
 from recall.model.item import Item, SourceResult
-from recall.model.kinds import Kind
+from recall.model.kinds import BudgetRule, Kind
 from recall.model.task import DEFAULT_BUDGET, Task
 
 if TYPE_CHECKING:
@@ -91,6 +91,12 @@ class Decision:
     @property
     def selected(self) -> bool:
         return self.reason in _SELECTING
+
+    @property
+    def is_mandatory(self) -> bool:
+        """Whether it stays whatever the budget. A rule for a guessed file never does."""
+        by_kind = self.item.kind.budget_rule is BudgetRule.MANDATORY
+        return self.pinned or (by_kind and not self.if_edited)
 
     @property
     def content(self) -> str:

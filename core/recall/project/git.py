@@ -87,6 +87,11 @@ def commit_named(project: Project, revision: str) -> str | None:
     return _line(project, "rev-parse", "--quiet", "--verify", f"{revision}^{{commit}}")
 
 
+def id_in(project: Project, commit: str, path: str) -> str | None:
+    """The id that a commit has for a path. For a submodule's folder, that is one of its commits."""
+    return _line(project, "rev-parse", "--quiet", "--verify", f"{commit}:{path}")
+
+
 def merging(project: Project) -> str | None:
     """The commit that is being merged in, while a merge is under way."""
     return commit_named(project, "MERGE_HEAD")

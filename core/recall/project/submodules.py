@@ -34,19 +34,13 @@ def with_all_submodules(project: Project) -> Iterator[Project]:
 
 def whole_tree(project: Project, commit: str) -> dict[str, TreeEntry] | None:
     """The files of a commit, with those of each submodule that has the commit recorded for it."""
-    tree = git_log.tree(project, commit)
-    for folder, inner in list(_among(project, tree.items())) if tree else ():
-        if tree and (files := whole_tree(inner, tree[folder].id)) is not None:
+    if (tree := git_log.tree(project, commit)) is None:
+        return None
+    for folder, inner in list(_among(project, tree.items())):
+        if (files := whole_tree(inner, tree[folder].id)) is not None:
             del tree[folder]
             tree |= {f"{folder}/{name}": entry for name, entry in files.items()}
     return tree
-
-
-def recorded_commit(project: Project, folder: str, commit: str) -> str | None:
-    """The submodule's commit, as a commit of the repository around it records it."""
-    return (
-        git.ask(project, "rev-parse", "-q", "--verify", f"{commit}:{folder}") or ""
-    ).strip() or None
 
 
 def moved_files(project: Project, folder: str, inner: Project) -> list[str] | None:
@@ -54,7 +48,7 @@ def moved_files(project: Project, folder: str, inner: Project) -> list[str] | No
 
     None if it lacks that commit.
     """
-    recorded, head = recorded_commit(project, folder, "HEAD"), git.commit(inner)
+    recorded, head = git.id_in(project, "HEAD", folder), git.commit(inner)
     if head == recorded:
         return []
     then = whole_tree(inner, recorded) if recorded else None

@@ -16,7 +16,7 @@ from recall.text import words
 from recall.text.vocabulary import COMMONPLACE
 
 MAX_FUNCTIONS = 4
-"""Tests are looked for for so many of the best functions."""
+"""How many of the best functions have their tests looked for."""
 _MAX_USERS = 4
 """Of the test files that use a function's name, those whose paths are most like its own."""
 _MAX_RESOLVED = 12

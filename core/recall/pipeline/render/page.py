@@ -7,7 +7,7 @@ from functools import lru_cache
 from recall.formats.page import Entry, Page
 from recall.model.briefing import IN_PART, Decision, Reason
 from recall.model.evidence import Tally
-from recall.model.kinds import BudgetRule, Section
+from recall.model.kinds import Section
 from recall.model.task import Task
 from recall.pipeline.render.trimmed import trimmed_note
 from recall.text.markdown import code
@@ -123,9 +123,5 @@ def _files_to_name(decisions: Sequence[Decision], cap: int | None) -> int:
     if cap is None:
         return _MAX_FILES_NAMED
     # The barest briefing has one size whatever the cap, so a block can say which cap would do.
-    bare = all(
-        d.pinned or (d.item.kind.budget_rule is BudgetRule.MANDATORY and not d.if_edited)
-        for d in decisions
-        if d.selected
-    )
+    bare = all(decision.is_mandatory for decision in decisions if decision.selected)
     return 1 if bare else min(_MAX_FILES_NAMED, max(1, cap // 400))

@@ -91,9 +91,7 @@ def fit(
 
 def _mandatory(decision: Decision, cap: int | None) -> bool:
     rule = decision.item.kind.budget_rule
-    if decision.pinned or (rule is BudgetRule.MANDATORY and not decision.if_edited):
-        return True
-    return rule is BudgetRule.UNLESS_CAPPED and not cap
+    return decision.is_mandatory or (rule is BudgetRule.UNLESS_CAPPED and not cap)
 
 
 def _forms(decision: Decision, counter: TokenCounter) -> list[tuple[int, Decision]]:
